@@ -1,0 +1,21 @@
+"""Gomoku and Jiu, as board objects and as environments. Importing this registers the ids."""
+
+import gymnasium
+import pettingzoo
+
+from jiumoku.envs.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.jiu.game import Jiu
+
+__all__ = ["Game", "Gomoku", "IllegalActionError", "Jiu", "Outcome"]
+
+for _name in ("Gomoku", "Jiu"):
+    _id = f"jiumoku/{_name}-v0"
+    pettingzoo.register("aec", _id, entry_point=f"jiumoku.envs.aec:{_name}AECEnv")
+    # The stock wrappers would hide `action_masks`; the environment checks the call order itself.
+    gymnasium.register(
+        _id,
+        entry_point=f"jiumoku.envs.single:{_name}Env",
+        order_enforce=False,
+        disable_env_checker=True,
+    )

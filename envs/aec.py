@@ -1,0 +1,131 @@
+"""The PettingZoo AEC environment, for both games."""
+
+from typing import Any, ClassVar
+
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
+
+from jiumoku.envs.checks import as_integer
+from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.episodes import (
+    MAX_STARTS,
+    EpisodeRules,
+    ending_info,
+    no_start_error,
+    random_opening,
+    reward,
+)
+from jiumoku.envs.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.rendering import RENDER_METADATA, Renderer
+
+AGENTS = ("player_0", "player_1")
+_SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
+
+
+class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
+    """Two agents, one for each seat. In Jiu one of them often acts several times in a row."""
+
+    _kind: ClassVar[type[Game]]
+
+    def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
+        self._rules = EpisodeRules(self._kind, **options)
+        self._renderer = Renderer(render_mode)
+        self.render_mode = render_mode
+        self.metadata = {
+            **RENDER_METADATA,
+            "name": f"jiumoku/{self._kind.__name__}-v0",
+            "is_parallelizable": False,
+        }
+        self.possible_agents = list(AGENTS)
+        self.observation_spaces = {agent: self._rules.observation_space(True) for agent in AGENTS}
+        self.action_spaces = {agent: self._rules.action_space() for agent in AGENTS}
+        self.agents = []
+        self.agent_selection = AGENTS[0]
+        self.game = self._rules.new_game.copy()
+        self._streams = new_streams(None)
+        self._was_reset = False
+        self._outcome: Outcome | None = None
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        start, random_turns = self._rules.start(options)
+        if seed is not None:
+            self._streams = new_streams(seed)
+        for _ in range(MAX_STARTS):
+            game = random_opening(start, random_turns, self._streams)
+            if not game.outcome():
+                break
+        else:
+            raise no_start_error(random_turns)
+        self.game, self._was_reset, self._outcome = game, True, None
+        self.agents = list(AGENTS)
+        self.agent_selection = AGENTS[game.to_play]
+        self.rewards = dict.fromkeys(AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
+        self.terminations = dict.fromkeys(AGENTS, False)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self.infos = {agent: {} for agent in AGENTS}
+        self._renderer.update(game)
+
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, dict[str, Array], Any]:
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before agent_iter()")
+        return super().agent_iter(max_iter)
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before observe() or last()")
+        seat = _SEATS[agent]
+        planes, mask = self.game._view(seat)
+        if self._outcome or seat != self.game.to_play:
+            mask.fill(0)
+        return {"observation": planes, "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            when = "after the game has ended" if self._was_reset else "before step()"
+            raise ResetNeeded(f"call reset() {when}")
+        if self._outcome:
+            self._was_dead_step(action)
+            return
+        game = self.game
+        try:
+            game.push(action)
+        except IllegalActionError as error:
+            if as_integer(action) is None:
+                raise
+            self._outcome = self._rules.forfeit(game.to_play, error)
+        else:
+            self._outcome = game.outcome()
+        self.agent_selection = AGENTS[game.to_play]
+        if self._outcome:  # until now every reward has been zero
+            for seat, agent in enumerate(AGENTS):
+                self.rewards[agent] = self._cumulative_rewards[agent] = reward(self._outcome, seat)
+                self.terminations[agent] = True
+                self.infos[agent] = ending_info(self._outcome)
+        if self.render_mode:
+            self._renderer.update(game, self._outcome)
+
+    def render(self) -> Array | str | None:
+        return self._renderer.render(self.game, self._outcome)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+
+class GomokuAECEnv(BoardAECEnv):
+    _kind = Gomoku
+
+
+class JiuAECEnv(BoardAECEnv):
+    _kind = Jiu

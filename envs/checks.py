@@ -1,0 +1,58 @@
+"""Checks on users' arguments. Kernels check nothing, so everything is checked here first."""
+
+import numbers
+import operator
+from collections.abc import Collection, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Size: TypeAlias = int | Sequence[int]
+
+
+def as_integer(value: Any) -> int | None:
+    """`value` as a plain int, or None if it is no integer. True and False are not."""
+    if isinstance(value, bool):
+        return None
+    try:
+        return operator.index(value)
+    except TypeError:
+        return None
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    number = as_integer(value)
+    if number is None or number < low or (high is not None and number > high):
+        span = f"of {low} or more" if high is None else f"from {low} to {high:,}"
+        raise ValueError(f"{name} must be a whole number {span}, not {value!r}")
+    return number
+
+
+def real_number(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        number = np.nan
+    else:
+        number = float(value)
+    if not low <= number <= high:
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
+    return number
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def board_size(size: Any, low: int, high: int) -> tuple[int, int]:
+    """(rows, columns) from one side length or a pair."""
+    sides = size if isinstance(size, tuple | list) else (size, size)
+    if len(sides) != 2:
+        raise ValueError(f"size must be one number or (rows, columns), not {size!r}")
+    return whole_number("size", sides[0], low, high), whole_number("size", sides[1], low, high)

@@ -1,0 +1,80 @@
+"""The few machine operations that Numba has no Python spelling for. Callable only in kernels."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from jiumoku.envs.compiled.records import Array, Record
+
+SPREAD_BYTES = 16
+
+
+def _integer_operation(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
+    def declare(typing_context: Any, bits: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return emit(builder, args[0])
+
+        return types.int64(types.int64), generate
+
+    return cast(Callable[[int], int], intrinsic(declare))
+
+
+count_bits = _integer_operation(lambda builder, bits: builder.ctpop(bits))
+trailing_zeros = _integer_operation(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+leading_zeros = _integer_operation(lambda builder, bits: builder.ctlz(bits, cgutils.false_bit))
+
+
+def _declare_spread_bits(typing_context: Any, bits: Any, out: Any, start: Any) -> Any:
+    """Write the lowest `SPREAD_BYTES` bits as 0/1 bytes at `out[start:]`, in one vector store."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        low_bits = builder.trunc(args[0], ir.IntType(SPREAD_BYTES))
+        lanes = builder.bitcast(low_bits, ir.VectorType(ir.IntType(1), SPREAD_BYTES))
+        vector = builder.zext(lanes, ir.VectorType(ir.IntType(8), SPREAD_BYTES))
+        address = builder.gep(context.make_array(out)(context, builder, args[1]).data, [args[2]])
+        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+
+    return types.none(types.int64, out, types.int64), generate
+
+
+def _declare_copy_record(typing_context: Any, target: Any, source: Any) -> Any:
+    """Overwrite a record. Numba's own assignment moves it byte by byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        size = context.get_constant(types.intp, source.size)
+        cgutils.raw_memcpy(builder, args[0], args[1], size, 1)
+
+    return types.none(source, source), generate
+
+
+def _declare_read_clock(typing_context: Any) -> Any:
+    """`time.perf_counter()`. It also runs Python's signal handlers, so Ctrl-C stops the kernel."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        python = context.get_python_api(builder)
+        gil = python.gil_ensure()
+        check_signals = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(ir.IntType(32), []), "PyErr_CheckSignals"
+        )
+        with cgutils.if_unlikely(
+            builder, cgutils.is_not_null(builder, builder.call(check_signals, []))
+        ):
+            python.gil_release(gil)
+            context.call_conv.return_exc(builder)
+        time = python.import_module(context.insert_const_string(builder.module, "time"))
+        reading = python.call_method(time, "perf_counter")
+        seconds = python.float_as_double(reading)
+        python.decref(reading)
+        python.decref(time)
+        python.gil_release(gil)
+        return seconds
+
+    return types.float64(), generate
+
+
+spread_bits = cast(Callable[[int, Array, int], None], intrinsic(_declare_spread_bits))
+copy_record = cast(Callable[[Record, Record], None], intrinsic(_declare_copy_record))
+read_clock = cast(Callable[[], float], intrinsic(_declare_read_clock))

@@ -1,0 +1,107 @@
+"""The Gomoku board object."""
+
+import numpy as np
+
+from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_of
+from jiumoku.envs.checks import Size, board_size, one_of
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.diagrams import empty_board
+from jiumoku.envs.game import Game
+from jiumoku.envs.gomoku import notation, renju, rules
+from jiumoku.envs.gomoku.observation import PLANES
+from jiumoku.envs.gomoku.position import RULES, Position
+from jiumoku.envs.scene import Scene
+
+
+class Gomoku(Game):
+    """Five in a row. Black is seat 0; an action is `row * columns + column` from the top left.
+
+    Args:
+        size: 5 to 22, or (rows, columns).
+        rule: "freestyle" (five or more wins), "standard" (exactly five) or "renju".
+    """
+
+    planes = PLANES
+    colours = ("black", "white")
+    _record = Position
+
+    def __init__(self, size: Size = 15, rule: str = "freestyle") -> None:
+        self._create(board_size(size, 5, MAX_SIDE), {"rule": one_of("rule", rule, RULES)})
+        self._set_up(empty_board(self.size))
+
+    def turns(self) -> list[str]:
+        return [notation.write_point(action, self.size) for action in self.history]
+
+    def _set_up(self, contents: Array) -> None:
+        self._positions["rule"] = RULES.index(self._options["rule"])
+        rules.set_up(self._positions, contents)
+
+    def _push_notation(self, text: str) -> None:
+        self._push_point(notation.read_point(text, self.size))
+
+    def _why_illegal(self, action: int) -> str:
+        point = notation.write_point(action, self.size)
+        if self._contents().flat[action] != EMPTY:
+            return f"{point} is occupied"
+        foul = renju.FOULS[_judge(self._positions, action)]
+        return f"{point} is forbidden to Black, as it makes {foul}"
+
+    def _task(self) -> str:
+        return "move"
+
+    def _scene(self) -> Scene:
+        outcome, last_move = self.outcome(), self.history[-1:]
+        empty = self._contents().ravel() == EMPTY
+        was_won = outcome is not None and outcome.reason == "five"
+        forbidden = () if was_won else np.flatnonzero(empty & (self.action_mask() == 0)).tolist()
+        row_labels, column_labels = notation.labels(self.size)
+        detail = self._options["rule"]
+        if last_move:
+            detail += f", last move {notation.write_point(last_move[0], self.size)}"
+        return Scene(
+            rows=self.diagram().split(),
+            row_labels=row_labels,
+            column_labels=column_labels,
+            status=self._status(),
+            detail=detail,
+            star_points=_star_points(self.size),
+            path=last_move,
+            forbidden=forbidden,
+            winning_line=self._winning_line(last_move[0]) if was_won and last_move else (),
+        )
+
+    def _winning_line(self, last_move: int) -> tuple[int, ...]:
+        """The two ends of the run that the last move completed."""
+        contents, (rows, columns) = self._contents(), self.size
+        start = divmod(last_move, columns)
+        winner = int(contents[start])
+
+        def run(down: int, across: int) -> list[int]:
+            points, (row, column) = [], start
+            while 0 <= row < rows and 0 <= column < columns and contents[row, column] == winner:
+                points.append(row * columns + column)
+                row, column = row + down, column + across
+            return points
+
+        overlines_win = rules.overline_wins(self._field("rule"), winner)
+        halves = ((run(d, a), run(-d, -a)) for d, a in ((0, 1), (1, 0), (1, 1), (1, -1)))
+        return next(
+            (forward[-1], back[-1])
+            for forward, back in halves
+            if rules.is_winning_run(len(forward) + len(back) - 1, overlines_win)
+        )
+
+
+@kernel
+def _judge(positions: Array, action: int) -> int:
+    return renju.judge(positions[0], cell_of(positions[0], action))
+
+
+def _star_points(size: tuple[int, int]) -> tuple[int, ...]:
+    rows, columns = size
+    points = [(rows // 2, columns // 2)] if rows % 2 and columns % 2 else []
+    if min(size) >= 9:
+        inset = 3 if min(size) >= 13 else 2
+        points += [(r, c) for r in (inset, rows - 1 - inset) for c in (inset, columns - 1 - inset)]
+    return tuple(row * columns + column for row, column in points)

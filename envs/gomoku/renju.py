@@ -1,0 +1,112 @@
+"""Renju's forbidden points: Black may not make an overline, two fours or two threes."""
+
+from jiumoku.envs.board import EMPTY, cell_at
+from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.gomoku.position import (
+    BLACK,
+    CENTRE,
+    REACH,
+    STEPS,
+    Position,
+    lift,
+    place,
+    run_length,
+    window,
+)
+
+# What a black stone on a point would do. Everything above MAKES_FIVE is forbidden.
+ORDINARY, MAKES_FIVE, OVERLINE, DOUBLE_FOUR, DOUBLE_THREE = range(5)
+FOULS = {OVERLINE: "an overline", DOUBLE_FOUR: "a double four", DOUBLE_THREE: "a double three"}
+
+_WITHIN_FOUR = 0b01111011110
+
+
+@inline_kernel
+def _count_fours(own: int, empty: int) -> int:
+    """The sets of four stones in a window that one more would make exactly five."""
+    count = previous = 0
+    for start in range(1, REACH + 1):
+        span, ends = 0b11111 << start, 0b1000001 << (start - 1)
+        stones = own & span
+        is_four = count_bits(stones) == 4 and (empty & span) != 0 and (own & ends) == 0
+        # An open four fills two spans with the same stones, and counts once.
+        if is_four and stones != previous:
+            count += 1
+            previous = stones
+    return count
+
+
+@inline_kernel
+def _open_four_points(own: int, empty: int) -> int:
+    """The points of a window that would make an open four through its centre."""
+    points = 0
+    for start in range(2, REACH + 1):
+        span = 0b1111 << start
+        ends, beyond = 0b100001 << (start - 1), 0b10000001 << (start - 2)
+        if count_bits(own & span) == 3 and (empty & ends) == ends and (own & beyond) == 0:
+            points |= empty & span
+    return points
+
+
+@inline_kernel
+def _windows_with_stone(position: Position, cell: int, direction: int) -> tuple[int, int]:
+    own = window(position, BLACK, cell, direction) | CENTRE
+    return own, window(position, EMPTY, cell, direction) & ~CENTRE
+
+
+@kernel
+def judge(position: Position, cell: int) -> int:
+    """What a black stone on an empty point would do. The position is left as it was."""
+    fours = possible_threes = 0
+    overline = False
+    for direction in range(4):
+        own, empty = _windows_with_stone(position, cell, direction)
+        if count_bits(own) >= 3:
+            if run_length(own) == 5:
+                return MAKES_FIVE
+            overline |= run_length(own) > 5
+            fours += _count_fours(own, empty)
+            possible_threes += _open_four_points(own, empty) != 0
+    if overline:
+        return OVERLINE
+    if fours >= 2:
+        return DOUBLE_FOUR
+    if possible_threes < 2:
+        return ORDINARY
+
+    # A three is real only if an ordinary move can turn it into an open four.
+    threes = 0
+    place(position, BLACK, cell)
+    for direction in range(4):
+        own, empty = _windows_with_stone(position, cell, direction)
+        points = _open_four_points(own, empty)
+        while points:
+            extension = cell + (trailing_zeros(points) - REACH) * STEPS[direction]
+            if judge(position, extension) == ORDINARY:
+                threes += 1
+                break
+            points &= points - 1
+    lift(position, BLACK, cell)
+    return DOUBLE_THREE if threes >= 2 else ORDINARY
+
+
+@inline_kernel
+def is_forbidden(position: Position, cell: int) -> bool:
+    # Every foul needs two more stones on each of two lines, or four on one.
+    pairs = 0
+    for direction in range(4):
+        pairs += count_bits(window(position, BLACK, cell, direction) & _WITHIN_FOUR) >> 1
+    return pairs >= 2 and judge(position, cell) > MAKES_FIVE
+
+
+@kernel
+def mask_forbidden(position: Position) -> None:
+    """Take Black's forbidden points out of the legal actions."""
+    for row in range(position.rows):
+        points = int(position.legal[row])
+        while points:
+            column = trailing_zeros(points)
+            points &= points - 1
+            if is_forbidden(position, cell_at(row, column)):
+                position.legal[row] ^= 1 << column

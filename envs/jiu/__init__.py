@@ -1,0 +1,1 @@
+"""Tibetan Jiu chess."""

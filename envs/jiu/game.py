@@ -1,0 +1,239 @@
+"""The Jiu board object."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT
+from jiumoku.envs.checks import Size, board_size, one_of, whole_number
+from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.diagrams import empty_board
+from jiumoku.envs.game import Game
+from jiumoku.envs.jiu import notation, rules
+from jiumoku.envs.jiu.notation import Turn
+from jiumoku.envs.jiu.observation import PLANES
+from jiumoku.envs.jiu.position import (
+    BLACK,
+    CHAIN,
+    MAX_JIU_SIDE,
+    MOVE,
+    PHASES,
+    PLACE,
+    QUIET_RESULTS,
+    REMOVE,
+    SELECT,
+    SINGLE_JUMP_BANS,
+    WHITE,
+    Position,
+)
+from jiumoku.envs.scene import Scene
+
+MAX_QUIET_LIMIT = 1_000_000
+
+
+class Jiu(Game):
+    """Tibetan Jiu chess. White is seat 0, and one battle turn is several actions by one seat.
+
+    Args:
+        size: an even number from 6 to 18, or (rows, columns).
+        single_jump_ban: who may not stop after one jump once a side can fly: "stronger" (a side
+            that cannot fly when its opponent can), "both" or "none".
+        quiet_limit: this many battle turns in a row without a capture end the game.
+        quiet_result: that ending is a "draw", or is won on the "count" of stones.
+    """
+
+    planes = PLANES
+    colours = ("white", "black")
+    _record = Position
+    _extra_actions = 1  # stop a chain
+
+    def __init__(
+        self,
+        size: Size = 14,
+        *,
+        single_jump_ban: str = "stronger",
+        quiet_limit: int = 100,
+        quiet_result: str = "draw",
+    ) -> None:
+        rows, columns = board_size(size, 6, MAX_JIU_SIDE)
+        if rows % 2 or columns % 2:
+            raise ValueError(f"size must be even, so that there is a central cell, not {size!r}")
+        options = {
+            "single_jump_ban": one_of("single_jump_ban", single_jump_ban, SINGLE_JUMP_BANS),
+            "quiet_limit": whole_number("quiet_limit", quiet_limit, 1, MAX_QUIET_LIMIT),
+            "quiet_result": one_of("quiet_result", quiet_result, QUIET_RESULTS),
+        }
+        self._create((rows, columns), options)
+        self._set_up(empty_board(self.size))
+
+    @property
+    def phase(self) -> str:
+        """What the next action does: "place", "select", "move", "chain" or "remove"."""
+        return PHASES[self._field("phase")]
+
+    def stone_counts(self) -> tuple[int, int]:
+        """The stones on the board, by seat: (White, Black)."""
+        white, black = self._positions["counts"][0].tolist()
+        return white, black
+
+    def turns(self) -> list[str]:
+        turns = list(self._turns_backwards())[::-1]
+        if self._field("phase") > SELECT:
+            turns.pop()
+        return [notation.write_turn(turn, self.size) for turn in turns]
+
+    def _set_up(self, contents: Array) -> None:
+        position, options = self._positions, self._options
+        position["single_jump_ban"] = SINGLE_JUMP_BANS.index(options["single_jump_ban"])
+        position["quiet_result"] = QUIET_RESULTS.index(options["quiet_result"])
+        position["quiet_limit"] = options["quiet_limit"]
+        rules.set_up(position, contents, self._origin is None)
+
+    def _turns_backwards(self) -> Iterator[Turn]:
+        """The turns played, latest first, the unfinished one included."""
+        turn, after = Turn(), self._positions[0]
+        for action, state in reversed(self._history):
+            before = np.frombuffer(state, Position.dtype)[0]
+            phase = before["phase"]
+            if phase == REMOVE:
+                turn.removed.insert(0, action)
+            elif phase <= SELECT:
+                turn.path.insert(0, action)
+                yield turn
+                turn = Turn()
+            elif after["counts"].sum() < before["counts"].sum():
+                turn.jumped.insert(0, action)
+                turn.path.insert(0, 2 * action - self._point_of(int(before["selected"])))
+            elif phase == MOVE:
+                turn.path.insert(0, action)
+            after = before
+
+    def _push_notation(self, text: str) -> None:
+        turn = notation.read_turn(text, self.size)
+        phase = self._field("phase")
+        if phase > SELECT:
+            raise ValueError("a turn is under way: finish it with push, or undo it with pop")
+        if phase == PLACE:
+            if turn != Turn(turn.path[:1]):
+                raise ValueError("a layout turn is a single point")
+            self._push_point(turn.path[0])
+            return
+        if len(turn.path) < 2:
+            raise ValueError("a battle turn needs the stone's point and where it goes")
+        self._push_point(turn.path[0])
+        if turn.jumped or len(turn.path) > 2:
+            self._push_chain(turn)
+        elif self._contents().flat[turn.path[1]] != EMPTY:
+            raise ValueError(f"{self._name(turn.path[1])} is occupied")
+        else:
+            self._push_point(turn.path[1])
+        owed = self._field("owed")
+        if len(turn.removed) != owed:
+            raise ValueError(f"the move earns {_removals(owed)}, but FC lists {len(turn.removed)}")
+        for point in turn.removed:
+            self._push_point(point)
+
+    def _push_chain(self, turn: Turn) -> None:
+        jumped = []
+        for start, end in pairwise(turn.path):
+            hop = f"{self._name(start)} to {self._name(end)}"
+            if sorted(np.abs(self._offset(start, end))) != [0, 2]:
+                raise ValueError(f"{hop} is not a jump, which goes two points along a line")
+            jumped.append((start + end) // 2)
+            contents = self._contents()
+            if self._field("phase") not in (MOVE, CHAIN) or contents.flat[jumped[-1]] == EMPTY:
+                raise ValueError(f"{hop} needs an enemy stone to jump and an empty point behind it")
+            self._push_point(jumped[-1])
+        if turn.jumped and sorted(turn.jumped) != sorted(jumped):
+            raise ValueError(f"TC must list {notation.write_points(jumped, self.size)}")
+        if self._field("phase") == CHAIN:
+            self._push_point(self._action_count - 1)
+
+    def _why_illegal(self, action: int) -> str:
+        phase = self._field("phase")
+        if action == self._action_count - 1:
+            if phase == CHAIN:
+                return "a single jump is banned here, so the chain must go on"
+            return "there is no chain to stop"
+        point, content = self._name(action), self._contents().flat[action]
+        if phase == PLACE:
+            if content != EMPTY:
+                return f"{point} is occupied"
+            first, second = map(self._name, self._centre())
+            return f"the first two stones go on {first} and {second}"
+        if phase == SELECT:
+            if content == self.to_play:
+                return f"the stone on {point} has no legal move"
+            return f"{point} is not one of {self._colour(self.to_play)}'s stones"
+        if phase == REMOVE:
+            return f"{point} is not one of {self._colour(1 - self.to_play)}'s stones"
+        return self._why_not_move(action, content)
+
+    def _why_not_move(self, action: int, content: int) -> str:
+        selected = self._point_of(self._field("selected"))
+        point, stone = self._name(action), self._name(selected)
+        if content == self.to_play:
+            return f"{point} holds {self._colour(self.to_play)}'s own stone"
+        if content == EMPTY:
+            if self._field("phase") == CHAIN:
+                return "a chain can only jump again or stop"
+            return f"{point} is not one step from {stone}, and a jump must name the stone it takes"
+        offset = self._offset(selected, action)
+        if np.abs(offset).sum() != 1:
+            return f"{point} is not next to {stone}"
+        landing = divmod(action, self.size[1]) + offset
+        on_board = (landing >= 0).all() and (landing < self.size).all()
+        if on_board and self._contents()[tuple(landing)] == EMPTY:
+            return f"a single jump is banned here, and none would follow the one over {point}"
+        return f"there is no empty point behind {point}"
+
+    def _task(self) -> str:
+        return {
+            PLACE: "place",
+            SELECT: "move",
+            MOVE: "move the selected stone",
+            CHAIN: "jump again" + (" or stop" if self.action_mask()[-1] else ""),
+            REMOVE: f"make {_removals(self._field('owed'))}",
+        }[self._field("phase")]
+
+    def _scene(self) -> Scene:
+        last = next(self._turns_backwards(), Turn())
+        selected = self._field("selected")
+        counts, flies = self.stone_counts(), self._positions["flies"][0]
+        row_labels, column_labels = notation.labels(self.size)
+        contents = self._contents()
+        # The layout's last stone is never a centre stone, so a path always ends on a stone.
+        victim = 1 - int(contents.flat[last.path[-1]]) if last.path else WHITE
+        return Scene(
+            rows=self.diagram().split(),
+            row_labels=row_labels,
+            column_labels=column_labels,
+            status=self._status(),
+            detail=", ".join(
+                f"{self._colour(seat)} {counts[seat]}{' flying' * bool(flies[seat])}"
+                for seat in (BLACK, WHITE)
+            ),
+            centre_diagonal=self._centre(),
+            path=last.path,
+            selected=None if selected == NO_CELL else self._point_of(selected),
+            captured=last.jumped + last.removed,
+            captured_symbol=self._symbols()[victim],
+        )
+
+    def _centre(self) -> tuple[int, ...]:
+        return tuple(Jiu(self.size).legal_actions())
+
+    def _name(self, action: int) -> str:
+        return notation.write_point(action, self.size)
+
+    def _point_of(self, cell: int) -> int:
+        return (cell >> ROW_SHIFT) * self.size[1] + (cell & COLUMN_MASK)
+
+    def _offset(self, start: int, end: int) -> Array:
+        """(down, across) from one point to another."""
+        return np.subtract(divmod(end, self.size[1]), divmod(start, self.size[1]))
+
+
+def _removals(count: int) -> str:
+    return f"{count} removal{'s' * (count != 1)}"

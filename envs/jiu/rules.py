@@ -1,0 +1,202 @@
+"""Jiu's turns, action by action, and its endings. Rule numbers are those of docs/jiu.md."""
+
+from jiumoku.envs.board import (
+    EMPTY,
+    NO_CELL,
+    NO_LEGAL_MOVE,
+    NOBODY,
+    QUIET_LIMIT,
+    TOO_FEW_STONES,
+    cell_at,
+    clear,
+    count_legal,
+    finish,
+    flip_cell,
+)
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.jiu.movement import (
+    flying_count,
+    has_jump,
+    may_jump,
+    movable_stones,
+    removals_earned,
+    single_jump_banned,
+)
+from jiumoku.envs.jiu.position import (
+    BLACK,
+    CHAIN,
+    MOVE,
+    PLACE,
+    QUIET_COUNT,
+    REMOVE,
+    SELECT,
+    STEPS,
+    WHITE,
+    Position,
+    centre_cells,
+    holds,
+    lift,
+    place,
+    stop_cell,
+)
+
+FEWEST_STONES = 4
+
+
+@kernel
+def play(position: Position, cell: int) -> None:
+    """Take a legal action."""
+    clear(position.legal)
+    if position.phase == PLACE:
+        _place_stone(position, cell)
+    elif position.phase == SELECT:
+        position.selected = cell
+        position.phase = MOVE
+        _offer_moves(position)
+    elif position.phase == REMOVE:
+        lift(position, 1 - position.to_play, cell)
+        position.owed -= 1
+        _offer_removals(position)
+    elif cell == stop_cell(position):
+        _stop_stone(position)
+    elif holds(position, EMPTY, cell):
+        _shift_stone(position, cell)
+        _stop_stone(position)
+    else:
+        _jump_stone(position, cell)
+
+
+@kernel
+def set_up(positions: Array, contents: Array, in_layout: bool) -> None:
+    """Start `positions[0]`, blank but for its options and side to play, from the given stones."""
+    position = positions[0]
+    position.rows, position.columns = contents.shape
+    position.selected = NO_CELL
+    for row in range(position.rows):
+        position.points[EMPTY, row] = (1 << position.columns) - 1
+        for column in range(position.columns):
+            if contents[row, column] != EMPTY:
+                place(position, contents[row, column], cell_at(row, column))
+    if in_layout:
+        _offer_placements(position)
+    else:
+        _begin_battle_turn(position)
+
+
+@inline_kernel
+def _offer_all(position: Position, content: int) -> None:
+    for row in range(position.rows):
+        position.legal[row] = position.points[content, row]
+
+
+@kernel
+def _offer_placements(position: Position) -> None:
+    if position.turns >= 2:
+        _offer_all(position, EMPTY)
+        return
+    for cell in centre_cells(position):  # rule 1
+        if holds(position, EMPTY, cell):
+            flip_cell(position.legal, cell)
+
+
+@kernel
+def _place_stone(position: Position, cell: int) -> None:
+    place(position, position.to_play, cell)
+    position.turns += 1
+    if position.turns < position.rows * position.columns:
+        position.to_play = 1 - position.to_play
+        _offer_placements(position)
+        return
+    for centre in centre_cells(position):  # rule 3
+        lift(position, WHITE if holds(position, WHITE, centre) else BLACK, centre)
+    position.to_play = BLACK
+    _begin_battle_turn(position)
+
+
+@kernel
+def _begin_battle_turn(position: Position) -> None:
+    """Judge who flies (rule 7) and whether the game is over (rules 9 and 10)."""
+    mover, other = position.to_play, 1 - position.to_play
+    counts = position.counts
+    position.phase = SELECT
+    for seat in range(2):
+        position.flies[seat] = counts[seat] <= flying_count(position)
+    for row in range(position.rows):
+        position.legal[row] = movable_stones(position, row)
+
+    if counts[mover] < FEWEST_STONES:
+        finish(position, other, TOO_FEW_STONES)
+    elif counts[other] < FEWEST_STONES:
+        finish(position, mover, TOO_FEW_STONES)
+    elif count_legal(position) == 0:
+        finish(position, other, NO_LEGAL_MOVE)
+    elif position.quiet >= position.quiet_limit:
+        winner = NOBODY
+        if position.quiet_result == QUIET_COUNT and counts[WHITE] != counts[BLACK]:
+            winner = WHITE if counts[WHITE] > counts[BLACK] else BLACK
+        finish(position, winner, QUIET_LIMIT)
+
+
+@kernel
+def _offer_jumps(position: Position) -> None:
+    for step in STEPS:
+        if may_jump(position, position.selected, step):
+            flip_cell(position.legal, position.selected + step)
+
+
+@kernel
+def _offer_moves(position: Position) -> None:
+    if position.flies[position.to_play]:
+        _offer_all(position, EMPTY)
+    else:
+        for step in STEPS:
+            if holds(position, EMPTY, position.selected + step):
+                flip_cell(position.legal, position.selected + step)
+    _offer_jumps(position)
+
+
+@inline_kernel
+def _shift_stone(position: Position, target: int) -> None:
+    lift(position, position.to_play, position.selected)
+    place(position, position.to_play, target)
+    position.selected = target
+
+
+@kernel
+def _jump_stone(position: Position, enemy: int) -> None:
+    lift(position, 1 - position.to_play, enemy)
+    flip_cell(position.jumped, enemy)
+    _shift_stone(position, 2 * enemy - position.selected)
+    position.jumps += 1
+    position.quiet = 0
+    if not has_jump(position, position.selected):
+        _stop_stone(position)
+        return
+    position.phase = CHAIN
+    _offer_jumps(position)
+    if position.jumps > 1 or not single_jump_banned(position):
+        flip_cell(position.legal, stop_cell(position))
+
+
+@kernel
+def _stop_stone(position: Position) -> None:
+    position.owed = removals_earned(position, position.selected, NO_CELL)
+    captures = position.owed + position.jumps
+    position.quiet = 0 if captures else position.quiet + 1
+    _offer_removals(position)
+
+
+@kernel
+def _offer_removals(position: Position) -> None:
+    """Ask for the next removal, or end the turn if none is owed."""
+    if position.owed:
+        position.phase = REMOVE
+        _offer_all(position, 1 - position.to_play)
+        return
+    position.selected = NO_CELL
+    position.jumps = 0
+    clear(position.jumped)
+    position.turns += 1
+    position.to_play = 1 - position.to_play
+    _begin_battle_turn(position)

@@ -1,0 +1,57 @@
+"""The learner's seat and opponent: from an environment's keywords to one draw an episode."""
+
+import importlib
+from typing import Any, cast
+
+from jiumoku.envs.checks import as_integer
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.streams import draw_below
+from jiumoku.envs.players import Agent
+
+DEFAULT_OPPONENT = "tactical"
+RANDOM_SEAT = -1
+
+
+def seat_code(seat: object) -> int:
+    """0, 1 or RANDOM_SEAT."""
+    if isinstance(seat, str) and seat == "random":
+        return RANDOM_SEAT
+    number = as_integer(seat)
+    if number not in (0, 1):
+        raise ValueError(f"seat must be 0, 1 or 'random', not {seat!r}")
+    return number
+
+
+def make_pool(opponent: Any) -> list[Agent]:
+    """The agents that `opponent` names; none for self-play."""
+    if opponent is None:
+        return []
+    if not isinstance(opponent, list | tuple):
+        return [_make_agent(opponent)]
+    if not opponent:
+        raise ValueError("the list of opponents is empty; for self-play pass opponent=None")
+    return [_make_agent(member) for member in opponent]
+
+
+def _make_agent(opponent: object) -> Agent:
+    if isinstance(opponent, Agent) and not isinstance(opponent, type):
+        return opponent
+    agents = importlib.import_module("jiumoku.agents")  # the one look-up that points back
+    if isinstance(opponent, str):
+        return cast(Agent, agents.make(opponent))
+    if callable(opponent) and not isinstance(opponent, type):
+        return cast(Agent, agents.from_policy(opponent))
+    raise TypeError(
+        "an opponent must be a spec, a policy function, or an object with act(game) and "
+        f"reset(seed), not {opponent!r}"
+    )
+
+
+@kernel
+def draw_sides(streams: Array, game: int, seat: int, pool_size: int) -> tuple[int, int, int]:
+    """For a new episode: the learner's seat, the opponent's place in the pool, and its seed."""
+    stream = streams[game]
+    drawn_seat = draw_below(stream, 2)
+    opponent = draw_below(stream, pool_size)
+    return drawn_seat if seat == RANDOM_SEAT else seat, opponent, draw_below(stream, 2**31)

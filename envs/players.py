@@ -1,0 +1,31 @@
+"""What an environment asks of a player. The players themselves are in `jiumoku.agents`."""
+
+from abc import ABC, abstractmethod
+from typing import Protocol, runtime_checkable
+
+from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.game import Game
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """A player. Any object with these two methods is one."""
+
+    def act(self, game: Game) -> int:
+        """The next action for the side to play, in mid-turn too. `game` is left as it was."""
+        ...
+
+    def reset(self, seed: int | None = None) -> None:
+        """Forget everything, before a new game."""
+        ...
+
+
+class CompiledPlayer(ABC):
+    """A player whose turn depends only on the position and a random stream that it is lent."""
+
+    @abstractmethod
+    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        """Play the rest of the turn, in place, in the live `positions` that `games` indexes.
+
+        `logs[0]` receives the actions of the last of those turns. Safe on several threads at once.
+        """

@@ -1,0 +1,156 @@
+"""The Gymnasium environment, for both games: one learner against an opponent, or self-play."""
+
+from typing import Any, ClassVar
+
+import gymnasium
+from gymnasium.error import ResetNeeded
+
+from jiumoku.envs.checks import as_integer, flag, whole_number
+from jiumoku.envs.compiled.records import Array, copy_records
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.episodes import (
+    MAX_STARTS,
+    EpisodeRules,
+    ending_info,
+    no_start_error,
+    random_opening,
+    reward,
+)
+from jiumoku.envs.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.opponents import DEFAULT_OPPONENT, draw_sides, make_pool, seat_code
+from jiumoku.envs.players import Agent, CompiledPlayer
+from jiumoku.envs.rendering import RENDER_METADATA, Renderer
+from jiumoku.envs.verbs import plan_turn
+
+
+class BoardEnv(gymnasium.Env[Any, Any]):
+    """A step is one action of the learner, and then the opponent's whole turn if that is due."""
+
+    metadata = RENDER_METADATA
+    _kind: ClassVar[type[Game]]
+
+    def __init__(
+        self,
+        *,
+        opponent: Any = DEFAULT_OPPONENT,
+        seat: int | str = "random",
+        mask_in_observation: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._rules = EpisodeRules(self._kind, **options)
+        self._seat_choice = seat_code(seat)
+        self._pool = make_pool(opponent)
+        self._mask_in_observation = flag("mask_in_observation", mask_in_observation)
+        self._renderer = Renderer(render_mode)
+        self.render_mode = render_mode
+        self.metadata = dict(RENDER_METADATA)  # vector environments write to it
+        self.observation_space = self._rules.observation_space(self._mask_in_observation)
+        self.action_space = self._rules.action_space()
+        self.game = self._rules.new_game.copy()
+        self._streams = new_streams(None)
+        self._was_reset = False
+        self._outcome: Outcome | None = None
+        self._seat = self._opponent_index = 0
+        self._opponent: Agent | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        start, random_turns = self._rules.start(options)
+        if seed is not None:
+            super().reset(seed=whole_number("seed", seed, 0))
+            self._streams = new_streams(seed)
+        self._was_reset = False
+        for _ in range(MAX_STARTS):
+            self._begin(start, random_turns)
+            if not self._outcome:
+                self._was_reset = True
+                self._renderer.update(self.game)
+                return self._observe()
+        raise no_start_error(random_turns)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self._was_reset or self._outcome:
+            when = "after the game has ended" if self._was_reset else "before step()"
+            raise ResetNeeded(f"call reset() {when}")
+        seat, streams = self.game.to_play, copy_records(self._streams)
+        try:
+            with self.game._all_or_nothing():
+                self._take(action)
+                self._answer()
+        except BaseException:  # an illegal action, an opponent's error or Ctrl-C
+            self._streams, self._outcome = streams, None
+            raise
+        observation, info = self._observe()
+        return observation, reward(self._outcome, seat), bool(self._outcome), False, info
+
+    def action_masks(self) -> Array:
+        """The learner's legal actions, under the name that sb3-contrib looks for."""
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before action_masks()")
+        return self._view()[1]
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game, self._outcome)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _begin(self, start: Game, random_turns: int) -> None:
+        sides = draw_sides(self._streams, 0, self._seat_choice, len(self._pool))
+        self._seat, self._opponent_index, opponent_seed = sides
+        self._opponent = self._pool[self._opponent_index] if self._pool else None
+        if self._opponent is not None and not isinstance(self._opponent, CompiledPlayer):
+            self._opponent.reset(seed=opponent_seed)
+        self.game = random_opening(start, random_turns, self._streams)
+        self._outcome = self.game.outcome()
+        self._answer()
+
+    def _take(self, action: Any) -> None:
+        try:
+            self.game.push(action)
+        except IllegalActionError as error:
+            if as_integer(action) is None:
+                raise
+            self._outcome = self._rules.forfeit(self.game.to_play, error)
+        else:
+            self._outcome = self.game.outcome()
+        self._renderer.update(self.game, self._outcome)
+
+    def _answer(self) -> None:
+        """Let the opponent act until it is the learner's turn."""
+        opponent = self._opponent
+        while opponent is not None and not self._outcome and self.game.to_play != self._seat:
+            if isinstance(opponent, CompiledPlayer):
+                for action in plan_turn(opponent.play_turns, self.game._positions, self._streams):
+                    self._take(action)
+            else:
+                self._take(opponent.act(self.game.copy()))
+
+    def _view(self) -> tuple[Array, Array]:
+        planes, mask = self.game._view(self.game.to_play if self._opponent is None else self._seat)
+        if self._outcome:
+            mask.fill(0)
+        return planes, mask
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        planes, mask = self._view()
+        info: dict[str, Any] = {"action_mask": mask, "to_play": self.game.to_play}
+        if self._opponent is not None:
+            info.update(seat=self._seat, opponent=self._opponent_index)
+        if self._outcome:
+            info.update(ending_info(self._outcome))
+        if self._mask_in_observation:
+            return {"observation": planes, "action_mask": mask.copy()}, info
+        return planes, info
+
+
+class GomokuEnv(BoardEnv):
+    _kind = Gomoku
+
+
+class JiuEnv(BoardEnv):
+    _kind = Jiu

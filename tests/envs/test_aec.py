@@ -1,0 +1,117 @@
+import copy
+import pickle
+
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
+from pettingzoo.test import api_test, render_test, seed_test
+
+from jiumoku.envs import Gomoku, IllegalActionError, Jiu, Outcome
+from tests.support import both_games, choose, env_id, every_rule_set, padded
+
+
+def make(kind, **options):
+    return pettingzoo.make("aec", env_id(kind), **options)
+
+
+def play_on(env, seed):
+    rng, seen = np.random.default_rng(seed), []
+    for agent in env.agent_iter():
+        seen.append((agent, *env.last()))
+        _, observation, _, over, _, _ = seen[-1]
+        env.step(None if over else choose(observation["action_mask"], rng))
+    return seen
+
+
+@every_rule_set
+@pytest.mark.parametrize("full_size", [False, True])
+def test_pettingzoo_conformance(kind, options, full_size):
+    options = {key: value for key, value in options.items() if key != "size" or not full_size}
+    api_test(make(kind, **options), num_cycles=2000)
+    seed_test(lambda: make(kind, opening_turns=3, **options))
+    render_test(lambda render_mode: make(kind, render_mode=render_mode, **options))
+
+
+@every_rule_set
+def test_each_seat_sees_its_own_side_and_the_rewards_come_at_the_end(kind, options):
+    env = make(kind, **options)
+    env.reset()
+    seen = play_on(env, seed=0)
+    assert all(reward == 0 and not info for _, _, reward, _, _, info in seen[:-2])
+    outcome = env.unwrapped.game.outcome()
+    assert {agent for agent, *_ in seen[-2:]} == {"player_0", "player_1"}
+    for agent, observation, reward, over, truncated, info in seen[-2:]:
+        seat = int(agent[-1])
+        assert reward == (0 if outcome.winner is None else 1 if outcome.winner == seat else -1)
+        assert (over, truncated, info) == (True, False, {"outcome": outcome})
+        assert (observation["observation"] == env.unwrapped.game.observation(seat)).all()
+
+
+@both_games
+def test_the_waiting_seat_has_no_actions(kind):
+    env = make(kind)
+    env.reset()
+    assert env.observe("player_0")["action_mask"].any()
+    assert not env.observe("player_1")["action_mask"].any()
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_taken_in_mid_turn_plays_on_identically(clone):
+    env = make(Jiu, size=8, skip_layout=True)
+    env.reset(seed=0)
+    rng = np.random.default_rng(0)
+    while env.unwrapped.game.phase != "chain":
+        env.step(choose(env.last()[0]["action_mask"], rng))
+    twin = clone(env)
+    for _ in range(2):
+        assert data_equivalence(play_on(env, 1), play_on(twin, 1), exact=True)
+        env.reset()
+        twin.reset()
+
+
+@pytest.mark.parametrize("action", [112, -1, 225])
+def test_an_illegal_action_forfeits_and_warns_once(action):
+    env = make(Gomoku)
+    env.reset()
+    env.step(112)
+    with pytest.warns(UserWarning, match="seat 1 forfeits"):
+        env.step(action)
+    assert env.rewards == {"player_0": 1, "player_1": -1}
+    assert (set(env.terminations.values()), set(env.truncations.values())) == ({True}, {False})
+    assert env.last()[4] == {"outcome": Outcome(0, "illegal_action"), "illegal_action": True}
+    assert env.unwrapped.game.history == [112]
+    env.reset()
+    env.step(-1)
+    assert env.rewards == {"player_0": -1, "player_1": 1}
+
+
+@pytest.mark.parametrize(("on_illegal", "action"), [("raise", 0), ("forfeit", None)])
+def test_a_raised_error_changes_nothing(on_illegal, action):
+    env = make(Jiu, on_illegal=on_illegal)
+    env.reset()
+    before = env.last()
+    with pytest.raises(IllegalActionError):
+        env.step(action)
+    assert data_equivalence(env.last(), before)
+
+
+def test_call_order():
+    env = make(Gomoku, size=5)
+    for call in (lambda: env.step(0), env.last, env.agent_iter):
+        with pytest.raises(ResetNeeded, match="before"):
+            call()
+    env.reset()
+    play_on(env, seed=0)
+    with pytest.raises(ResetNeeded, match="after the game has ended"):
+        env.step(0)
+
+
+def test_starting_from_a_position_copies_it():
+    game = Gomoku.from_diagram(padded("OOOO", 15), to_play=1)
+    env = make(Gomoku, opening_turns=4)
+    env.reset(options={"game": game})
+    assert env.agent_selection == "player_1"
+    env.step(4)
+    assert (env.rewards["player_1"], game.outcome()) == (1, None)

@@ -1,0 +1,176 @@
+"""Checks that hold for every game."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+from jiumoku.envs import Gomoku, IllegalActionError, Jiu
+from tests.support import both_games, every_rule_set, random_play, snapshot
+
+
+@every_rule_set
+def test_a_live_game_has_actions_and_a_finished_one_has_none(kind, options):
+    for seed in range(20):
+        game = kind(**options)
+        for _ in random_play(game, seed):
+            assert game.action_mask().any()
+        assert not game.action_mask().any()
+        with pytest.raises(IllegalActionError, match="the game is over"):
+            game.push(0)
+
+
+@every_rule_set
+def test_pop_retraces_the_game(kind, options):
+    game = kind(**options)
+    seen = [snapshot(game) for _ in random_play(game, seed=0)]
+    for expected, action in zip(seen[::-1], game.history[::-1], strict=True):
+        assert game.pop() == action
+        assert snapshot(game) == expected
+    with pytest.raises(IndexError, match="no action to undo"):
+        game.pop()
+
+
+@every_rule_set
+def test_every_masked_action_is_refused_with_a_reason(kind, options):
+    for count, game in enumerate(random_play(kind(**options), seed=1)):
+        if count % 3 == 0:
+            before = snapshot(game)
+            for action in np.flatnonzero(game.action_mask() == 0):
+                with pytest.raises(IllegalActionError, match=rf"action {action} is illegal: \w"):
+                    game.push(action)
+            assert snapshot(game) == before
+
+
+@every_rule_set
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
+)
+def test_copies_are_whole_and_independent(kind, options, clone):
+    for game in random_play(kind(**options), seed=2):
+        before, twin = snapshot(game), clone(game)
+        assert snapshot(twin) == before
+        twin.push(twin.legal_actions()[0])
+        assert snapshot(game) == before
+
+
+def test_a_pickle_keeps_the_position_it_started_from():
+    game = Jiu.from_diagram("XO.O.X/....XX/X....O/OOO.../OOOXXX/.XX...", 1, quiet_limit=7)
+    game.push(0)
+    game.push(1)
+    twin = pickle.loads(pickle.dumps(game))
+    assert (snapshot(twin), twin.options) == (snapshot(game), game.options)
+
+
+def test_a_version_1_pickle_opens():
+    stored = (
+        b"ccopyreg\n__newobj__\n(cjiumoku.envs.gomoku.game\nGomoku\ntR(dVversion\nI1\nsVoptions\n"
+        b"(dVsize\n(I5\nI6\ntsVrule\nVrenju\nssVorigin\nNsVactions\n(lI7\naI0\nasb."
+    )
+    game = pickle.loads(stored)
+    assert (game.options, game.turns()) == ({"size": (5, 6), "rule": "renju"}, ["b4", "a5"])
+    with pytest.raises(ValueError, match="newer version"):
+        pickle.loads(stored.replace(b"I1\n", b"I2\n"))
+
+
+@every_rule_set
+def test_written_turns_replay_the_game(kind, options):
+    game, again = kind(**options), kind(**options)
+    list(random_play(game, seed=3))
+    for turn in game.turns():
+        again.push_turn(turn)
+    assert snapshot(again) == snapshot(game)
+
+
+@every_rule_set
+@pytest.mark.parametrize("change", [np.transpose, np.flipud, np.fliplr, np.rot90])
+def test_the_rules_are_symmetric(kind, options, change):
+    game = kind(**options)
+    for _ in random_play(game, seed=4):
+        if kind is Gomoku or game.phase != "place":  # the layout's diagonal is not symmetric
+            break
+    board = np.array([list(row) for row in game.diagram().split()])
+    rules = {name: value for name, value in options.items() if name != "size"}
+    image = kind.from_diagram("/".join(map("".join, change(board))), game.to_play, **rules)
+    source = [*change(np.arange(board.size).reshape(board.shape)).ravel(), board.size]
+    for _ in random_play(image, seed=5):
+        if image.history:
+            game.push(source[image.history[-1]])
+        assert sorted(source[action] for action in image.legal_actions()) == game.legal_actions()
+        assert (change(game.observation()[0]) == image.observation()[0]).all()
+    game.push(source[image.history[-1]])
+    assert game.outcome() == image.outcome()
+
+
+@both_games
+@pytest.mark.parametrize("action", [-1, 10**6, 2**70, 1.0, "3", None, True, [3], np.float32(2)])
+def test_actions_out_of_range_or_not_integers_are_refused(kind, action):
+    game = kind()
+    with pytest.raises(IllegalActionError, match=r"out of range|must be an integer"):
+        game.push(action)
+    assert snapshot(game) == snapshot(kind())
+
+
+@pytest.mark.parametrize("action", [np.int8(7), np.uint64(7), np.array(7)])
+def test_numpy_integers_are_actions(action):
+    game = Gomoku()
+    game.push(action)
+    assert game.history == [7]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "cause"),
+    [
+        (Gomoku, {"size": 4}, "size must be a whole number from 5 to 22"),
+        (Gomoku, {"size": (9, 23)}, "not 23"),
+        (Gomoku, {"size": 9.0}, "whole number"),
+        (Gomoku, {"size": "9"}, "whole number"),
+        (Gomoku, {"size": (9, 9, 9)}, "rows, columns"),
+        (Gomoku, {"rule": "gomoku"}, "rule must be one of 'freestyle', 'standard', 'renju'"),
+        (Jiu, {"size": 13}, "must be even"),
+        (Jiu, {"size": (6, 20)}, "from 6 to 18"),
+        (Jiu, {"single_jump_ban": None}, "single_jump_ban must be one of"),
+        (Jiu, {"quiet_limit": 0}, "quiet_limit must be"),
+        (Jiu, {"quiet_result": "win"}, "quiet_result must be"),
+    ],
+)
+def test_bad_options_are_named(kind, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        kind(**options)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"text": " \n"}, "empty"),
+        ({"text": None}, "must be a string"),
+        ({"text": "....../...../......"}, "row 2 of the diagram has 5 points, but row 1 has 6"),
+        ({"text": "....../..B..."}, "row 2 of the diagram has 'B'"),
+        ({"text": "../.."}, "size must be"),
+        ({"text": "." * 200_000}, "longer than"),
+        ({"text": "....../" * 6, "to_play": 2}, "to_play must be"),
+        ({"text": "....../" * 6, "size": 8}, "diagram's size is"),
+    ],
+)
+@both_games
+def test_bad_diagrams_are_named(kind, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        kind.from_diagram(**arguments)
+
+
+def test_diagrams_as_people_type_them():
+    clean = "X....\n.O...\n.....\n.....\n....X"
+    typed = "\ufeff\r\n  x . . . .\r\n  . o . . .\r\n\r\n\t...../.....\n....X  \n"
+    assert Gomoku.from_diagram(typed).diagram() == clean
+
+
+@both_games
+def test_arrays_are_fresh_and_seats_are_checked(kind):
+    game = kind()
+    game.action_mask().fill(0)
+    game.observation().fill(1)
+    assert snapshot(game) == snapshot(kind())
+    assert game.action_mask().dtype == game.observation().dtype == np.int8
+    with pytest.raises(ValueError, match="seat must be"):
+        game.observation(2)

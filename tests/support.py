@@ -1,0 +1,82 @@
+"""Helpers that several test modules share."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from jiumoku.envs import Gomoku, Jiu
+
+ROOT = Path(__file__).resolve().parents[1]
+OUTSIDE_DATA = ROOT.parent / "shared" / "data"
+
+# Every rule set, on boards small enough for random play to reach every kind of ending.
+RULE_SETS = {
+    "freestyle": (Gomoku, {"size": 9}),
+    "standard": (Gomoku, {"size": (6, 11), "rule": "standard"}),
+    "renju": (Gomoku, {"size": (10, 8), "rule": "renju"}),
+    "jiu-stronger": (Jiu, {"size": 6}),
+    "jiu-both": (Jiu, {"size": (6, 8), "single_jump_ban": "both", "quiet_limit": 20}),
+    "jiu-none": (Jiu, {"size": (8, 6), "single_jump_ban": "none", "quiet_result": "count"}),
+}
+every_rule_set = pytest.mark.parametrize(("kind", "options"), RULE_SETS.values(), ids=RULE_SETS)
+both_games = pytest.mark.parametrize("kind", [Gomoku, Jiu])
+
+
+def env_id(kind):
+    return f"jiumoku/{kind.__name__}-v0"
+
+
+def outside_file(name):
+    """A file of real games, which belongs to other people and is not part of the project."""
+    if not OUTSIDE_DATA.is_dir():
+        pytest.skip("the real games in ../shared/data are not here")
+    return OUTSIDE_DATA / name
+
+
+def outside_cases(name):
+    return [json.loads(line) for line in outside_file(name).read_text().splitlines()]
+
+
+def choose(mask, rng):
+    return int(rng.choice(np.flatnonzero(mask)))
+
+
+def random_play(game, seed):
+    """Yield the game before each action of a random game."""
+    rng = np.random.default_rng(seed)
+    while not game.outcome():
+        yield game
+        game.push(choose(game.action_mask(), rng))
+
+
+def snapshot(game):
+    """Everything that a user can see of a game."""
+    views = (game.observation(0), game.observation(1), game.action_mask())
+    return (game.to_play, game.outcome(), game.history, str(game), *(v.tobytes() for v in views))
+
+
+def padded(diagram, rows, columns=None):
+    """A diagram placed in the top left corner of a larger board."""
+    lines = diagram.split("/")
+    return "/".join(line.ljust(columns or rows, ".") for line in lines + [""] * (rows - len(lines)))
+
+
+def plane(game, name, seat=None):
+    return game.observation(seat)[game.planes.index(name)]
+
+
+def play_out(game, players):
+    while not game.outcome():
+        game.push(players[game.to_play].act(game))
+    return game
+
+
+def run_python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+    assert result.returncode == 0, result.stderr
+    return result
