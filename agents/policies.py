@@ -1,0 +1,62 @@
+"""Users' policy functions as agents."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from jiumoku.envs.checks import as_integer, flag
+from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.game import Game, IllegalActionError, check_live
+from jiumoku.envs.players import Agent
+
+Policy = Callable[[Array, Array], Any]
+
+
+class PolicyAgent:
+    """Asks a function for each action."""
+
+    def __init__(self, policy: Policy, batched: bool) -> None:
+        self._policy = policy
+        self._batched = batched
+
+    def reset(self, seed: int | None = None) -> None:
+        """A function keeps its own state, if it has any."""
+
+    def act(self, game: Game) -> int:
+        check_live(game)
+        observation, mask = game._view(game.to_play)
+        return int(self.act_on_arrays(observation[None], mask[None])[0])
+
+    def act_on_arrays(self, observations: Array, masks: Array) -> Array:
+        """One integer for each row. Whether it is legal is the caller's concern."""
+        if not self._batched:
+            answers = map(self._policy, observations, masks)
+            return np.array([_one_action(answer) for answer in answers])
+        answer = self._policy(observations, masks)
+        actions = np.asarray(answer) if not isinstance(answer, tuple) else np.empty(())
+        if actions.shape != (len(masks),) or actions.dtype.kind not in "iu":
+            raise IllegalActionError(
+                f"a batched policy must return {len(masks)} integer actions, not {answer!r}"
+            )
+        return actions
+
+
+def _one_action(answer: object) -> int:
+    action = as_integer(answer)
+    if action is None or abs(action) >= 2**63:
+        raise IllegalActionError(f"a policy must return an integer action, not {answer!r}")
+    return action
+
+
+def from_policy(policy: Policy, *, batched: bool = False) -> Agent:
+    """An agent that plays `policy(observation, action_mask)`.
+
+    The observation is (planes, rows, columns), from the side of the seat to play. With `batched`
+    both arguments have a leading axis over the games that await an action, and so has the answer.
+    """
+    if not callable(policy):
+        raise TypeError(
+            f"a policy must be a function of (observation, action_mask), not {policy!r}"
+        )
+    return PolicyAgent(policy, flag("batched", batched))

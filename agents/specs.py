@@ -1,0 +1,66 @@
+"""Specs: an agent named by a string such as "alphabeta:nodes=2000"."""
+
+import inspect
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from jiumoku.agents.compiled import AlphaBetaAgent, GreedyAgent, RandomAgent, TacticalAgent
+from jiumoku.envs.players import Agent
+
+MAX_SPEC_LENGTH = 10_000
+
+_AGENTS: dict[str, Callable[..., Agent]] = {
+    "random": RandomAgent,
+    "tactical": TacticalAgent,
+    "greedy": GreedyAgent,
+    "alphabeta": AlphaBetaAgent,
+}
+_OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
+
+
+def make(spec: str, *, seed: int | None = None) -> Agent:
+    """Build the agent that a spec names. It plays either game, at any size and under any rules."""
+    name, options = parse_spec(spec)
+    if name not in _AGENTS:
+        raise ValueError(f"unknown agent {name!r}: choose from {', '.join(_AGENTS)}")
+    known = inspect.signature(_AGENTS[name]).parameters
+    for option in options:
+        if option not in known:
+            choices = f"its options are {', '.join(known)}" if known else "it takes none"
+            raise ValueError(f"{name} has no option {option!r}: {choices}")
+    try:
+        agent = _AGENTS[name](**options)
+    except ValueError as error:
+        raise ValueError(f"bad spec {spec!r}: {error}") from None
+    agent.reset(seed)
+    return agent
+
+
+def parse_spec(spec: str) -> tuple[str, dict[str, int | float | str]]:
+    """Split "name:key=value,key=value". A value in quotes stays text and may hold commas."""
+    if not isinstance(spec, str):
+        raise TypeError(f"a spec must be a string such as 'alphabeta:nodes=2000', not {spec!r}")
+    if len(spec) > MAX_SPEC_LENGTH:
+        raise ValueError(f"a spec may have at most {MAX_SPEC_LENGTH:,} characters")
+    name, _, rest = spec.strip().partition(":")
+    options: dict[str, int | float | str] = {}
+    while rest:
+        match = _OPTION.match(rest)
+        if not match:
+            raise ValueError(f"bad spec {spec!r}: expected option=value at {rest!r}")
+        key, double_quoted, single_quoted, bare = match.groups()
+        if key in options:
+            raise ValueError(f"bad spec {spec!r}: {key} is given twice")
+        options[key] = _typed(bare.strip()) if bare else double_quoted or single_quoted or ""
+        rest = rest[match.end() :]
+    return name.strip(), options
+
+
+def _typed(text: str) -> int | float | str:
+    with suppress(ValueError):
+        return int(text)
+    with suppress(ValueError):
+        number = float(text)
+        return int(number) if number.is_integer() else number  # so that nodes=1e6 works
+    return text
