@@ -8,8 +8,8 @@ from jiumoku.agents.jiu import search as jiu_search
 from jiumoku.agents.jiu import tactical as jiu_tactical
 from jiumoku.agents.searching import MAX_DEPTH, Limits, SearchReport
 from jiumoku.envs.checks import real_number, whole_number
-from jiumoku.envs.compiled.records import Array, copy_records
 from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.game import Game, check_live
 from jiumoku.envs.gomoku.position import Position as GomokuPosition
 from jiumoku.envs.players import CompiledPlayer
@@ -33,7 +33,7 @@ class CompiledAgent(CompiledPlayer):
 
     def act(self, game: Game) -> int:
         check_live(game)
-        positions = copy_records(game._positions)
+        positions = copy_structs(game._positions)
         if not self._plan or positions.tobytes() != self._plan_starts_at:
             self._plan = plan_turn(self.play_turns, positions, self._stream)
         action = self._plan.pop(0)

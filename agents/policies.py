@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from jiumoku.envs.checks import as_integer, flag
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import Game, IllegalActionError, check_live
 from jiumoku.envs.players import Agent
 

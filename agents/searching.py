@@ -7,8 +7,8 @@ import numpy as np
 
 from jiumoku.envs.compiled.intrinsics import read_clock
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array, Record, field
 from jiumoku.envs.compiled.streams import hash_word
+from jiumoku.envs.compiled.structs import Array, Struct, field
 
 MAX_DEPTH = 64
 
@@ -44,7 +44,7 @@ class SearchReport(NamedTuple):
     score: int
 
 
-class Entry(Record):
+class Entry(Struct):
     check: int = field(np.int64)
     move: int = field(np.int32)
     score: int = field(np.int16)
@@ -52,8 +52,8 @@ class Entry(Record):
     bound: int = field(np.int8)
 
 
-class Search(Record):
-    """The start of each game's search record."""
+class Search(Struct):
+    """The start of each game's search struct."""
 
     max_nodes: int = field(np.int64)
     deadline: float = field(np.float64)
@@ -70,17 +70,17 @@ class Search(Record):
 
 class _Workspaces(threading.local):
     def __init__(self) -> None:
-        self.records: dict[type[Record], Array] = {}
+        self.structs: dict[type[Struct], Array] = {}
 
 
 _workspaces = _Workspaces()
 
 
-def workspace(record: type[Record]) -> Array:
-    """This thread's scratch record of a kind, which all agents and games share."""
-    if record not in _workspaces.records:
-        _workspaces.records[record] = record.zeros()
-    return _workspaces.records[record]
+def workspace(struct: type[Struct]) -> Array:
+    """This thread's scratch struct of a kind, which all agents and games share."""
+    if struct not in _workspaces.structs:
+        _workspaces.structs[struct] = struct.zeros()
+    return _workspaces.structs[struct]
 
 
 def report(searches: Array) -> SearchReport:

@@ -8,8 +8,8 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 
 from jiumoku.envs.checks import as_integer
-from jiumoku.envs.compiled.records import Array
 from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.episodes import (
     MAX_STARTS,
     EpisodeRules,

@@ -14,8 +14,8 @@ from jiumoku.envs.compiled.intrinsics import (
     trailing_zeros,
 )
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array, Record, field
 from jiumoku.envs.compiled.streams import Stream, draw_below, random_keys
+from jiumoku.envs.compiled.structs import Array, Struct, field
 
 MAX_SIDE = 22
 ROW_SHIFT = 5
@@ -43,8 +43,8 @@ REASONS = (
 STONE_KEYS = random_keys(2, CELLS, seed=1)
 
 
-class Board(Record):
-    """The start of every position record."""
+class Board(Struct):
+    """The start of every position struct."""
 
     to_play: int = field(np.int8)
     reason: int = field(np.int8)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from jiumoku.envs.board import EMPTY
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 
 MAX_DIAGRAM_LENGTH = 100_000
 

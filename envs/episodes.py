@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from jiumoku.envs.checks import flag, one_of, whole_number
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import Game, IllegalActionError, Outcome
 from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.verbs import plan_turn, play_random_turns

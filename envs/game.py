@@ -11,14 +11,14 @@ import numpy as np
 from jiumoku.envs import verbs
 from jiumoku.envs.board import EMPTY, NOBODY, PLAYING, REASONS, Board
 from jiumoku.envs.checks import as_integer, whole_number
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import read_diagram, write_diagram
 from jiumoku.envs.scene import Scene
 
 MAX_TURN_LENGTH = 10_000
 PICKLE_VERSION = 1
 
-# The first two bytes of a position, which Python reads faster than it reads a record's fields.
+# The first two bytes of a position, which Python reads faster than it reads a struct's fields.
 _TO_PLAY, _REASON = range(2)
 
 
@@ -45,7 +45,7 @@ class Game(ABC):
     colours: ClassVar[tuple[str, str]]
     """The colour of each seat: "black" or "white"."""
 
-    _record: ClassVar[type[Board]]
+    _struct: ClassVar[type[Board]]
     _extra_actions: ClassVar[int] = 0
 
     def _create(self, size: tuple[int, int], options: dict[str, Any]) -> None:
@@ -58,11 +58,11 @@ class Game(ABC):
         self._origin: tuple[str, int] | None = None
         # Each action, with the position before it.
         self._history: list[tuple[int, bytes]] = []
-        self._attach(bytearray(self._record.dtype.itemsize))
+        self._attach(bytearray(self._struct.dtype.itemsize))
 
     def _attach(self, state: bytearray) -> None:
         self._state = state
-        self._positions: Array = np.frombuffer(state, self._record.dtype)
+        self._positions: Array = np.frombuffer(state, self._struct.dtype)
 
     @classmethod
     def from_diagram(cls, text: str, to_play: int = 0, **options: Any) -> Self:
@@ -187,7 +187,7 @@ class Game(ABC):
         return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:
-        # The moves rather than the bytes, so that a pickle outlives a change of record layout.
+        # The moves rather than the bytes, so that a pickle outlives a change of struct layout.
         return {
             "version": PICKLE_VERSION,
             "options": self.options,

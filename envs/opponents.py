@@ -5,8 +5,8 @@ from typing import Any, cast
 
 from jiumoku.envs.checks import as_integer
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.records import Array
 from jiumoku.envs.compiled.streams import draw_below
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.players import Agent
 
 DEFAULT_OPPONENT = "tactical"

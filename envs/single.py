@@ -6,8 +6,8 @@ import gymnasium
 from gymnasium.error import ResetNeeded
 
 from jiumoku.envs.checks import as_integer, flag, whole_number
-from jiumoku.envs.compiled.records import Array, copy_records
 from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.episodes import (
     MAX_STARTS,
     EpisodeRules,
@@ -76,7 +76,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         if not self._was_reset or self._outcome:
             when = "after the game has ended" if self._was_reset else "before step()"
             raise ResetNeeded(f"call reset() {when}")
-        seat, streams = self.game.to_play, copy_records(self._streams)
+        seat, streams = self.game.to_play, copy_structs(self._streams)
         try:
             with self.game._all_or_nothing():
                 self._take(action)

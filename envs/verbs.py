@@ -1,4 +1,4 @@
-"""Kernels that work on a position of either game, chosen by its record type when compiling."""
+"""Kernels that work on a position of either game, chosen by its struct type when compiling."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,8 +16,8 @@ from jiumoku.envs.board import (
     write_mask,
 )
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array, Record, copy_records, field
 from jiumoku.envs.compiled.streams import Stream
+from jiumoku.envs.compiled.structs import Array, Struct, copy_structs, field
 from jiumoku.envs.gomoku import observation as gomoku_observation
 from jiumoku.envs.gomoku import rules as gomoku_rules
 from jiumoku.envs.gomoku.position import Position as GomokuPosition
@@ -58,7 +58,7 @@ write_observation = _by_game(
 )
 
 
-class TurnLog(Record):
+class TurnLog(Struct):
     """The actions of the turn that a kernel played last."""
 
     length: int = field(np.int16)
@@ -106,6 +106,6 @@ def observe(positions: Array, seat: int, planes: Array, mask: Array) -> None:
 def plan_turn(play_turns: Callable[..., None], positions: Array, streams: Array) -> list[int]:
     """The actions that `play_turns` would take in a single position, which is left as it is."""
     logs = TurnLog.zeros()
-    play_turns(copy_records(positions), streams, _ONLY_GAME, logs)
+    play_turns(copy_structs(positions), streams, _ONLY_GAME, logs)
     actions: list[int] = logs["actions"][0, : logs["length"][0]].tolist()
     return actions

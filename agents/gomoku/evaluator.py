@@ -19,7 +19,7 @@ from jiumoku.agents.searching import DECIDED
 from jiumoku.envs.board import CELLS, EMPTY, cell_at
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array, Record, field
+from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.gomoku.position import (
     CENTRE,
     REACH,
@@ -62,7 +62,7 @@ class Weights:
     opposing: int = 100
 
 
-class Knowledge(Record):
+class Knowledge(Struct):
     """The tables that one set of weights gives. All but `shapes` are indexed by pattern."""
 
     own: int = field(np.int64)
@@ -74,7 +74,7 @@ class Knowledge(Record):
     shapes: Array = field(np.int8, 2, WINDOWS)
 
 
-class Evaluation(Record):
+class Evaluation(Struct):
     """By seat: each empty point's pattern, their total worth, and the points with each threat."""
 
     patterns: Array = field(np.int16, 2, CELLS)
@@ -84,7 +84,7 @@ class Evaluation(Record):
 
 @functools.lru_cache(maxsize=8)
 def knowledge_for(weights: Weights) -> Array:
-    """A one-record array of `Knowledge`."""
+    """A one-struct array of `Knowledge`."""
     shapes = (np.arange(PATTERNS)[:, None] >> (SHAPE_BITS * np.arange(4))) & SHAPE_MASK
     threes, fours, open_fours, fives = (
         (shapes == shape).sum(axis=1)

@@ -5,7 +5,7 @@ import numpy as np
 from jiumoku.envs.board import EMPTY, cell_at
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import (
     CENTRE,
     REACH,

@@ -36,10 +36,10 @@ from jiumoku.agents.searching import (
     workspace,
 )
 from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_at
-from jiumoku.envs.compiled.intrinsics import copy_record, trailing_zeros
+from jiumoku.envs.compiled.intrinsics import copy_struct, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array, field
 from jiumoku.envs.compiled.streams import Stream
+from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.gomoku.position import Position
 from jiumoku.envs.gomoku.renju import is_forbidden
 from jiumoku.envs.gomoku.rules import has_fouls
@@ -212,7 +212,7 @@ def _play_search(
     max_nodes, max_depth, seconds = limits
     for game in games:
         begin(search, max_nodes, seconds)
-        copy_record(search.position, positions[game])
+        copy_struct(search.position, positions[game])
         _deepen(search, knowledge[0], streams[game], max_depth)
         logs[0].length = 0
         play_logged(positions[game], search.best_move, logs[0])

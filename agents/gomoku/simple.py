@@ -12,8 +12,8 @@ from jiumoku.agents.searching import workspace
 from jiumoku.envs.board import EMPTY, NO_CELL, cell_at, has_cell, random_legal_cell
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import REACH, STEPS, Position, window
 from jiumoku.envs.gomoku.rules import makes_five
 from jiumoku.envs.verbs import play_logged

@@ -9,7 +9,7 @@ import numpy as np
 from jiumoku.agents.jiu.perception import INNER_REACH, battle_shapes, layout_shapes
 from jiumoku.agents.searching import DECIDED
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.movement import flying_count
 from jiumoku.envs.jiu.position import MAX_JIU_SIDE, PLACE, Position
 
@@ -49,8 +49,8 @@ _DTYPE = np.dtype([(weight.name, np.int64) for weight in dataclasses.fields(Weig
 
 
 @functools.lru_cache(maxsize=8)
-def as_record(weights: Weights) -> Array:
-    """The weights as a one-record array, whose fields kernels read by the same names."""
+def as_struct(weights: Weights) -> Array:
+    """The weights as a one-struct array, whose fields kernels read by the same names."""
     return np.array([dataclasses.astuple(weights)], _DTYPE)
 
 

@@ -9,7 +9,7 @@ from jiumoku.agents.searching import MOVE_BITS
 from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT, cell_at
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.movement import has_jump, may_jump, removals_earned
 from jiumoku.envs.jiu.position import (
     MAX_JIU_SIDE,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from jiumoku.envs.board import COLUMN_MASK, EMPTY, ROW_SHIFT
 from jiumoku.envs.compiled.intrinsics import count_bits
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.position import Position, centre_cells
 
 # The layout's inner zone: the cells within this many points of the central one.

@@ -6,7 +6,7 @@ listed as whole turns: there can be too many. A side that moves again keeps its 
 
 import numpy as np
 
-from jiumoku.agents.jiu.evaluator import Weights, as_record, evaluate
+from jiumoku.agents.jiu.evaluator import Weights, as_struct, evaluate
 from jiumoku.agents.jiu.moves import (
     CAPTURE_RANK,
     MAX_MOVES,
@@ -35,10 +35,10 @@ from jiumoku.agents.searching import (
     workspace,
 )
 from jiumoku.envs.board import NOBODY, PLAYING
-from jiumoku.envs.compiled.intrinsics import copy_record
+from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array, field
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance, hash_word
+from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, SELECT, Position
 from jiumoku.envs.verbs import TurnLog, finish_turn_randomly
 
@@ -168,7 +168,7 @@ def _negamax(
         move = take_best(moves, index, count)
         if not spend_node(search):
             return 0
-        copy_record(child, position)
+        copy_struct(child, position)
         make_move(child, move)
         if turn == 0:
             search.line[ply] = move
@@ -233,11 +233,11 @@ def _play(
             finish_turn_randomly(position, stream, log)
             continue
         begin(search, limits.nodes, limits.seconds)
-        copy_record(search.stack[0], position)
-        copy_record(search.stream, stream)
+        copy_struct(search.stack[0], position)
+        copy_struct(search.stream, stream)
         _deepen(search, weights[0], limits.depth)
         _play_best_line(search, position, log)
-        copy_record(stream, search.stream)
+        copy_struct(stream, search.stream)
 
 
 def play_search(
@@ -245,7 +245,7 @@ def play_search(
 ) -> SearchReport:
     searches = workspace(JiuSearch)
     searches["is_greedy"] = False
-    _play(positions, streams, games, logs, limits, 0.0, as_record(Weights()), searches)
+    _play(positions, streams, games, logs, limits, 0.0, as_struct(Weights()), searches)
     return report(searches)
 
 
@@ -255,4 +255,4 @@ def play_greedy(
     searches = workspace(JiuSearch)
     searches["is_greedy"] = True
     limits = Limits(nodes=200_000, depth=1, seconds=np.inf)
-    _play(positions, streams, games, logs, limits, epsilon, as_record(Weights()), searches)
+    _play(positions, streams, games, logs, limits, epsilon, as_struct(Weights()), searches)

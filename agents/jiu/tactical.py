@@ -12,10 +12,10 @@ from jiumoku.agents.jiu.moves import (
 )
 from jiumoku.agents.searching import workspace
 from jiumoku.envs.board import EMPTY
-from jiumoku.envs.compiled.intrinsics import copy_record
+from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.records import Array, Record, field
 from jiumoku.envs.compiled.streams import Stream, draw_below
+from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.jiu.movement import removals_earned
 from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, REMOVE, Position, holds
 from jiumoku.envs.verbs import finish_turn_randomly
@@ -26,7 +26,7 @@ MAX_JUMPS_TRIED = 100_000
 _CHAIN_MOVES = 5
 
 
-class Hunt(Record):
+class Hunt(Struct):
     """A walk over all the ways to move in a turn."""
 
     stack: Array = field(Position.dtype, MAX_TURN_ACTIONS)
@@ -65,7 +65,7 @@ def _walk(hunt: Hunt, stream: Stream, ply: int, first_free: int) -> None:
         if holds(position, EMPTY, target):
             _consider(hunt, stream, ply + 1, removals_earned(position, target, source))
             continue
-        copy_record(child, position)
+        copy_struct(child, position)
         make_move(child, move)
         hunt.jumps_tried += 1
         if child.phase == CHAIN:
@@ -87,7 +87,7 @@ def _play_tactical(
         turn = position.turns
         log.length = 0
         if position.phase != PLACE and position.phase != REMOVE:
-            copy_record(hunt.stack[0], position)
+            copy_struct(hunt.stack[0], position)
             hunt.most_captures, hunt.jumps_tried = -1, 0
             _walk(hunt, stream, 0, 0)
             for move in hunt.best_line[: hunt.best_length]:

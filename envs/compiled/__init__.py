@@ -1,1 +1,1 @@
-"""What both games need from Numba: the kernel decorator, records, bit tricks and randomness."""
+"""What both games need from Numba: the kernel decorator, structs, bit tricks and randomness."""

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from jiumoku.envs.compiled.records import Array, Record
+from jiumoku.envs.compiled.structs import Array, Struct
 
 SPREAD_BYTES = 16
 
@@ -40,8 +40,8 @@ def _declare_spread_bits(typing_context: Any, bits: Any, out: Any, start: Any) -
     return types.none(types.int64, out, types.int64), generate
 
 
-def _declare_copy_record(typing_context: Any, target: Any, source: Any) -> Any:
-    """Overwrite a record. Numba's own assignment moves it byte by byte."""
+def _declare_copy_struct(typing_context: Any, target: Any, source: Any) -> Any:
+    """Overwrite a struct. Numba's own assignment moves it byte by byte."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         size = context.get_constant(types.intp, source.size)
@@ -76,5 +76,5 @@ def _declare_read_clock(typing_context: Any) -> Any:
 
 
 spread_bits = cast(Callable[[int, Array, int], None], intrinsic(_declare_spread_bits))
-copy_record = cast(Callable[[Record, Record], None], intrinsic(_declare_copy_record))
+copy_struct = cast(Callable[[Struct, Struct], None], intrinsic(_declare_copy_struct))
 read_clock = cast(Callable[[], float], intrinsic(_declare_read_clock))

@@ -7,12 +7,12 @@ import numpy as np
 
 from jiumoku.envs.checks import whole_number
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.records import Array, Record, field
+from jiumoku.envs.compiled.structs import Array, Struct, field
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Stream(Record):
+class Stream(Struct):
     state: np.uint64 = field(np.uint64)
 
 

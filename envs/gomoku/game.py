@@ -5,7 +5,7 @@ import numpy as np
 from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_of
 from jiumoku.envs.checks import Size, board_size, one_of
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import empty_board
 from jiumoku.envs.game import Game
 from jiumoku.envs.gomoku import notation, renju, rules
@@ -24,7 +24,7 @@ class Gomoku(Game):
 
     planes = PLANES
     colours = ("black", "white")
-    _record = Position
+    _struct = Position
 
     def __init__(self, size: Size = 15, rule: str = "freestyle") -> None:
         self._create(board_size(size, 5, MAX_SIDE), {"rule": one_of("rule", rule, RULES)})

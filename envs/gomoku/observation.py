@@ -2,7 +2,7 @@
 
 from jiumoku.envs.board import write_bitboard, write_filled
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import BLACK, Position
 
 PLANES = ("own", "opponent", "board", "plays_black")

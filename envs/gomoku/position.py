@@ -14,7 +14,7 @@ from jiumoku.envs.board import (
 )
 from jiumoku.envs.compiled.intrinsics import leading_zeros, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array, field
+from jiumoku.envs.compiled.structs import Array, field
 
 BLACK, WHITE = 0, 1
 FREESTYLE, STANDARD, RENJU = range(3)
@@ -100,7 +100,7 @@ def lift(position: Position, seat: int, cell: int) -> None:
 
 @kernel
 def lay_out(position: Position, contents: Array) -> None:
-    """Fill a blank record from a (rows, columns) array of seats and EMPTY."""
+    """Fill a blank struct from a (rows, columns) array of seats and EMPTY."""
     position.rows, position.columns = contents.shape
     position.empty_count = contents.size
     for row in range(position.rows):

@@ -12,7 +12,7 @@ from jiumoku.envs.board import (
     has_cell,
 )
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import (
     BLACK,
     FREESTYLE,

@@ -7,7 +7,7 @@ import numpy as np
 
 from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT
 from jiumoku.envs.checks import Size, board_size, one_of, whole_number
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import empty_board
 from jiumoku.envs.game import Game
 from jiumoku.envs.jiu import notation, rules
@@ -45,7 +45,7 @@ class Jiu(Game):
 
     planes = PLANES
     colours = ("white", "black")
-    _record = Position
+    _struct = Position
     _extra_actions = 1  # stop a chain
 
     def __init__(

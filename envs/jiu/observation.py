@@ -2,7 +2,7 @@
 
 from jiumoku.envs.board import NO_CELL, action_of, write_bitboard, write_filled
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.position import BLACK, PLACE, REMOVE, Position, centre_cells
 
 PLANES = (

@@ -4,7 +4,7 @@ import numpy as np
 
 from jiumoku.envs.board import EMPTY, ROW_STEP, STONE_KEYS, Board, cell_at, flip_cell, has_cell
 from jiumoku.envs.compiled.kernels import inline_kernel
-from jiumoku.envs.compiled.records import Array, field
+from jiumoku.envs.compiled.structs import Array, field
 
 WHITE, BLACK = 0, 1
 MAX_JIU_SIDE = 18

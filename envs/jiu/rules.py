@@ -14,7 +14,7 @@ from jiumoku.envs.board import (
     flip_cell,
 )
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.records import Array
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.movement import (
     flying_count,
     has_jump,

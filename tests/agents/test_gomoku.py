@@ -5,7 +5,7 @@ from jiumoku import agents
 from jiumoku.agents.gomoku import evaluator
 from jiumoku.envs import Gomoku, Outcome
 from jiumoku.envs.board import cell_at
-from jiumoku.envs.compiled.records import copy_records
+from jiumoku.envs.compiled.structs import copy_structs
 from tests.support import padded, play_out, random_play
 
 SEEING = ["tactical", "greedy", "alphabeta:nodes=1", "alphabeta:nodes=2000"]
@@ -76,7 +76,7 @@ def test_the_incremental_evaluation_equals_one_from_scratch(rule):
         assert np.array_equal(running["threats"], expected["threats"])
 
     game = Gomoku((9, 12), rule)
-    positions = copy_records(game._positions)
+    positions = copy_structs(game._positions)
     running = from_scratch(positions)
     list(random_play(game, seed=0))
     moves = [(ply % 2, cell_at(*divmod(action, 12))) for ply, action in enumerate(game.history)]

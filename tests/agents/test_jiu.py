@@ -99,7 +99,7 @@ def test_layout_shapes_match_a_plain_count():
 
 
 def test_the_evaluation_is_the_same_under_symmetries_and_swapped_colours():
-    weights = evaluator.as_record(evaluator.Weights())[0]
+    weights = evaluator.as_struct(evaluator.Weights())[0]
 
     def score(board, seat):
         game = Jiu.from_diagram("/".join(map("".join, board)), seat)

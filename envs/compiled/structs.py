@@ -1,7 +1,7 @@
-"""Kernel state as NumPy structured records, declared as classes so that mypy checks the fields.
+"""Kernel state as structs (NumPy structured scalars), declared as classes for mypy to check.
 
-Python always hands kernels an array of records, of length one for a single game: Numba takes six
-times as long to unbox a bare record.
+Python always hands kernels an array of structs, of length one for a single game: Numba takes six
+times as long to unbox a bare struct.
 """
 
 from typing import Any, ClassVar, TypeAlias
@@ -13,12 +13,12 @@ Array: TypeAlias = npt.NDArray[Any]
 
 
 def field(dtype: npt.DTypeLike, *shape: int) -> Any:
-    """Declare a scalar field of a `Record`, or an array field if a shape is given."""
+    """Declare a scalar field of a `Struct`, or an array field if a shape is given."""
     return np.dtype((dtype, shape) if shape else dtype)
 
 
-class Record:
-    """A record's layout: its parent's fields, then its own. Never instantiated."""
+class Struct:
+    """A struct's layout: its parent's fields, then its own. Never instantiated."""
 
     dtype: ClassVar[np.dtype[np.void]] = np.dtype([])
 
@@ -29,10 +29,10 @@ class Record:
 
     @classmethod
     def zeros(cls, count: int = 1) -> Array:
-        """An array of `count` blank records."""
+        """An array of `count` blank structs."""
         return np.zeros(count, cls.dtype)
 
 
-def copy_records(records: Array) -> Array:
-    """As `records.copy()`, which goes field by field, is slow and leaves the padding undefined."""
-    return np.frombuffer(bytearray(records.tobytes()), records.dtype)
+def copy_structs(structs: Array) -> Array:
+    """As `structs.copy()`, which goes field by field, is slow and leaves the padding undefined."""
+    return np.frombuffer(bytearray(structs.tobytes()), structs.dtype)
