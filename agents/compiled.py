@@ -50,12 +50,16 @@ def _is_gomoku(positions: Array) -> bool:
 class RandomAgent(CompiledAgent):
     """Uniform over the legal actions."""
 
+    games_worth_a_thread = 1024
+
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         play_random_turns(positions, streams, games, logs)
 
 
 class TacticalAgent(CompiledAgent):
     """Gomoku: makes five, else blocks five, else random. Jiu: captures the most it can."""
+
+    games_worth_a_thread = 256
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         play = gomoku_simple.play_tactical if _is_gomoku(positions) else jiu_tactical.play_tactical
@@ -64,6 +68,8 @@ class TacticalAgent(CompiledAgent):
 
 class GreedyAgent(CompiledAgent):
     """The evaluator's best turn, or with probability `epsilon` a random one."""
+
+    games_worth_a_thread = 32
 
     def __init__(self, *, epsilon: float = 0.0) -> None:
         super().__init__()

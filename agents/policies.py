@@ -8,12 +8,12 @@ import numpy as np
 from jiumoku.envs.checks import as_integer, flag
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import Game, IllegalActionError, check_live
-from jiumoku.envs.players import Agent
+from jiumoku.envs.players import Agent, ArrayPlayer
 
 Policy = Callable[[Array, Array], Any]
 
 
-class PolicyAgent:
+class PolicyAgent(ArrayPlayer):
     """Asks a function for each action."""
 
     def __init__(self, policy: Policy, batched: bool) -> None:
@@ -29,7 +29,6 @@ class PolicyAgent:
         return int(self.act_on_arrays(observation[None], mask[None])[0])
 
     def act_on_arrays(self, observations: Array, masks: Array) -> Array:
-        """One integer for each row. Whether it is legal is the caller's concern."""
         if not self._batched:
             answers = map(self._policy, observations, masks)
             return np.array([_one_action(answer) for answer in answers])

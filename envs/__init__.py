@@ -6,16 +6,29 @@ import pettingzoo
 from jiumoku.envs.game import Game, IllegalActionError, Outcome
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.sampling import sample_actions
+from jiumoku.envs.symmetry import Symmetry, symmetries
 
-__all__ = ["Game", "Gomoku", "IllegalActionError", "Jiu", "Outcome"]
+__all__ = [
+    "Game",
+    "Gomoku",
+    "IllegalActionError",
+    "Jiu",
+    "Outcome",
+    "Symmetry",
+    "sample_actions",
+    "symmetries",
+]
 
 for _name in ("Gomoku", "Jiu"):
     _id = f"jiumoku/{_name}-v0"
     pettingzoo.register("aec", _id, entry_point=f"jiumoku.envs.aec:{_name}AECEnv")
+    pettingzoo.register("parallel", _id, entry_point=f"jiumoku.envs.aec:parallel_{_name.lower()}")
     # The stock wrappers would hide `action_masks`; the environment checks the call order itself.
     gymnasium.register(
         _id,
         entry_point=f"jiumoku.envs.single:{_name}Env",
+        vector_entry_point=f"jiumoku.envs.batch.env:{_name}VectorEnv",
         order_enforce=False,
         disable_env_checker=True,
     )

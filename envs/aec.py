@@ -1,27 +1,29 @@
-"""The PettingZoo AEC environment, for both games."""
+"""The PettingZoo environments, for both games: AEC, and the parallel form over it."""
 
 from typing import Any, ClassVar
 
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
-from pettingzoo import AECEnv
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 from pettingzoo.utils.env import AECIterable
 
 from jiumoku.envs.checks import as_integer
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.drawing.rendering import RENDER_METADATA, Renderer
 from jiumoku.envs.episodes import (
     MAX_STARTS,
     EpisodeRules,
     ending_info,
     no_start_error,
     random_opening,
-    reward,
+    reset_needed,
 )
 from jiumoku.envs.game import Game, IllegalActionError, Outcome
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.rendering import RENDER_METADATA, Renderer
+from jiumoku.envs.rewards import potential, reward
 
 AGENTS = ("player_0", "player_1")
 _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
@@ -93,24 +95,28 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
 
     def step(self, action: Any) -> None:
         if not self.agents:
-            when = "after the game has ended" if self._was_reset else "before step()"
-            raise ResetNeeded(f"call reset() {when}")
+            raise reset_needed(self._was_reset)
         if self._outcome:
             self._was_dead_step(action)
             return
-        game = self.game
+        game, shaping = self.game, self._rules.shaping
+        seat, before = game.to_play, potential(game, 0, shaping)
         try:
             game.push(action)
         except IllegalActionError as error:
             if as_integer(action) is None:
                 raise
-            self._outcome = self._rules.forfeit(game.to_play, error)
+            self._outcome = self._rules.forfeit(seat, error)
         else:
             self._outcome = game.outcome()
         self.agent_selection = AGENTS[game.to_play]
-        if self._outcome:  # until now every reward has been zero
-            for seat, agent in enumerate(AGENTS):
-                self.rewards[agent] = self._cumulative_rewards[agent] = reward(self._outcome, seat)
+        if self._outcome or shaping.per_stone:  # otherwise every reward is, and has been, zero
+            first = reward(game, self._outcome, 0, shaping, before)
+            self.rewards = {AGENTS[0]: first, AGENTS[1]: 0.0 - first}
+            self._cumulative_rewards[AGENTS[seat]] = 0.0
+            self._accumulate_rewards()
+        if self._outcome:
+            for agent in AGENTS:
                 self.terminations[agent] = True
                 self.infos[agent] = ending_info(self._outcome)
         if self.render_mode:
@@ -129,3 +135,11 @@ class GomokuAECEnv(BoardAECEnv):
 
 class JiuAECEnv(BoardAECEnv):
     _kind = Jiu
+
+
+def parallel_gomoku(**options: Any) -> ParallelEnv[str, dict[str, Array], Any]:
+    return turn_based_aec_to_parallel(GomokuAECEnv(**options))
+
+
+def parallel_jiu(**options: Any) -> ParallelEnv[str, dict[str, Array], Any]:
+    return turn_based_aec_to_parallel(JiuAECEnv(**options))

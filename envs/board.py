@@ -2,20 +2,18 @@
 
 Kernels name a point by its *cell*, `row * 32 + column`, so that neighbours are a fixed step apart
 on every board size. A *bitboard* is an array with one word a row, where bit `c` is column `c`.
+At least two blank rows follow the board. Rows -1 and -2 wrap round to them, and columns -1 and -2
+are the blank top bits of the row before, so a look two points past any edge finds nothing there.
 Users name a point by its *action*, `row * columns + column`.
 """
 
 import numpy as np
 
-from jiumoku.envs.compiled.intrinsics import (
-    SPREAD_BYTES,
-    count_bits,
-    spread_bits,
-    trailing_zeros,
-)
+from jiumoku.envs.compiled.intrinsics import count_bits
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, random_keys
 from jiumoku.envs.compiled.structs import Array, Struct, field
+from jiumoku.envs.compiled.vectors import BITBOARD_ROWS, copy_bitboard
 
 MAX_SIDE = 22
 ROW_SHIFT = 5
@@ -23,6 +21,7 @@ ROW_STEP = 1 << ROW_SHIFT
 COLUMN_MASK = ROW_STEP - 1
 CELLS = MAX_SIDE * ROW_STEP
 NO_CELL = -1
+_RECIPROCAL_BITS = 16
 
 # A point holds seat 0's stone, seat 1's or nothing.
 EMPTY = 2
@@ -51,10 +50,13 @@ class Board(Struct):
     winner: int = field(np.int8)
     rows: int = field(np.int8)
     columns: int = field(np.int8)
+    column_reciprocal: int = field(np.int16)  # to divide by multiplying; exact for every action
     turns: int = field(np.int32)  # completed ones
+    counts: Array = field(np.int16, 2)  # of each seat's stones
     key: int = field(np.int64)  # Zobrist hash of the stones
     # The legal actions as a bitboard. Jiu's "stop" is the first point of the row below the board.
-    legal: Array = field(np.int32, MAX_SIDE + 1)
+    legal: Array = field(np.int32, BITBOARD_ROWS)
+    points: Array = field(np.int32, 3, BITBOARD_ROWS)  # bitboards of each seat and of EMPTY
 
 
 @inline_kernel
@@ -64,7 +66,8 @@ def cell_at(row: int, column: int) -> int:
 
 @inline_kernel
 def cell_of(board: Board, action: int) -> int:
-    return cell_at(action // board.columns, action % board.columns)
+    row = (action * board.column_reciprocal) >> _RECIPROCAL_BITS
+    return action + row * (ROW_STEP - board.columns)
 
 
 @inline_kernel
@@ -80,6 +83,60 @@ def has_cell(bitboard: Array, cell: int) -> bool:
 @inline_kernel
 def flip_cell(bitboard: Array, cell: int) -> None:
     bitboard[cell >> ROW_SHIFT] ^= 1 << (cell & COLUMN_MASK)
+
+
+@inline_kernel
+def flip_cell_if(bitboard: Array, cell: int, condition: bool) -> None:
+    """Without a branch, for conditions that a processor could not predict."""
+    bitboard[cell >> ROW_SHIFT] ^= condition << (cell & COLUMN_MASK)
+
+
+@inline_kernel
+def holds(board: Board, content: int, cell: int) -> bool:
+    """Whether a cell has `content`: a seat or EMPTY."""
+    return has_cell(board.points[content], cell)
+
+
+@inline_kernel
+def _toggle(board: Board, seat: int, cell: int, change: int) -> None:
+    flip_cell(board.points[seat], cell)
+    flip_cell(board.points[EMPTY], cell)
+    board.key ^= STONE_KEYS[seat, cell]
+    board.counts[seat] += change
+
+
+@inline_kernel
+def place(board: Board, seat: int, cell: int) -> None:
+    """Put a stone on an empty point, with no regard to turns or rules."""
+    _toggle(board, seat, cell, 1)
+
+
+@inline_kernel
+def lift(board: Board, seat: int, cell: int) -> None:
+    _toggle(board, seat, cell, -1)
+
+
+@inline_kernel
+def count_empty(board: Board) -> int:
+    return int(board.rows * board.columns - board.counts[0] - board.counts[1])
+
+
+@kernel
+def lay_out(board: Board, contents: Array) -> None:
+    """Fill a blank board from a (rows, columns) array of seats and EMPTY."""
+    board.rows, board.columns = contents.shape
+    board.column_reciprocal = (1 << _RECIPROCAL_BITS) // board.columns + 1
+    for row in range(board.rows):
+        board.points[EMPTY, row] = (1 << board.columns) - 1
+        for column in range(board.columns):
+            if contents[row, column] != EMPTY:
+                place(board, contents[row, column], cell_at(row, column))
+
+
+@inline_kernel
+def offer_all(board: Board, content: int) -> None:
+    """Make the points with `content` the legal actions."""
+    copy_bitboard(board.legal, board.points[content])
 
 
 @inline_kernel
@@ -110,6 +167,18 @@ def count_legal(board: Board) -> int:
     return count
 
 
+@inline_kernel
+def nth_bit(bits: int, skip: int) -> int:
+    """The place of a word's next set bit after `skip` of them, found by halving."""
+    place = 0
+    for width in (32, 16, 8, 4, 2, 1):
+        below = count_bits((bits >> place) & ((1 << width) - 1))
+        passes = skip >= below
+        skip -= below * passes
+        place += width * passes
+    return place
+
+
 @kernel
 def random_legal_cell(board: Board, stream: Stream) -> int:
     """Uniform over the legal actions of a live game."""
@@ -118,44 +187,4 @@ def random_legal_cell(board: Board, stream: Stream) -> int:
     while skip >= count_bits(board.legal[row]):
         skip -= count_bits(board.legal[row])
         row += 1
-    bits = np.int64(board.legal[row])
-    for _ in range(skip):
-        bits &= bits - 1  # drops the lowest bit
-    return cell_at(row, trailing_zeros(int(bits)))
-
-
-@inline_kernel
-def write_bitboard(board: Board, bitboard: Array, out: Array, start: int) -> None:
-    """Write the board's points as 0/1 bytes from `out[start]`.
-
-    The wide stores spill into the bytes that follow, so fill `out` from front to back.
-    """
-    columns = board.columns
-    room = SPREAD_BYTES if columns <= SPREAD_BYTES else 2 * SPREAD_BYTES
-    for row in range(board.rows):
-        bits = bitboard[row]
-        if start + room <= len(out):
-            spread_bits(bits, out, start)
-            if columns > SPREAD_BYTES:
-                spread_bits(bits >> SPREAD_BYTES, out, start + SPREAD_BYTES)
-        else:
-            for column in range(columns):
-                out[start + column] = (bits >> column) & 1
-        start += columns
-
-
-@inline_kernel
-def write_filled(out: Array, start: int, area: int, ones: int) -> None:
-    """Write a plane whose first `ones` points are set."""
-    filled, rest = out[start : start + ones], out[start + ones : start + area]
-    for index in range(len(filled)):
-        filled[index] = 1
-    clear(rest)
-
-
-@inline_kernel
-def write_mask(board: Board, out: Array) -> None:
-    write_bitboard(board, board.legal, out, 0)
-    area = board.rows * board.columns
-    if len(out) > area:
-        out[area] = board.legal[board.rows]
+    return cell_at(row, nth_bit(board.legal[row], skip))

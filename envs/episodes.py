@@ -1,15 +1,17 @@
-"""The options that every form of environment shares: how episodes start, and illegal actions."""
+"""The options that every form of environment shares: starts, shaping and illegal actions."""
 
 import warnings
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 
-from jiumoku.envs.checks import flag, one_of, whole_number
+from jiumoku.envs.checks import flag, one_of, real_number, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import Game, IllegalActionError, Outcome
 from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.rewards import Shaping
 from jiumoku.envs.verbs import plan_turn, play_random_turns
 
 MAX_OPENING_TURNS = 1000
@@ -28,13 +30,19 @@ class EpisodeRules:
         on_illegal: str = "forfeit",
         **options: Any,
     ) -> None:
-        skip_layout = kind is Jiu and flag("skip_layout", options.pop("skip_layout", False))
+        skip_layout, self.shaping = False, Shaping(0.0, 1.0)
+        if kind is Jiu:
+            skip_layout = flag("skip_layout", options.pop("skip_layout", False))
+            self.shaping = Shaping(
+                real_number("shaping", options.pop("shaping", 0), 0, 1),
+                real_number("shaping_gamma", options.pop("shaping_gamma", 1), 0, 1),
+            )
         self.new_game = kind(**options)
         rows, columns = self.new_game.size
-        self._random_turns = whole_number("opening_turns", opening_turns, 0, MAX_OPENING_TURNS)
-        self._random_turns += rows * columns * skip_layout
+        self.random_turns = whole_number("opening_turns", opening_turns, 0, MAX_OPENING_TURNS)
+        self.random_turns += rows * columns * skip_layout
         self.raises = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
-        self._has_warned = False
+        self.has_warned = False
 
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(self.new_game._action_count)
@@ -50,7 +58,7 @@ class EpisodeRules:
         """From `reset`'s options: the position to copy, and how many random turns follow it."""
         game = (options or {}).get("game")
         if game is None:
-            return self.new_game, self._random_turns
+            return self.new_game, self.random_turns
         expected = self.new_game
         if not isinstance(game, type(expected)):
             raise ValueError(f"options['game'] must be a {type(expected).__name__}, not {game!r}")
@@ -68,8 +76,8 @@ class EpisodeRules:
         """The outcome when `seat` takes an illegal action, unless the error is to be raised."""
         if self.raises:
             raise error
-        if not self._has_warned:
-            self._has_warned = True
+        if not self.has_warned:
+            self.has_warned = True
             warnings.warn(
                 f"seat {seat} forfeits: {error}. Choose among the actions in the action mask; "
                 "further forfeits will not be reported",
@@ -96,10 +104,10 @@ def no_start_error(random_turns: int) -> ValueError:
     )
 
 
-def reward(outcome: Outcome | None, seat: int) -> float:
-    if outcome is None or outcome.winner is None:
-        return 0.0
-    return 1.0 if outcome.winner == seat else -1.0
+def reset_needed(was_reset: bool) -> ResetNeeded:
+    return ResetNeeded(
+        f"call reset() {'after the game has ended' if was_reset else 'before step()'}"
+    )
 
 
 def ending_info(outcome: Outcome) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from jiumoku.envs.board import EMPTY, NOBODY, PLAYING, REASONS, Board
 from jiumoku.envs.checks import as_integer, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import read_diagram, write_diagram
-from jiumoku.envs.scene import Scene
+from jiumoku.envs.drawing.scene import Scene
 
 MAX_TURN_LENGTH = 10_000
 PICKLE_VERSION = 1
@@ -54,8 +54,9 @@ class Game(ABC):
         self._shape = (len(self.planes), *size)
         self._observation_length = math.prod(self._shape)
         self._action_count = size[0] * size[1] + self._extra_actions
-        # The diagram and side to play that the game started from, if not from an empty board.
-        self._origin: tuple[str, int] | None = None
+        # Where the game started, if not on an empty board: a diagram and the side to play, or the
+        # bytes of a position taken from a batch.
+        self._origin: tuple[str, int] | bytes | None = None
         # Each action, with the position before it.
         self._history: list[tuple[int, bytes]] = []
         self._attach(bytearray(self._struct.dtype.itemsize))
@@ -176,7 +177,7 @@ class Game(ABC):
         printer.text(str(self))
 
     def _repr_png_(self) -> bytes:
-        from jiumoku.envs.picture import as_png  # Pillow is slow to import
+        from jiumoku.envs.drawing.picture import as_png  # Pillow is slow to import
 
         return as_png(self._scene())
 
@@ -199,10 +200,21 @@ class Game(ABC):
         if state["version"] > PICKLE_VERSION:
             raise ValueError("this game was pickled by a newer version of jiumoku")
         kind, origin, options = type(self), state["origin"], state["options"]
-        game = kind.from_diagram(*origin, **options) if origin else kind(**options)
+        if isinstance(origin, bytes):
+            game = kind(**options)._at_position(origin)
+        else:
+            game = kind.from_diagram(*origin, **options) if origin else kind(**options)
         for action in state["actions"]:
             game.push(action)
         self.__dict__.update(game.__dict__)
+
+    def _at_position(self, state: bytes) -> Self:
+        """A game like this one at a position from a batch, which keeps no history."""
+        if len(state) != len(self._state):
+            raise ValueError("this position was stored by another version of jiumoku")
+        game = self.copy()
+        game._state[:], game._origin, game._history = state, state, []
+        return game
 
     def _view(self, seat: int) -> tuple[Array, Array]:
         """A seat's planes and the mover's mask, for the price of one compiled call."""

@@ -34,6 +34,12 @@ def make_pool(opponent: Any) -> list[Agent]:
     return [_make_agent(member) for member in opponent]
 
 
+def replace_pool(pool: list[Agent], opponent: Any) -> list[Agent]:
+    if (opponent is None) != (not pool):
+        raise ValueError("set_opponent cannot switch self-play on or off: make a new environment")
+    return make_pool(opponent)
+
+
 def _make_agent(opponent: object) -> Agent:
     if isinstance(opponent, Agent) and not isinstance(opponent, type):
         return opponent

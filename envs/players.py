@@ -23,9 +23,20 @@ class Agent(Protocol):
 class CompiledPlayer(ABC):
     """A player whose turn depends only on the position and a random stream that it is lent."""
 
+    games_worth_a_thread = 1
+    """The fewest turns that take longer to play than a thread takes to wake."""
+
     @abstractmethod
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         """Play the rest of the turn, in place, in the live `positions` that `games` indexes.
 
         `logs[0]` receives the actions of the last of those turns. Safe on several threads at once.
         """
+
+
+class ArrayPlayer(ABC):
+    """A player that needs only what an environment shows, and so can act for many games at once."""
+
+    @abstractmethod
+    def act_on_arrays(self, observations: Array, masks: Array) -> Array:
+        """One integer for each row. Whether it is legal is the caller's concern."""

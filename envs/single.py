@@ -8,20 +8,21 @@ from gymnasium.error import ResetNeeded
 from jiumoku.envs.checks import as_integer, flag, whole_number
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.drawing.rendering import RENDER_METADATA, Renderer
 from jiumoku.envs.episodes import (
     MAX_STARTS,
     EpisodeRules,
     ending_info,
     no_start_error,
     random_opening,
-    reward,
+    reset_needed,
 )
 from jiumoku.envs.game import Game, IllegalActionError, Outcome
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.opponents import DEFAULT_OPPONENT, draw_sides, make_pool, seat_code
+from jiumoku.envs.opponents import DEFAULT_OPPONENT, draw_sides, make_pool, replace_pool, seat_code
 from jiumoku.envs.players import Agent, CompiledPlayer
-from jiumoku.envs.rendering import RENDER_METADATA, Renderer
+from jiumoku.envs.rewards import potential, reward
 from jiumoku.envs.verbs import plan_turn
 
 
@@ -74,9 +75,9 @@ class BoardEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._was_reset or self._outcome:
-            when = "after the game has ended" if self._was_reset else "before step()"
-            raise ResetNeeded(f"call reset() {when}")
+            raise reset_needed(self._was_reset)
         seat, streams = self.game.to_play, copy_structs(self._streams)
+        before = potential(self.game, seat, self._rules.shaping)
         try:
             with self.game._all_or_nothing():
                 self._take(action)
@@ -85,13 +86,18 @@ class BoardEnv(gymnasium.Env[Any, Any]):
             self._streams, self._outcome = streams, None
             raise
         observation, info = self._observe()
-        return observation, reward(self._outcome, seat), bool(self._outcome), False, info
+        gain = reward(self.game, self._outcome, seat, self._rules.shaping, before)
+        return observation, gain, bool(self._outcome), False, info
 
     def action_masks(self) -> Array:
         """The learner's legal actions, under the name that sb3-contrib looks for."""
         if not self._was_reset:
             raise ResetNeeded("call reset() before action_masks()")
         return self._view()[1]
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Replace the opponent or pool, from the next episode on."""
+        self._pool = replace_pool(self._pool, opponent)
 
     def render(self) -> Any:
         return self._renderer.render(self.game, self._outcome)

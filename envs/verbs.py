@@ -1,20 +1,13 @@
 """Kernels that work on a position of either game, chosen by its struct type when compiling."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.extending import overload
 
-from jiumoku.envs.board import (
-    Board,
-    action_of,
-    cell_of,
-    is_legal,
-    random_legal_cell,
-    write_mask,
-)
+from jiumoku.envs.board import Board, action_of, cell_of, is_legal, random_legal_cell
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.compiled.structs import Array, Struct, copy_structs, field
@@ -26,24 +19,26 @@ from jiumoku.envs.jiu import rules as jiu_rules
 from jiumoku.envs.jiu.position import MAX_TURN_ACTIONS
 from jiumoku.envs.jiu.position import Position as JiuPosition
 
+T = TypeVar("T")
+
 _ONLY_GAME = np.zeros(1, np.int64)
 
 
-def _by_game(gomoku: Callable[..., None], jiu: Callable[..., None]) -> Callable[..., None]:
+def _by_game(gomoku: Callable[..., T], jiu: Callable[..., T]) -> Callable[..., T]:
     # A kernel that took another as an argument would never be found in the cache.
     kernels = {
         numba.from_dtype(GomokuPosition.dtype): gomoku,
         numba.from_dtype(JiuPosition.dtype): jiu,
     }
 
-    def verb(position: Any, *args: Any) -> None:
+    def verb(position: Any, *args: Any) -> T:
         raise TypeError("callable only from a kernel")
 
-    def choose(position: Any, *args: Any) -> Callable[..., None]:
+    def choose(position: Any, *args: Any) -> Callable[..., T]:
         chosen = kernels[position]
 
-        def call(position: Any, *args: Any) -> None:
-            chosen(position, *args)
+        def call(position: Any, *args: Any) -> T:
+            return chosen(position, *args)
 
         return call
 
@@ -52,10 +47,14 @@ def _by_game(gomoku: Callable[..., None], jiu: Callable[..., None]) -> Callable[
     return verb
 
 
+@kernel
+def _no_lead(position: Board, seat: int) -> int:
+    return 0
+
+
+stone_lead = _by_game(_no_lead, jiu_rules.stone_lead)
 play = _by_game(gomoku_rules.play, jiu_rules.play)
-write_observation = _by_game(
-    gomoku_observation.write_observation, jiu_observation.write_observation
-)
+write_view = _by_game(gomoku_observation.write_view, jiu_observation.write_view)
 
 
 class TurnLog(Struct):
@@ -99,8 +98,7 @@ def try_action(positions: Array, action: int) -> bool:
 @kernel
 def observe(positions: Array, seat: int, planes: Array, mask: Array) -> None:
     """Write the flat planes of `positions[0]` from a seat's side, and the mask of the mover."""
-    write_observation(positions[0], seat, planes)
-    write_mask(positions[0], mask)
+    write_view(positions[0], seat, planes, mask)
 
 
 def plan_turn(play_turns: Callable[..., None], positions: Array, streams: Array) -> list[int]:

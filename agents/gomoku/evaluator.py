@@ -16,18 +16,17 @@ from jiumoku.agents.gomoku.patterns import (
     table_for,
 )
 from jiumoku.agents.searching import DECIDED
-from jiumoku.envs.board import CELLS, EMPTY, cell_at
+from jiumoku.envs.board import CELLS, EMPTY, count_empty, lift, place
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.gomoku.position import (
     CENTRE,
     REACH,
-    STEPS,
     Position,
-    lift,
-    locate,
-    place,
+    bit_in_line,
+    line,
+    step_along,
     window_at,
 )
 
@@ -77,9 +76,13 @@ class Knowledge(Struct):
 class Evaluation(Struct):
     """By seat: each empty point's pattern, their total worth, and the points with each threat."""
 
-    patterns: Array = field(np.int16, 2, CELLS)
+    patterns: Array = field(np.uint16, 2, CELLS)
     totals: Array = field(np.int64, 2)
     threats: Array = field(np.int64, 2, THREATS)
+    # The points that had any pattern at the last scan, and room for their gains.
+    point_count: int = field(np.int64)
+    points: Array = field(np.uint16, CELLS)
+    gains: Array = field(np.int32, CELLS)
 
 
 @functools.lru_cache(maxsize=8)
@@ -124,7 +127,7 @@ def knowledge_for(weights: Weights) -> Array:
 @inline_kernel
 def move_gain(knowledge: Knowledge, patterns: Array, seat: int, cell: int) -> int:
     """What `seat` gains by playing on an empty point: what it makes plus what it denies."""
-    return int(knowledge.attack[patterns[seat, cell]] + knowledge.defence[patterns[1 - seat, cell]])
+    return int(knowledge.attack[patterns[seat, cell]] + knowledge.defence[patterns[seat ^ 1, cell]])
 
 
 @inline_kernel
@@ -141,16 +144,23 @@ def _count(evaluation: Evaluation, knowledge: Knowledge, seat: int, cell: int, s
     evaluation.threats[seat, knowledge.threat[pattern]] += sign
 
 
+@inline_kernel
+def find_patterns(evaluation: Evaluation, knowledge: Knowledge, position: Position) -> None:
+    """Enough to rank the moves, though not to evaluate."""
+    evaluation.point_count = scan(
+        position, knowledge.shapes, evaluation.patterns, evaluation.points
+    )
+
+
 @kernel
 def start_evaluation(evaluation: Evaluation, knowledge: Knowledge, position: Position) -> None:
-    scan(position, knowledge.shapes, evaluation.patterns)
+    find_patterns(evaluation, knowledge, position)
     for seat in range(2):
         evaluation.totals[seat] = 0
         evaluation.threats[seat, :] = 0
-        for row in range(position.rows):
-            for column in range(position.columns):
-                if (position.lines[row, EMPTY] >> column) & 1:
-                    _count(evaluation, knowledge, seat, cell_at(row, column), 1)
+        evaluation.threats[seat, QUIET] = count_empty(position) - evaluation.point_count
+        for cell in evaluation.points[: evaluation.point_count]:
+            _count(evaluation, knowledge, seat, cell, 1)
 
 
 @kernel
@@ -159,15 +169,17 @@ def _refresh(evaluation: Evaluation, knowledge: Knowledge, position: Position, c
     for seat in range(2):
         shapes = knowledge.shapes[table_for(position, seat)]
         for direction in range(4):
-            line, centre = locate(cell, direction)
-            own, empty = position.lines[line, seat], position.lines[line, EMPTY]
-            shift = SHAPE_BITS * direction
+            own, empty = (
+                line(position, seat, cell, direction),
+                line(position, EMPTY, cell, direction),
+            )
+            centre, shift = bit_in_line(cell, direction), SHAPE_BITS * direction
             points = window_at(empty, centre) & ~CENTRE
             while points:
                 offset = trailing_zeros(points) - REACH
                 points &= points - 1
-                point = cell + offset * STEPS[direction]
-                old = evaluation.patterns[seat, point]
+                point = cell + offset * step_along(direction)
+                old = np.int64(evaluation.patterns[seat, point])
                 shape = shape_at(shapes, own, empty, centre + offset)
                 new = (old & ~(SHAPE_MASK << shift)) | (shape << shift)
                 if new != old:

@@ -2,22 +2,23 @@
 
 import numpy as np
 
-from jiumoku.envs.board import EMPTY, cell_at
+from jiumoku.envs.board import EMPTY, cell_at, clear
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import (
     CENTRE,
     REACH,
-    STEPS,
     WINDOW_BITS,
     WINDOW_MASK,
     Position,
-    locate,
-    run_length,
+    bit_in_line,
+    has_five,
+    line,
+    step_along,
     window_at,
 )
-from jiumoku.envs.gomoku.rules import is_winning_run, overline_wins
+from jiumoku.envs.gomoku.rules import overline_wins
 
 # Each open shape becomes the next open one with one more stone, and each closed one likewise.
 # OPEN_FOUR is any line with two points that make five; FOUR, closed or broken, has one.
@@ -32,7 +33,7 @@ PATTERNS = 1 << (4 * SHAPE_BITS)
 WINDOWS = 3 ** (WINDOW_BITS - 1)
 _DIGITS = np.insert(3 ** np.arange(WINDOW_BITS - 1), REACH, 0)
 _BITS = (np.arange(WINDOW_MASK + 1)[:, None] >> np.arange(WINDOW_BITS)) & 1
-_TERNARY = (_BITS @ _DIGITS).astype(np.int32)
+_TERNARY = (_BITS @ _DIGITS).astype(np.uint16)  # unsigned indices need no check for wrapping
 
 
 @inline_kernel
@@ -43,7 +44,7 @@ def _window_index(own: int, empty: int) -> int:
 @kernel
 def _classify(shapes: Array, own: int, empty: int, overlines_win: bool) -> int:
     """A window's shape, given those of all the windows with one more own stone."""
-    if is_winning_run(run_length(own), overlines_win):
+    if has_five(own, overlines_win):
         return FIVE
     best = fives = 0
     for bit in range(WINDOW_BITS):
@@ -81,32 +82,51 @@ def shape_at(shapes: Array, own_line: int, empty_line: int, bit: int) -> int:
 
 
 @kernel
-def scan(position: Position, tables: Array, patterns: Array) -> None:
-    """Fill `patterns[seat, cell]` for every empty point, from scratch."""
+def scan(position: Position, tables: Array, patterns: Array, points: Array) -> int:
+    """Fill `patterns[seat, cell]` from scratch, and list and count the `points` that have any."""
+    count = 0
     for seat in range(2):
-        shapes, found = tables[table_for(position, seat)], patterns[seat]
-        for cell in range(cell_at(position.rows, 0)):
-            found[cell] = 0
+        clear(patterns[seat, : cell_at(position.rows, 0)])
+    for seat in range(2):
+        shapes = tables[table_for(position, seat)]
         for row in range(position.rows):
-            stones = int(position.lines[row, seat])
+            stones = int(position.points[seat, row])
             while stones:
-                _scan_lines(position, shapes, seat, cell_at(row, trailing_zeros(stones)), found)
+                stone = cell_at(row, trailing_zeros(stones))
                 stones &= stones - 1
+                for direction in range(4):
+                    count = _scan_line(
+                        position, shapes, seat, stone, direction, patterns, points, count
+                    )
+    return count
 
 
 @inline_kernel
-def _scan_lines(position: Position, shapes: Array, seat: int, stone: int, found: Array) -> None:
-    """Scan the lines on which this is the seat's first stone, so that each is scanned once."""
-    for direction in range(4):
-        line, first = locate(stone, direction)
-        own, empty = position.lines[line, seat], position.lines[line, EMPTY]
-        if trailing_zeros(own) != first:
-            continue
-        near = own | (own << 1) | (own << 2)
-        near |= (near << 3) | (near << 6)  # nine points from each stone, then centred on it
-        points = (near >> 4) & empty
-        while points:
-            bit = trailing_zeros(points)
-            points &= points - 1
-            shape = shape_at(shapes, own, empty, bit)
-            found[stone + (bit - first) * STEPS[direction]] |= shape << (SHAPE_BITS * direction)
+def _scan_line(
+    position: Position,
+    shapes: Array,
+    seat: int,
+    stone: int,
+    direction: int,
+    patterns: Array,
+    points: Array,
+    count: int,
+) -> int:
+    """Scan a line if this is the seat's first stone on it, so that each is scanned once."""
+    own, empty = line(position, seat, stone, direction), line(position, EMPTY, stone, direction)
+    first = bit_in_line(stone, direction)
+    if trailing_zeros(own) != first:
+        return count
+    near = own | (own << 1) | (own << 2)
+    near |= (near << 3) | (near << 6)  # nine points from each stone, then centred on it
+    bits = (near >> 4) & empty
+    step, shift = step_along(direction), SHAPE_BITS * direction
+    while bits:
+        bit = trailing_zeros(bits)
+        bits &= bits - 1
+        shape, cell = shape_at(shapes, own, empty, bit), np.uint16(stone + (bit - first) * step)
+        known = patterns[0, cell] | patterns[1, cell]
+        patterns[seat, cell] |= shape << shift
+        points[np.uint16(count)] = cell
+        count += (known == 0) & (shape != NOTHING)
+    return count

@@ -35,7 +35,7 @@ from jiumoku.agents.searching import (
     take_best,
     workspace,
 )
-from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_at
+from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_at, count_empty
 from jiumoku.envs.compiled.intrinsics import copy_struct, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream
@@ -79,7 +79,7 @@ def _list_moves(
     position, patterns = search.position, search.evaluation.patterns
     count = 0
     for row in range(position.rows):
-        points = int(position.lines[row, EMPTY])
+        points = int(position.points[EMPTY, row])
         while points:
             cell = cell_at(row, trailing_zeros(points))
             points &= points - 1
@@ -139,7 +139,7 @@ def _negamax(
     must_block = evaluation.threats[1 - seat, FIVE] > 0
     if evaluation.threats[1 - seat, FIVE] > 1:
         return ply + 2 - WIN
-    if position.empty_count == 0:
+    if count_empty(position) == 0:
         return 0
 
     best = -INFINITY
@@ -186,10 +186,10 @@ def _negamax(
 def _deepen(search: GomokuSearch, knowledge: Knowledge, stream: Stream, max_depth: int) -> None:
     position, evaluation = search.position, search.evaluation
     start_evaluation(evaluation, knowledge, position)
-    search.best_move = best_point(position, knowledge, evaluation.patterns, stream)
+    search.best_move = best_point(position, knowledge, evaluation, stream)
     if evaluation.threats[0, FIVE] or evaluation.threats[1, FIVE]:
         return  # the best point makes the five or blocks it, if that can be done
-    for depth in range(1, min(max_depth, position.empty_count) + 1):
+    for depth in range(1, min(max_depth, count_empty(position)) + 1):
         score = _negamax(search, knowledge, 0, depth, -INFINITY, INFINITY)
         if search.stopped:
             return

@@ -1,43 +1,52 @@
 """The Gomoku players that look no further than their own move."""
 
+import numpy as np
+
 from jiumoku.agents.gomoku.evaluator import (
     Evaluation,
     Knowledge,
     Weights,
+    find_patterns,
     knowledge_for,
     move_gain,
 )
-from jiumoku.agents.gomoku.patterns import scan
 from jiumoku.agents.searching import workspace
-from jiumoku.envs.board import EMPTY, NO_CELL, cell_at, has_cell, random_legal_cell
-from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
+from jiumoku.envs.board import EMPTY, MAX_SIDE, NO_CELL, cell_at, has_cell, random_legal_cell
+from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.gomoku.position import REACH, STEPS, Position, window
-from jiumoku.envs.gomoku.rules import makes_five
+from jiumoku.envs.gomoku.position import REACH, Position, step_along, window
+from jiumoku.envs.gomoku.rules import has_fouls, makes_five
 from jiumoku.envs.verbs import play_logged
 
-_AHEAD = 0b1111 << (REACH + 1)
-_NEXT_TO_RUN = _AHEAD | (1 << (REACH - 1))
+_AROUND_RUN = 0b1111111 << (REACH - 2)
+
+
+@inline_kernel
+def _run_starts(own: Array, row: int, direction: int) -> int:
+    """The stones of a row that begin XXX or XX.XX, one of which is part of any four."""
+    down, across = (1, direction - 2) if direction else (0, 1)
+
+    def ahead(points: int) -> int:
+        return int((own[row + down * points] << 4) >> (4 + across * points))
+
+    return ahead(0) & ahead(1) & (ahead(2) | (ahead(3) & ahead(4)))
 
 
 @kernel
 def _five_point(position: Position, seat: int, stream: Stream) -> int:
     """One of the mover's legal points on which `seat` would make five, or NO_CELL."""
     chosen, found = NO_CELL, 0
-    for row in range(position.rows):
-        stones = int(position.lines[row, seat])
-        while stones:
-            stone = cell_at(row, trailing_zeros(stones))
-            stones &= stones - 1
-            for direction in range(4):
-                # The first stone of any four has the other three within four points of it.
-                if count_bits(window(position, seat, stone, direction) & _AHEAD) < 3:
-                    continue
-                gaps = window(position, EMPTY, stone, direction) & _NEXT_TO_RUN
+    for direction in range(4):
+        for row in range(position.rows - 2 if direction else position.rows):
+            starts = _run_starts(position.points[seat], row, direction)
+            while starts:
+                start = cell_at(row, trailing_zeros(starts))
+                starts &= starts - 1
+                gaps = window(position, EMPTY, start, direction) & _AROUND_RUN
                 while gaps:
-                    cell = stone + (trailing_zeros(gaps) - REACH) * STEPS[direction]
+                    cell = start + (trailing_zeros(gaps) - REACH) * step_along(direction)
                     gaps &= gaps - 1
                     if has_cell(position.legal, cell) and makes_five(position, seat, cell):
                         found += 1
@@ -58,29 +67,45 @@ def play_tactical(positions: Array, streams: Array, games: Array, logs: Array) -
         play_logged(position, cell, logs[0])
 
 
-@inline_kernel
-def _distance_from_centre(position: Position, cell: int) -> int:
-    row, column = divmod(cell, cell_at(1, 0))
-    return abs(2 * row + 1 - position.rows) + abs(2 * column + 1 - position.columns)
+@kernel
+def _list_central_points(position: Position, points: Array) -> int:
+    """List the legal points that are nearest the centre, and count them."""
+    count, nearest = 0, 4 * MAX_SIDE
+    for turn in range(position.rows):
+        row = (
+            turn + position.rows // 2
+        ) % position.rows  # from the middle, so that most are skipped
+        down = abs(2 * row + 1 - position.rows)
+        for column in range(position.columns if down <= nearest else 0):
+            distance = down + abs(2 * column + 1 - position.columns)
+            if distance <= nearest and has_cell(position.legal, cell_at(row, column)):
+                count, nearest = count if distance == nearest else 0, distance
+                points[count] = cell_at(row, column)
+                count += 1
+    return count
 
 
 @kernel
-def best_point(position: Position, knowledge: Knowledge, patterns: Array, stream: Stream) -> int:
-    """The legal point that gains the most: any of them, or the most central if none gains."""
-    chosen, best, ties = NO_CELL, -(2**31), 0
-    for row in range(position.rows):
-        points = int(position.legal[row])
-        while points:
-            cell = cell_at(row, trailing_zeros(points))
-            points &= points - 1
-            gain = move_gain(knowledge, patterns, position.to_play, cell)
-            if gain == 0 and best <= 0:
-                gain = -_distance_from_centre(position, cell)
-            if gain >= best:
-                ties = ties + 1 if gain == best else 1
-                best = gain
-                chosen = cell if ties == 1 or draw_below(stream, ties) == 0 else chosen
-    return chosen
+def best_point(
+    position: Position, knowledge: Knowledge, evaluation: Evaluation, stream: Stream
+) -> int:
+    """Any legal point that gains the most, or a central one if none gains. Uses up the scan."""
+    points, gains, patterns = evaluation.points, evaluation.gains, evaluation.patterns
+    seat, count = position.to_play & 1, evaluation.point_count
+    best = ties = 0
+    for index in range(count):
+        gains[index] = move_gain(knowledge, patterns, seat, points[index])
+    if has_fouls(position.rule, seat):
+        for index in range(count):
+            gains[index] *= has_cell(position.legal, points[index])
+    for index in range(count):
+        best = max(best, gains[index])
+    for index in range(count):
+        points[np.uint16(ties)] = points[index]
+        ties += gains[index] == best
+    if best == 0:
+        ties = _list_central_points(position, points)
+    return int(points[draw_below(stream, ties)])
 
 
 @kernel
@@ -93,14 +118,13 @@ def _play_greedy(
     knowledge: Array,
     evaluations: Array,
 ) -> None:
-    patterns = evaluations[0].patterns
     for game in games:
         position, stream = positions[game], streams[game]
         if draw_chance(stream, epsilon):
             cell = random_legal_cell(position, stream)
         else:
-            scan(position, knowledge[0].shapes, patterns)
-            cell = best_point(position, knowledge[0], patterns, stream)
+            find_patterns(evaluations[0], knowledge[0], position)
+            cell = best_point(position, knowledge[0], evaluations[0], stream)
         logs[0].length = 0
         play_logged(position, cell, logs[0])
 

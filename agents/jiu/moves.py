@@ -6,7 +6,7 @@ A move is one action, or a selection together with the stone's first step, fligh
 import numpy as np
 
 from jiumoku.agents.searching import MOVE_BITS
-from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT, cell_at
+from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT, cell_at, holds
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
@@ -18,7 +18,6 @@ from jiumoku.envs.jiu.position import (
     SELECT,
     STEPS,
     Position,
-    holds,
     stop_cell,
 )
 from jiumoku.envs.jiu.rules import play

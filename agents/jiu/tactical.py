@@ -11,13 +11,13 @@ from jiumoku.agents.jiu.moves import (
     target_of,
 )
 from jiumoku.agents.searching import workspace
-from jiumoku.envs.board import EMPTY
+from jiumoku.envs.board import EMPTY, holds
 from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below
 from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.jiu.movement import removals_earned
-from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, REMOVE, Position, holds
+from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, REMOVE, Position
 from jiumoku.envs.verbs import finish_turn_randomly
 
 # A board can hold more chains than could ever be listed. After this many jumps in one turn, each

@@ -7,9 +7,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from jiumoku.envs.compiled.structs import Array, Struct
-
-SPREAD_BYTES = 16
+from jiumoku.envs.compiled.structs import Struct
 
 
 def _integer_operation(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
@@ -25,19 +23,6 @@ def _integer_operation(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
 count_bits = _integer_operation(lambda builder, bits: builder.ctpop(bits))
 trailing_zeros = _integer_operation(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
 leading_zeros = _integer_operation(lambda builder, bits: builder.ctlz(bits, cgutils.false_bit))
-
-
-def _declare_spread_bits(typing_context: Any, bits: Any, out: Any, start: Any) -> Any:
-    """Write the lowest `SPREAD_BYTES` bits as 0/1 bytes at `out[start:]`, in one vector store."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        low_bits = builder.trunc(args[0], ir.IntType(SPREAD_BYTES))
-        lanes = builder.bitcast(low_bits, ir.VectorType(ir.IntType(1), SPREAD_BYTES))
-        vector = builder.zext(lanes, ir.VectorType(ir.IntType(8), SPREAD_BYTES))
-        address = builder.gep(context.make_array(out)(context, builder, args[1]).data, [args[2]])
-        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
-
-    return types.none(types.int64, out, types.int64), generate
 
 
 def _declare_copy_struct(typing_context: Any, target: Any, source: Any) -> Any:
@@ -75,6 +60,5 @@ def _declare_read_clock(typing_context: Any) -> Any:
     return types.float64(), generate
 
 
-spread_bits = cast(Callable[[int, Array, int], None], intrinsic(_declare_spread_bits))
 copy_struct = cast(Callable[[Struct, Struct], None], intrinsic(_declare_copy_struct))
 read_clock = cast(Callable[[], float], intrinsic(_declare_read_clock))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from jiumoku.envs.checks import whole_number
-from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -44,7 +44,7 @@ def hash_word(word: int) -> int:
     return int(np.int64(_scramble_word(np.uint64(word) * _GOLDEN_GAMMA)))
 
 
-@kernel
+@inline_kernel
 def draw_below(stream: Stream, limit: int) -> int:
     """A uniform number in `range(limit)`, for a limit up to 2**31."""
     stream.state += _GOLDEN_GAMMA

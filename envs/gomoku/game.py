@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_of
+from jiumoku.envs.board import EMPTY, MAX_SIDE, action_of, cell_of, holds
 from jiumoku.envs.checks import Size, board_size, one_of
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import empty_board
+from jiumoku.envs.drawing.scene import Scene
 from jiumoku.envs.game import Game
 from jiumoku.envs.gomoku import notation, renju, rules
 from jiumoku.envs.gomoku.observation import PLANES
-from jiumoku.envs.gomoku.position import RULES, Position
-from jiumoku.envs.scene import Scene
+from jiumoku.envs.gomoku.position import FULL_SIZE, RULES, Position, has_five, step_along, window
 
 
 class Gomoku(Game):
@@ -26,7 +26,7 @@ class Gomoku(Game):
     colours = ("black", "white")
     _struct = Position
 
-    def __init__(self, size: Size = 15, rule: str = "freestyle") -> None:
+    def __init__(self, size: Size = FULL_SIZE, rule: str = "freestyle") -> None:
         self._create(board_size(size, 5, MAX_SIDE), {"rule": one_of("rule", rule, RULES)})
         self._set_up(empty_board(self.size))
 
@@ -68,34 +68,32 @@ class Gomoku(Game):
             star_points=_star_points(self.size),
             path=last_move,
             forbidden=forbidden,
-            winning_line=self._winning_line(last_move[0]) if was_won and last_move else (),
-        )
-
-    def _winning_line(self, last_move: int) -> tuple[int, ...]:
-        """The two ends of the run that the last move completed."""
-        contents, (rows, columns) = self._contents(), self.size
-        start = divmod(last_move, columns)
-        winner = int(contents[start])
-
-        def run(down: int, across: int) -> list[int]:
-            points, (row, column) = [], start
-            while 0 <= row < rows and 0 <= column < columns and contents[row, column] == winner:
-                points.append(row * columns + column)
-                row, column = row + down, column + across
-            return points
-
-        overlines_win = rules.overline_wins(self._field("rule"), winner)
-        halves = ((run(d, a), run(-d, -a)) for d, a in ((0, 1), (1, 0), (1, 1), (1, -1)))
-        return next(
-            (forward[-1], back[-1])
-            for forward, back in halves
-            if rules.is_winning_run(len(forward) + len(back) - 1, overlines_win)
+            winning_line=_winning_line(self._positions, last_move[0])
+            if was_won and last_move
+            else (),
         )
 
 
 @kernel
 def _judge(positions: Array, action: int) -> int:
     return renju.judge(positions[0], cell_of(positions[0], action))
+
+
+@kernel
+def _winning_line(positions: Array, last_move: int) -> tuple[int, int]:
+    """The two ends of the run that the last move completed."""
+    position = positions[0]
+    first = last = cell_of(position, last_move)
+    overlines_win = rules.overline_wins(position.rule, position.winner)
+    for direction in range(4):
+        if has_five(window(position, position.winner, first, direction), overlines_win):
+            step = step_along(direction)
+            while holds(position, position.winner, first - step):
+                first -= step
+            while holds(position, position.winner, last + step):
+                last += step
+            break
+    return action_of(position, first), action_of(position, last)
 
 
 def _star_points(size: tuple[int, int]) -> tuple[int, ...]:

@@ -1,22 +1,21 @@
 """Renju's forbidden points: Black may not make an overline, two fours or two threes."""
 
-from jiumoku.envs.board import EMPTY, cell_at
+from jiumoku.envs.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at, lift, place
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.gomoku.position import (
     BLACK,
     CENTRE,
     REACH,
-    STEPS,
     Position,
-    lift,
-    place,
-    run_length,
+    has_five,
+    step_along,
     window,
 )
 
-# What a black stone on a point would do. Everything above MAKES_FIVE is forbidden.
-ORDINARY, MAKES_FIVE, OVERLINE, DOUBLE_FOUR, DOUBLE_THREE = range(5)
+# What a black stone on a point would do. Everything above MAKES_FIVE is forbidden. FALSE_THREES is
+# allowed for now, but a move anywhere on the board could make them real.
+ORDINARY, FALSE_THREES, MAKES_FIVE, OVERLINE, DOUBLE_FOUR, DOUBLE_THREE = range(6)
 FOULS = {OVERLINE: "an overline", DOUBLE_FOUR: "a double four", DOUBLE_THREE: "a double three"}
 
 _WITHIN_FOUR = 0b01111011110
@@ -63,9 +62,9 @@ def judge(position: Position, cell: int) -> int:
     for direction in range(4):
         own, empty = _windows_with_stone(position, cell, direction)
         if count_bits(own) >= 3:
-            if run_length(own) == 5:
+            if has_five(own, False):
                 return MAKES_FIVE
-            overline |= run_length(own) > 5
+            overline |= has_five(own, True)
             fours += _count_fours(own, empty)
             possible_threes += _open_four_points(own, empty) != 0
     if overline:
@@ -82,31 +81,56 @@ def judge(position: Position, cell: int) -> int:
         own, empty = _windows_with_stone(position, cell, direction)
         points = _open_four_points(own, empty)
         while points:
-            extension = cell + (trailing_zeros(points) - REACH) * STEPS[direction]
-            if judge(position, extension) == ORDINARY:
+            extension = cell + (trailing_zeros(points) - REACH) * step_along(direction)
+            if judge(position, extension) < MAKES_FIVE:
                 threes += 1
                 break
             points &= points - 1
     lift(position, BLACK, cell)
-    return DOUBLE_THREE if threes >= 2 else ORDINARY
+    return DOUBLE_THREE if threes >= 2 else FALSE_THREES
+
+
+@inline_kernel
+def _pairs_near(position: Position, cell: int, direction: int) -> int:
+    return count_bits(window(position, BLACK, cell, direction) & _WITHIN_FOUR) >> 1
+
+
+@inline_kernel
+def _could_be_foul(position: Position, cell: int) -> bool:
+    """Every foul needs two more stones on each of two lines, or four on one."""
+    pairs = 0
+    for direction in range(4):
+        pairs += _pairs_near(position, cell, direction)
+    return pairs >= 2
 
 
 @inline_kernel
 def is_forbidden(position: Position, cell: int) -> bool:
-    # Every foul needs two more stones on each of two lines, or four on one.
-    pairs = 0
+    return _could_be_foul(position, cell) and judge(position, cell) > MAKES_FIVE
+
+
+@kernel
+def suspect_points_near(position: Position, stone: int) -> None:
+    """Note the points whose lines a new black stone has strengthened. White's only weaken them."""
     for direction in range(4):
-        pairs += count_bits(window(position, BLACK, cell, direction) & _WITHIN_FOUR) >> 1
-    return pairs >= 2 and judge(position, cell) > MAKES_FIVE
+        points = window(position, EMPTY, stone, direction)
+        while points:
+            cell = stone + (trailing_zeros(points) - REACH) * step_along(direction)
+            points &= points - 1
+            is_strong = _pairs_near(position, cell, direction) > 0
+            position.suspects[cell >> ROW_SHIFT] |= is_strong << (cell & COLUMN_MASK)
 
 
 @kernel
 def mask_forbidden(position: Position) -> None:
-    """Take Black's forbidden points out of the legal actions."""
+    """Take Black's forbidden points out of the legal actions, and clear the other suspects."""
     for row in range(position.rows):
-        points = int(position.legal[row])
+        points = position.suspects[row] & position.legal[row]
+        position.suspects[row] = 0
         while points:
             column = trailing_zeros(points)
             points &= points - 1
-            if is_forbidden(position, cell_at(row, column)):
-                position.legal[row] ^= 1 << column
+            cell = cell_at(row, column)
+            verdict = judge(position, cell) if _could_be_foul(position, cell) else ORDINARY
+            position.suspects[row] |= (verdict != ORDINARY) << column
+            position.legal[row] ^= (verdict > MAKES_FIVE) << column

@@ -7,24 +7,28 @@ from jiumoku.envs.board import (
     NO_LEGAL_MOVE,
     NOBODY,
     cell_at,
+    count_empty,
     count_legal,
     finish,
-    has_cell,
+    flip_cell,
+    holds,
+    lay_out,
+    offer_all,
+    place,
 )
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import (
     BLACK,
     FREESTYLE,
+    LANE_BITS,
     RENJU,
     WHITE,
     Position,
-    lay_out,
-    place,
-    run_length,
+    has_five,
     window,
 )
-from jiumoku.envs.gomoku.renju import mask_forbidden
+from jiumoku.envs.gomoku.renju import mask_forbidden, suspect_points_near
 
 
 @inline_kernel
@@ -38,25 +42,18 @@ def has_fouls(rule: int, seat: int) -> bool:
 
 
 @inline_kernel
-def is_winning_run(length: int, overlines_win: bool) -> bool:
-    return length == 5 or (length > 5 and overlines_win)
-
-
-@inline_kernel
 def makes_five(position: Position, seat: int, cell: int) -> bool:
     """Whether a stone of `seat` on the cell wins, placed already or not."""
-    overlines_win = overline_wins(position.rule, seat)
-    wins = False
+    windows = 0
     for direction in range(4):
-        wins |= is_winning_run(run_length(window(position, seat, cell, direction)), overlines_win)
-    return wins
+        windows |= window(position, seat, cell, direction) << (LANE_BITS * direction)
+    return has_five(windows, overline_wins(position.rule, seat))
 
 
 @inline_kernel
 def _begin_turn(position: Position) -> None:
-    for row in range(position.rows):
-        position.legal[row] = position.lines[row, EMPTY]
-    if position.empty_count == 0:
+    """Narrow the legal actions, which are the empty points so far."""
+    if count_empty(position) == 0:
         finish(position, NOBODY, BOARD_FULL)
     elif has_fouls(position.rule, position.to_play):
         mask_forbidden(position)
@@ -64,12 +61,17 @@ def _begin_turn(position: Position) -> None:
             finish(position, NOBODY, NO_LEGAL_MOVE)
 
 
-@kernel
+@inline_kernel
 def play(position: Position, cell: int) -> None:
     """Make a legal move."""
-    mover = position.to_play
+    mover = position.to_play & 1
+    # Both read whole bitboards, which would stall just after a write to one row.
     wins = makes_five(position, mover, cell)
+    offer_all(position, EMPTY)
+    flip_cell(position.legal, cell)
     place(position, mover, cell)
+    if has_fouls(position.rule, mover):
+        suspect_points_near(position, cell)
     position.to_play = 1 - mover
     position.turns += 1
     if wins:
@@ -83,13 +85,15 @@ def set_up(positions: Array, contents: Array) -> None:
     """Start `positions[0]`, blank but for its rule and side to play, from the given stones."""
     position = positions[0]
     lay_out(position, contents)
+    position.suspects[:] = -1
     # If both sides show a five, the one that moved last has won.
     last_mover = 1 - position.to_play
     for seat in (last_mover, 1 - last_mover):
         for row in range(position.rows):
             for column in range(position.columns):
                 cell = cell_at(row, column)
-                if has_cell(position.lines[:, seat], cell) and makes_five(position, seat, cell):
+                if holds(position, seat, cell) and makes_five(position, seat, cell):
                     finish(position, seat, FIVE)
                     return
+    offer_all(position, EMPTY)
     _begin_turn(position)

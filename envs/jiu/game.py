@@ -9,6 +9,7 @@ from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT
 from jiumoku.envs.checks import Size, board_size, one_of, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import empty_board
+from jiumoku.envs.drawing.scene import Scene
 from jiumoku.envs.game import Game
 from jiumoku.envs.jiu import notation, rules
 from jiumoku.envs.jiu.notation import Turn
@@ -16,6 +17,7 @@ from jiumoku.envs.jiu.observation import PLANES
 from jiumoku.envs.jiu.position import (
     BLACK,
     CHAIN,
+    FULL_SIZE,
     MAX_JIU_SIDE,
     MOVE,
     PHASES,
@@ -27,7 +29,6 @@ from jiumoku.envs.jiu.position import (
     WHITE,
     Position,
 )
-from jiumoku.envs.scene import Scene
 
 MAX_QUIET_LIMIT = 1_000_000
 
@@ -50,7 +51,7 @@ class Jiu(Game):
 
     def __init__(
         self,
-        size: Size = 14,
+        size: Size = FULL_SIZE,
         *,
         single_jump_ban: str = "stronger",
         quiet_limit: int = 100,

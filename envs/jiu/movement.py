@@ -1,9 +1,18 @@
 """Where a Jiu stone may go and what it earns there (rules 4 to 8 of docs/jiu.md)."""
 
-from jiumoku.envs.board import EMPTY, ROW_STEP, cell_at
+from jiumoku.envs.board import (
+    COLUMN_MASK,
+    EMPTY,
+    ROW_SHIFT,
+    ROW_STEP,
+    cell_at,
+    count_empty,
+    holds,
+    offer_all,
+)
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, STEPS, Position, holds
+from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, STEPS, Position
 
 
 @inline_kernel
@@ -24,9 +33,23 @@ def single_jump_banned(position: Position) -> bool:
 
 
 @inline_kernel
+def _ahead(position: Position, content: int, row: int, step: int, distance: int) -> int:
+    """The points of a row that have `content` so many steps away."""
+    down = (step + 1) >> ROW_SHIFT
+    across = step - down * ROW_STEP
+    return int((position.points[content, row + distance * down] << 2) >> (2 + distance * across))
+
+
+@inline_kernel
+def _jump_starts(position: Position, row: int, step: int) -> int:
+    """The points of a row with an enemy stone one step away and an empty point behind it."""
+    enemy = (position.to_play & 1) ^ 1
+    return _ahead(position, enemy, row, step, 1) & _ahead(position, EMPTY, row, step, 2)
+
+
+@inline_kernel
 def can_jump(position: Position, cell: int, step: int) -> bool:
-    enemy = 1 - position.to_play
-    return holds(position, enemy, cell + step) and holds(position, EMPTY, cell + 2 * step)
+    return bool((_jump_starts(position, cell >> ROW_SHIFT, step) >> (cell & COLUMN_MASK)) & 1)
 
 
 @kernel
@@ -50,25 +73,34 @@ def may_jump(position: Position, cell: int, step: int) -> bool:
 
 
 @inline_kernel
-def movable_stones(position: Position, row: int) -> int:
-    """The mover's stones in a row that have a legal move."""
-    own = int(position.points[position.to_play, row])
-    if position.flies[position.to_play]:
-        is_full = position.counts[0] + position.counts[1] == position.rows * position.columns
-        return 0 if is_full else own
-    empty, enemy = position.points[EMPTY], position.points[1 - position.to_play]
-    movable = own & (empty[row - 1] | empty[row + 1] | (empty[row] << 1) | (empty[row] >> 1))
-    # Of the stones that cannot step, only those two points from a gap are worth a closer look.
-    near_gap = empty[row - 2] | empty[row + 2] | (empty[row] << 2) | (empty[row] >> 2)
-    near_enemy = enemy[row - 1] | enemy[row + 1] | (enemy[row] << 1) | (enemy[row] >> 1)
-    blocked = own & ~movable & near_gap & near_enemy
-    while blocked:
-        column = trailing_zeros(blocked)
-        blocked &= blocked - 1
+def offer_movable_stones(position: Position) -> None:
+    """Make the mover's stones that have a legal move the legal actions."""
+    mover = position.to_play & 1
+    if position.flies[mover] and count_empty(position):
+        offer_all(position, mover)
+        return
+    is_banned = single_jump_banned(position)
+    for row in range(position.rows):
+        steppers = jumpers = 0
         for step in STEPS:
-            if may_jump(position, cell_at(row, column), step):
-                movable |= 1 << column
-    return int(movable)
+            steppers |= _ahead(position, EMPTY, row, step, 1)
+            jumpers |= _jump_starts(position, row, step)
+        own = position.points[mover, row]
+        movable = own & (steppers | jumpers)
+        doubtful = movable & ~steppers if is_banned else 0
+        while doubtful:
+            column = trailing_zeros(doubtful)
+            doubtful &= doubtful - 1
+            movable ^= (not _may_jump_somehow(position, cell_at(row, column))) << column
+        position.legal[row] = movable
+
+
+@kernel
+def _may_jump_somehow(position: Position, cell: int) -> bool:
+    found = False
+    for step in STEPS:
+        found |= may_jump(position, cell, step)
+    return found
 
 
 @inline_kernel

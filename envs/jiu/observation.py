@@ -1,9 +1,10 @@
-"""Jiu's observation planes."""
+"""Jiu's observation planes and action mask."""
 
-from jiumoku.envs.board import NO_CELL, action_of, write_bitboard, write_filled
-from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.board import NO_CELL, action_of
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.jiu.position import BLACK, PLACE, REMOVE, Position, centre_cells
+from jiumoku.envs.jiu.position import BLACK, FULL_SIZE, PLACE, REMOVE, Position, centre_cells
+from jiumoku.envs.planes import Planes, write_bitboard, write_count, write_flag
 
 PLANES = (
     "own",
@@ -22,25 +23,21 @@ PLANES = (
     "removals_owed",
     "quiet",
 )
+# These are read by how much of them is filled, so a symmetry must not move their points.
+COUNT_PLANES = ("removals_owed", "quiet")
 _OWN, _OPPONENT, _JUMPED, _SELECTED, _CENTRE, _FIRST_FLAG = range(6)
-_REMOVALS_OWED, _QUIET = PLANES.index("removals_owed"), PLANES.index("quiet")
+_REMOVALS_OWED, _QUIET = map(PLANES.index, COUNT_PLANES)
+_COUNT = len(PLANES)
 
 
-@kernel
-def write_observation(position: Position, seat: int, out: Array) -> None:
-    """Write the planes, in order, into a flat array."""
-    area = position.rows * position.columns
-    write_bitboard(position, position.points[seat], out, _OWN * area)
-    write_bitboard(position, position.points[1 - seat], out, _OPPONENT * area)
-    write_bitboard(position, position.jumped, out, _JUMPED * area)
-
-    write_filled(out, _SELECTED * area, 2 * area, 0)
-    if position.selected != NO_CELL:
-        out[_SELECTED * area + action_of(position, position.selected)] = 1
-    if position.phase == PLACE:
-        for cell in centre_cells(position):
-            out[_CENTRE * area + action_of(position, cell)] = 1
-
+@inline_kernel
+def _write(position: Position, seat: int, planes: Planes, mask: Array) -> None:
+    area = planes.rows * planes.columns
+    write_bitboard(planes, _OWN, position.points[seat])
+    write_bitboard(planes, _OPPONENT, position.points[1 - seat])
+    write_bitboard(planes, _JUMPED, position.jumped)
+    write_flag(planes, _SELECTED, False)
+    write_flag(planes, _CENTRE, False)
     flags = (
         True,
         seat == BLACK,
@@ -52,7 +49,26 @@ def write_observation(position: Position, seat: int, out: Array) -> None:
         position.flies[1 - seat] != 0,
     )
     for index, is_set in enumerate(flags):
-        write_filled(out, (_FIRST_FLAG + index) * area, area, area if is_set else 0)
+        write_flag(planes, _FIRST_FLAG + index, is_set)
+    write_count(planes, _REMOVALS_OWED, position.owed)
+    write_count(planes, _QUIET, position.quiet * area // position.quiet_limit)
 
-    write_filled(out, _REMOVALS_OWED * area, area, position.owed)
-    write_filled(out, _QUIET * area, area, position.quiet * area // position.quiet_limit)
+    has_selected = position.selected != NO_CELL  # written either way, to spare a branch
+    planes.out[_SELECTED * area + action_of(position, position.selected * has_selected)] = (
+        has_selected
+    )
+    if position.phase == PLACE:
+        for cell in centre_cells(position):
+            planes.out[_CENTRE * area + action_of(position, cell)] = 1
+
+    write_bitboard(Planes(mask, 1, planes.rows, planes.columns), 0, position.legal)
+    mask[area] = position.legal[planes.rows]
+
+
+@kernel
+def write_view(position: Position, seat: int, out: Array, mask: Array) -> None:
+    """Write a seat's planes into a flat array, and the mover's mask."""
+    if position.rows == FULL_SIZE and position.columns == FULL_SIZE:
+        _write(position, seat & 1, Planes(out, _COUNT, FULL_SIZE, FULL_SIZE), mask)
+    else:
+        _write(position, seat, Planes(out, _COUNT, position.rows, position.columns), mask)

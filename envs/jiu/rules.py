@@ -7,11 +7,16 @@ from jiumoku.envs.board import (
     NOBODY,
     QUIET_LIMIT,
     TOO_FEW_STONES,
-    cell_at,
     clear,
     count_legal,
     finish,
     flip_cell,
+    flip_cell_if,
+    holds,
+    lay_out,
+    lift,
+    offer_all,
+    place,
 )
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
@@ -19,7 +24,7 @@ from jiumoku.envs.jiu.movement import (
     flying_count,
     has_jump,
     may_jump,
-    movable_stones,
+    offer_movable_stones,
     removals_earned,
     single_jump_banned,
 )
@@ -35,9 +40,6 @@ from jiumoku.envs.jiu.position import (
     WHITE,
     Position,
     centre_cells,
-    holds,
-    lift,
-    place,
     stop_cell,
 )
 
@@ -71,29 +73,24 @@ def play(position: Position, cell: int) -> None:
 def set_up(positions: Array, contents: Array, in_layout: bool) -> None:
     """Start `positions[0]`, blank but for its options and side to play, from the given stones."""
     position = positions[0]
-    position.rows, position.columns = contents.shape
+    lay_out(position, contents)
     position.selected = NO_CELL
-    for row in range(position.rows):
-        position.points[EMPTY, row] = (1 << position.columns) - 1
-        for column in range(position.columns):
-            if contents[row, column] != EMPTY:
-                place(position, contents[row, column], cell_at(row, column))
     if in_layout:
         _offer_placements(position)
     else:
         _begin_battle_turn(position)
 
 
-@inline_kernel
-def _offer_all(position: Position, content: int) -> None:
-    for row in range(position.rows):
-        position.legal[row] = position.points[content, row]
+@kernel
+def stone_lead(position: Position, seat: int) -> int:
+    """A seat's stones less its opponent's, once the battle has begun."""
+    return 0 if position.phase == PLACE else int(position.counts[seat] - position.counts[1 - seat])
 
 
 @kernel
 def _offer_placements(position: Position) -> None:
     if position.turns >= 2:
-        _offer_all(position, EMPTY)
+        offer_all(position, EMPTY)
         return
     for cell in centre_cells(position):  # rule 1
         if holds(position, EMPTY, cell):
@@ -122,8 +119,7 @@ def _begin_battle_turn(position: Position) -> None:
     position.phase = SELECT
     for seat in range(2):
         position.flies[seat] = counts[seat] <= flying_count(position)
-    for row in range(position.rows):
-        position.legal[row] = movable_stones(position, row)
+    offer_movable_stones(position)
 
     if counts[mover] < FEWEST_STONES:
         finish(position, other, TOO_FEW_STONES)
@@ -141,18 +137,19 @@ def _begin_battle_turn(position: Position) -> None:
 @kernel
 def _offer_jumps(position: Position) -> None:
     for step in STEPS:
-        if may_jump(position, position.selected, step):
-            flip_cell(position.legal, position.selected + step)
+        flip_cell_if(
+            position.legal, position.selected + step, may_jump(position, position.selected, step)
+        )
 
 
 @kernel
 def _offer_moves(position: Position) -> None:
     if position.flies[position.to_play]:
-        _offer_all(position, EMPTY)
+        offer_all(position, EMPTY)
     else:
         for step in STEPS:
-            if holds(position, EMPTY, position.selected + step):
-                flip_cell(position.legal, position.selected + step)
+            target = position.selected + step
+            flip_cell_if(position.legal, target, holds(position, EMPTY, target))
     _offer_jumps(position)
 
 
@@ -192,7 +189,7 @@ def _offer_removals(position: Position) -> None:
     """Ask for the next removal, or end the turn if none is owed."""
     if position.owed:
         position.phase = REMOVE
-        _offer_all(position, 1 - position.to_play)
+        offer_all(position, 1 - position.to_play)
         return
     position.selected = NO_CELL
     position.jumps = 0

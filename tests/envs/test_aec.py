@@ -6,7 +6,7 @@ import pettingzoo
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
-from pettingzoo.test import api_test, render_test, seed_test
+from pettingzoo.test import api_test, parallel_api_test, render_test, seed_test
 
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu, Outcome
 from tests.support import both_games, choose, env_id, every_rule_set, padded
@@ -32,6 +32,18 @@ def test_pettingzoo_conformance(kind, options, full_size):
     api_test(make(kind, **options), num_cycles=2000)
     seed_test(lambda: make(kind, opening_turns=3, **options))
     render_test(lambda render_mode: make(kind, render_mode=render_mode, **options))
+
+
+@every_rule_set
+def test_the_parallel_form(kind, options):
+    env = pettingzoo.make("parallel", env_id(kind), **options)
+    parallel_api_test(env, num_cycles=2000)
+    observations, _ = env.reset()
+    while env.agents:
+        actions = {agent: seen["action_mask"].argmax() for agent, seen in observations.items()}
+        observations, rewards, _, _, infos = env.step(actions)
+    assert infos["player_0"]["outcome"] == env.unwrapped.game.outcome()
+    assert sum(rewards.values()) == 0
 
 
 @every_rule_set

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from jiumoku.envs import Gomoku, Jiu
-from jiumoku.envs.picture import MARGIN, SPACING
+from jiumoku.envs.drawing.picture import MARGIN, SPACING
 from tests.support import env_id, every_rule_set, random_play
 
 RENJU = "......./......./.XX..../...X.../...X.../......./......."
@@ -91,6 +91,6 @@ def test_the_window_follows_the_game_until_it_is_closed():
 
 def test_a_window_without_its_extra_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", None)
-    monkeypatch.delitem(sys.modules, "jiumoku.envs.window", raising=False)
+    monkeypatch.delitem(sys.modules, "jiumoku.envs.drawing.window", raising=False)
     with pytest.raises(ImportError, match='"window" extra'):
         gymnasium.make(env_id(Gomoku), render_mode="human").reset()

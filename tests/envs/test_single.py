@@ -93,6 +93,16 @@ def test_seats_and_opponents_are_drawn_for_each_episode():
     assert min(draws.values()) > 70
 
 
+def test_a_new_opponent_starts_with_the_next_episode():
+    env = make(Gomoku, opponent=first_legal, seat=1)
+    env.reset()
+    env.set_opponent("greedy")
+    env.step(200)
+    assert env.game.history == [0, 200, 1]
+    env.reset()
+    assert env.game.history == [112]
+
+
 def test_an_agent_of_ones_own_is_reset_for_each_episode():
     class Scripted:
         def reset(self, seed=None):

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from jiumoku.envs.scene import Scene
+from jiumoku.envs.drawing.scene import Scene
 
 # In pixels. Both sides of a picture come out even, which video encoders need.
 SPACING = 36

@@ -5,13 +5,11 @@ import sys
 
 from PIL import Image
 
-try:
+from jiumoku.envs.extras import needs_extra
+
+with needs_extra("window"):
     import pygame
-    from pygame import Window as _PygameWindow
-except ImportError as error:
-    raise ImportError(
-        'a window needs pygame-ce: install the "window" extra, as in pip install ".[window]"'
-    ) from error
+    from pygame import Window as _PygameWindow  # only pygame-ce has it
 
 
 class Window:

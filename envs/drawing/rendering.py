@@ -8,11 +8,11 @@ import numpy as np
 
 from jiumoku.envs.checks import one_of
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.drawing.picture import draw
 from jiumoku.envs.game import Game, Outcome
-from jiumoku.envs.picture import draw
 
 if TYPE_CHECKING:
-    from jiumoku.envs.window import Window
+    from jiumoku.envs.drawing.window import Window
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 8}
 
@@ -35,7 +35,7 @@ class Renderer:
         if self._mode == "rgb_array":
             return np.array(draw(scene))
         if self._window is None:
-            from jiumoku.envs.window import Window
+            from jiumoku.envs.drawing.window import Window
 
             self._window = Window(type(game).__name__, RENDER_METADATA["render_fps"])
         self._window.show(draw(scene))

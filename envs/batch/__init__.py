@@ -1,0 +1,1 @@
+"""Many games at once: the Gymnasium vector environment."""

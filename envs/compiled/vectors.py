@@ -1,0 +1,134 @@
+"""Whole-board operations as LLVM vectors, which suit any processor. Callable only in kernels."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from jiumoku.envs.compiled.structs import Array
+
+WORD_BITS = 64
+BITBOARD_ROWS = 24
+_BYTES = ir.VectorType(ir.IntType(8), WORD_BITS)
+_LANES = ir.VectorType(ir.IntType(1), WORD_BITS)
+_UNALIGNED = ir.IntType(32)(1)
+
+
+def _vector_at(builder: Any, data: Any, start: Any, end: Any) -> Any:
+    """A pointer to the vector at `data[start]`; whether all are before `end`, and which."""
+    address = builder.bitcast(builder.gep(data, [start]), _BYTES.as_pointer())
+    room = builder.sub(end, start)
+    inside = builder.not_(builder.shl(room.type(-1), room))  # only used for less than a word
+    fits = builder.icmp_signed(">=", room, room.type(WORD_BITS))
+    return address, fits, builder.bitcast(inside, _LANES)
+
+
+def _call_masked(builder: Any, operation: str, result: Any, *args: Any) -> Any:
+    signature = ir.FunctionType(result, [arg.type for arg in args])
+    name = f"llvm.masked.{operation}.v{WORD_BITS}i8.p0"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
+
+
+def _declare_spread_bits(typing_context: Any, bits: Any, out: Any, start: Any, end: Any) -> Any:
+    """Write a word's bits as 0/1 bytes into `out[start:end]`, as far as they go, in one store."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = builder.zext(builder.bitcast(args[0], _LANES), _BYTES)
+        data = context.make_array(out)(context, builder, args[1]).data
+        address, fits, inside = _vector_at(builder, data, args[2], args[3])
+        with builder.if_else(fits, likely=True) as (whole, part):
+            with whole:
+                builder.store(vector, address, align=1)
+            with part:
+                _call_masked(builder, "store", ir.VoidType(), vector, address, _UNALIGNED, inside)
+
+    return types.none(types.int64, out, types.int64, types.int64), generate
+
+
+def _declare_gather_bits(typing_context: Any, values: Any, start: Any) -> Any:
+    """A word with a bit set for each byte from `values[start]` that is there and is not zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(values)(context, builder, args[0])
+        address, fits, inside = _vector_at(builder, array.data, args[1], array.nitems)
+        zeros, loaded = ir.Constant(_BYTES, None), cgutils.alloca_once(builder, _BYTES)
+        with builder.if_else(fits, likely=True) as (whole, part):
+            with whole:
+                builder.store(builder.load(address, align=1), loaded)
+            with part:
+                tail = _call_masked(builder, "load", _BYTES, address, _UNALIGNED, inside, zeros)
+                builder.store(tail, loaded)
+        lanes = builder.icmp_unsigned("!=", builder.load(loaded), zeros)
+        return builder.bitcast(lanes, ir.IntType(WORD_BITS))
+
+    return types.int64(values, types.int64), generate
+
+
+def _repeat(builder: Any, number: Any, count: int) -> Any:
+    vector = builder.insert_element(ir.VectorType(number.type, count)(None), number, number.type(0))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), count)(None))
+
+
+def _declare_pack_rows(typing_context: Any, bitboard: Any, columns: Any) -> Any:
+    """The first 16 rows, of at most 16 columns, end to end in four words of four rows each."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(bitboard)(context, builder, args[0]).data
+        address = builder.bitcast(data, ir.VectorType(ir.IntType(32), 16).as_pointer())
+        rows, words = builder.load(address, align=4), ir.VectorType(ir.IntType(64), 4)
+        packed = words(None)
+        for row in range(4):
+            lanes = ir.VectorType(ir.IntType(32), 4)(list(range(row, 16, 4)))
+            shift = _repeat(builder, builder.mul(args[1], args[1].type(row)), 4)
+            part = builder.zext(builder.shuffle_vector(rows, rows, lanes), words)
+            packed = builder.or_(packed, builder.shl(part, shift))
+        values = [builder.extract_element(packed, args[1].type(lane)) for lane in range(4)]
+        return context.make_tuple(builder, signature.return_type, values)
+
+    return types.UniTuple(types.int64, 4)(bitboard, types.int64), generate
+
+
+def _gather_rows(builder: Any, words: Any, rows: range, column: Any, slope: Any) -> Any:
+    word = ir.IntType(32)
+    vector = ir.VectorType(word, len(rows))
+    address = builder.bitcast(builder.gep(words, [word(rows.start)]), vector.as_pointer())
+    first, step = (_repeat(builder, builder.trunc(it, word), len(rows)) for it in (column, slope))
+    columns = builder.add(first, builder.mul(step, vector(list(rows))))
+    in_word = builder.icmp_unsigned("<", columns, vector([word.width] * len(rows)))
+    shifted = builder.lshr(builder.load(address, align=4), columns)
+    bits = builder.select(in_word, shifted, vector(None))
+    lanes = builder.trunc(bits, ir.VectorType(ir.IntType(1), len(rows)))
+    gathered = builder.zext(builder.bitcast(lanes, ir.IntType(len(rows))), column.type)
+    return builder.shl(gathered, column.type(rows.start))
+
+
+def _declare_gather_line(typing_context: Any, bitboard: Any, column: Any, slope: Any) -> Any:
+    """A word whose bit `r` is bit `column + slope * r` of row `r`, for all the rows at once."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = context.make_array(bitboard)(context, builder, args[0]).data
+        # Two vectors of sizes that processors have: LLVM takes one of 24 apart, lane by lane.
+        parts = (range(16), range(16, BITBOARD_ROWS))
+        return builder.or_(*(_gather_rows(builder, words, rows, *args[1:]) for rows in parts))
+
+    return types.int64(bitboard, types.int64, types.int64), generate
+
+
+def _declare_copy_bitboard(typing_context: Any, target: Any, source: Any) -> Any:
+    """As a loop over the rows would, less its checks for overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        arrays = zip(signature.args, args, strict=True)
+        to, from_ = (context.make_array(kind)(context, builder, it).data for kind, it in arrays)
+        cgutils.raw_memcpy(builder, to, from_, context.get_constant(types.intp, BITBOARD_ROWS), 4)
+
+    return types.none(target, source), generate
+
+
+spread_bits = cast(Callable[[int, Array, int, int], None], intrinsic(_declare_spread_bits))
+gather_bits = cast(Callable[[Array, int], int], intrinsic(_declare_gather_bits))
+gather_line = cast(Callable[[Array, int, int], int], intrinsic(_declare_gather_line))
+copy_bitboard = cast(Callable[[Array, Array], None], intrinsic(_declare_copy_bitboard))
+pack_rows = cast(Callable[[Array, int], tuple[int, ...]], intrinsic(_declare_pack_rows))

@@ -1,0 +1,75 @@
+"""RLlib's form of the environments, and a masked network for its PPO. Needs the `rllib` extra."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.extras import needs_extra
+
+with needs_extra("rllib"):
+    import torch
+    from ray.rllib.core.columns import Columns
+    from ray.rllib.core.rl_module.apis import ValueFunctionAPI
+    from ray.rllib.core.rl_module.torch import TorchRLModule
+
+    from jiumoku.envs.network import ConvNetwork
+
+__all__ = ["ConvModule", "RLlibEnv"]
+
+# Far below any real logit, yet finite, so that entropies and divergences stay numbers.
+_MASKED_LOGIT = -1e9
+
+
+class RLlibEnv(gymnasium.ObservationWrapper[dict[str, Array], Any, Any]):
+    """Observations are float32 `{"observations", "action_mask"}`.
+
+    `config` is RLlib's `env_config`: an environment's `id`, and any keywords of `gymnasium.make`.
+    """
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        options = dict(config)
+        if "id" not in options:
+            raise ValueError('env_config needs an "id", such as "jiumoku/Gomoku-v0"')
+        env = gymnasium.make(options.pop("id"), **options | {"mask_in_observation": True})
+        super().__init__(env)
+        parts: Any = env.observation_space
+        self.observation_space = spaces.Dict(
+            observations=spaces.Box(0, 1, parts["observation"].shape, np.float32),
+            action_mask=spaces.Box(0, 1, parts["action_mask"].shape, np.float32),
+        )
+
+    def observation(self, observation: dict[str, Array]) -> dict[str, Array]:
+        return {
+            "observations": observation["observation"].astype(np.float32),
+            "action_mask": observation["action_mask"].astype(np.float32),
+        }
+
+
+class ConvModule(TorchRLModule, ValueFunctionAPI):
+    """A fully convolutional, masked `RLModule`. `model_config` may set `channels` and `layers`."""
+
+    def setup(self) -> None:
+        parts: Any = self.observation_space
+        sizes: Any = self.model_config or {}
+        self.network = ConvNetwork(
+            parts["observations"].shape,
+            parts["action_mask"].shape[0],
+            sizes.get("channels", 32),
+            sizes.get("layers", 4),
+        )
+
+    def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+        logits, values = self.network(batch[Columns.OBS]["observations"])
+        masked = logits.masked_fill(batch[Columns.OBS]["action_mask"] == 0, _MASKED_LOGIT)
+        return {Columns.ACTION_DIST_INPUTS: masked, Columns.EMBEDDINGS: values}
+
+    def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> torch.Tensor:
+        """The embeddings are the values themselves, from the pass that gave the logits."""
+        if embeddings is None:
+            embeddings = self._forward(batch)[Columns.EMBEDDINGS]
+        values: torch.Tensor = embeddings.squeeze(-1)
+        return values

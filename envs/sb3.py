@@ -1,0 +1,170 @@
+"""Stable-Baselines3 over the native batch. It needs the `sb3` extra."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from jiumoku.envs.batch.env import BoardVectorEnv
+from jiumoku.envs.checks import whole_number
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.extras import needs_extra
+
+with needs_extra("sb3"):
+    import torch
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common.monitor import Monitor
+    from stable_baselines3.common.type_aliases import Schedule
+    from stable_baselines3.common.vec_env.base_vec_env import (
+        VecEnv,
+        VecEnvIndices,
+        VecEnvObs,
+        VecEnvStepReturn,
+    )
+
+    from jiumoku.envs.network import ConvNetwork
+
+__all__ = ["BatchVecEnv", "ConvPolicy"]
+
+
+class BatchVecEnv(VecEnv):
+    """A `VecEnv` with action masks. It takes the keywords of `gymnasium.make_vec`.
+
+    A finished game's info has `outcome`, `terminal_observation` and a `Monitor`'s `episode`.
+    """
+
+    def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
+        batch = gymnasium.make_vec(
+            env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
+        )
+        if not isinstance(batch, BoardVectorEnv):
+            raise ValueError(f"{env_id!r} is not one of jiumoku's environments")
+        self._batch = batch
+        self._actions = np.zeros(num_envs, np.int64)
+        self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
+        self._start_time = time.time()
+        super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
+
+    def reset(self) -> VecEnvObs:
+        observations: VecEnvObs = self._batch.reset(seed=self._seeds)[0]
+        for game, options in enumerate(self._options):
+            if options:
+                only_this = {**options, "reset_mask": np.arange(self.num_envs) == game}
+                observations = self._batch.reset(seed=self._seeds, options=only_this)[0]
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:] = self._lengths[:] = 0
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, ended, _, info = self._batch.step(self._actions)
+        self._returns += rewards
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for game in np.flatnonzero(ended):
+            final = info["final_info"]
+            present = (key for key in final if key[0] != "_" and final[f"_{key}"][game])
+            infos[game] = {key: final[key][game] for key in present} | {
+                "terminal_observation": info["final_obs"][game],
+                "TimeLimit.truncated": False,
+                "episode": {
+                    "r": float(self._returns[game]),
+                    "l": int(self._lengths[game]),
+                    "t": time.time() - self._start_time,
+                },
+            }
+        self._returns[ended] = self._lengths[ended] = 0
+        return observations, rewards.astype(np.float32), ended, infos
+
+    def action_masks(self) -> Array:
+        """The legal actions of every game, (num_envs, actions)."""
+        return self._batch.action_masks()
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Replace the opponent or pool. Each game keeps its opponent until its episode ends."""
+        self._batch.set_opponent(opponent)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Calls the batch's method once; masks and frames are handed out game by game."""
+        games = list(self._get_indices(indices))
+        if method_name == "action_masks" or (
+            method_name == "render" and self.render_mode != "human"
+        ):
+            results = getattr(self._batch, method_name)()
+            return [results[game] for game in games]
+        self._require_all(games, method_name)
+        return [getattr(self._batch, method_name)(*args, **kwargs)] * len(games)
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self._batch, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        self._require_all(list(self._get_indices(indices)), attr_name)
+        setattr(self._batch, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """It does a `Monitor`'s work, and says so to `evaluate_policy`."""
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[Array | None]:
+        return list(self._batch.render())
+
+    def close(self) -> None:
+        self._batch.close()
+
+    def _require_all(self, games: list[int], name: str) -> None:
+        if len(games) != self.num_envs:
+            raise ValueError(f"{name} belongs to the whole batch, so it takes no indices")
+
+
+class _Heads(torch.nn.Module):
+    """The network in the place of Stable-Baselines3's `MlpExtractor`, after its flattening."""
+
+    def __init__(self, shape: tuple[int, ...], actions: int, channels: int, layers: int) -> None:
+        super().__init__()
+        self._shape = shape
+        self.network = ConvNetwork(shape, actions, channels, layers)
+
+    def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        logits, values = self.network(features.view(-1, *self._shape))
+        return logits, values
+
+    def forward_actor(self, features: torch.Tensor) -> torch.Tensor:
+        return self.forward(features)[0]
+
+    def forward_critic(self, features: torch.Tensor) -> torch.Tensor:
+        return self.forward(features)[1]
+
+
+class ConvPolicy(MaskableActorCriticPolicy):
+    """A fully convolutional policy for MaskablePPO.
+
+    `policy_kwargs` may set `channels` and `layers`; each layer sees one point further.
+    """
+
+    def __init__(self, *args: Any, channels: int = 32, layers: int = 4, **kwargs: Any) -> None:
+        self._sizes = {
+            "channels": whole_number("channels", channels, 1),
+            "layers": whole_number("layers", layers, 1),
+        }
+        super().__init__(*args, **kwargs)
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        shape, actions = self.observation_space.shape, self.action_space
+        if shape is None or len(shape) != 3 or not isinstance(actions, gymnasium.spaces.Discrete):
+            raise ValueError("ConvPolicy needs plain planes: leave mask_in_observation off")
+        self.mlp_extractor = _Heads(shape, int(actions.n), **self._sizes)  # type: ignore[assignment]
+        self.action_net = self.value_net = torch.nn.Identity()  # type: ignore[assignment]
+        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **options)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | self._sizes

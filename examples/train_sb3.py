@@ -1,0 +1,69 @@
+"""Train MaskablePPO against a baseline on the native batch, and evaluate it with masks.
+
+Needs the "sb3" extra. It prints a learning curve as it goes.
+"""
+
+import argparse
+import time
+
+import torch
+from sb3_contrib import MaskablePPO
+
+# The plain evaluate_policy drops the masks, and so forfeits every game.
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+
+from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy
+
+GAMES = {
+    "gomoku": ("jiumoku/Gomoku-v0", {"size": 9}),
+    # Weak players seldom finish a game of Jiu, so the quiet limit is decided by counting stones.
+    "jiu": ("jiumoku/Jiu-v0", {"size": 6, "quiet_limit": 30, "quiet_result": "count"}),
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("game", choices=GAMES, nargs="?", default="gomoku")
+parser.add_argument("--opponent", default="tactical")
+parser.add_argument("--seconds", type=float, default=120, help="CPU time for training")
+parser.add_argument("--reports", type=int, default=6, help="points on the learning curve")
+parser.add_argument("--test-games", type=int, default=500)
+parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--save", help="a .zip file for the trained model")
+arguments = parser.parse_args()
+env_id, rules = GAMES[arguments.game]
+
+torch.set_num_threads(1)  # so small a network gains nothing from more
+envs = BatchVecEnv(env_id, num_envs=64, opponent=arguments.opponent, **rules)
+model = MaskablePPO(
+    ConvPolicy,
+    envs,
+    n_steps=32,
+    batch_size=256,
+    n_epochs=2,
+    learning_rate=2e-3,
+    gae_lambda=0.9,
+    ent_coef=0.003,
+    seed=arguments.seed,
+)
+
+
+def win_rate(opponent: str) -> float:
+    test_envs = BatchVecEnv(env_id, num_envs=50, opponent=opponent, **rules)
+    test_envs.seed(1_000_000 + 1000 * arguments.seed)
+    rewards, _ = evaluate_policy(
+        model, test_envs, arguments.test_games, return_episode_rewards=True
+    )
+    return sum(reward > 0 for reward in rewards) / len(rewards)
+
+
+print("cpu_seconds,steps,wins_against_random,wins_against_tactical")
+spent = 0.0
+for report in range(arguments.reports + 1):
+    while spent < arguments.seconds * report / arguments.reports:
+        start = time.process_time()
+        model.learn(model.n_steps * envs.num_envs, reset_num_timesteps=False)
+        spent += time.process_time() - start
+    rates = f"{win_rate('random'):.3f},{win_rate('tactical'):.3f}"
+    print(f"{spent:.0f},{model.num_timesteps},{rates}", flush=True)
+
+if arguments.save:
+    model.save(arguments.save)
