@@ -10,11 +10,13 @@ import statistics
 import time
 import tracemalloc
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import gymnasium
 import numpy as np
 
-from jiumoku.envs import sample_actions
+from jiumoku.envs import Jiu, sample_actions
 
 BATCH = 1024
 PEER = "OpenSpiel gomoku"
@@ -143,21 +145,49 @@ def bytes_per_game(game: str, games: int, opponent: str | None = None) -> float:
 
 
 def scaling(arguments: argparse.Namespace) -> None:
-    print("\n| Self-play | Games | ns a step | Two threads, times one | Bytes a game |")
-    print("|---|--:|--:|--:|--:|")
-    for game in ("Gomoku", "Jiu"):
-        for games in arguments.sizes:
-            runners = {f"{n}": ours(game, games, num_threads=n) for n in (1, 2)}
-            one, two = median_rates(runners, arguments, time.perf_counter).values()
-            memory = bytes_per_game(game, games)
-            print(f"| {game} | {games:,} | {1e9 / one:.0f} | {two / one:.2f} | {memory:,.0f} |")
-    for opponent in ("greedy", "alphabeta:nodes=100"):
-        games = arguments.sizes[-1] if opponent == "greedy" else BATCH
-        runners = {f"{n}": ours("Gomoku", games, opponent, num_threads=n) for n in (1, 2)}
+    print("\n| Self-play | Games | ns a step | Bytes a game |\n|---|--:|--:|--:|")
+    # A large batch makes too few steps to leave Jiu's layout, so every size starts after it.
+    for game, start in (("Gomoku", {}), ("Jiu", {"skip_layout": True})):
+        runners = {f"{games:,}": ours(game, games, **start) for games in arguments.sizes}
+        rates = median_rates(runners, arguments, time.process_time)
+        for games, (name, rate) in zip(arguments.sizes, rates.items(), strict=True):
+            print(f"| {game} | {name} | {1e9 / rate:.0f} | {bytes_per_game(game, games):,.0f} |")
+    memory = bytes_per_game("Gomoku", BATCH, "alphabeta:nodes=100")
+    print(f"\nAgainst `alphabeta`, Gomoku takes {memory:,.0f} bytes a game.")
+
+
+def memory_fill(games: int, num_threads: int) -> Runner:
+    """Only writing Jiu's observations: whether the machine's memory keeps up with two threads."""
+    parts = np.array_split(np.ones((games, Jiu().observation().size), np.int8), num_threads)
+    pool = ThreadPoolExecutor(num_threads)
+
+    def run() -> int:
+        list(pool.map(lambda part: part.fill(0), parts))
+        return games
+
+    return run
+
+
+def threads(arguments: argparse.Namespace) -> None:
+    games = arguments.sizes[-1]
+    cases = {
+        "Gomoku against `alphabeta:nodes=100`": partial(
+            ours, "Gomoku", games // 16, "alphabeta:nodes=100"
+        ),
+        "Gomoku against `greedy`": partial(ours, "Gomoku", games, "greedy"),
+        "Jiu against `tactical`": partial(ours, "Jiu", games, "tactical", skip_layout=True),
+        "Renju self-play": partial(ours, "Gomoku", games, rule="renju", opening_turns=40),
+        "Gomoku self-play": partial(ours, "Gomoku", games),
+        "Jiu self-play": partial(ours, "Jiu", games, skip_layout=True),
+        "Filling memory only": partial(memory_fill, games),
+    }
+    print(
+        f"\n| {games:,} games (a sixteenth with the search) | Two threads, times one |\n|---|--:|"
+    )
+    for name, case in cases.items():
+        runners = {f"{count}": case(num_threads=count) for count in (1, 2)}
         one, two = median_rates(runners, arguments, time.perf_counter).values()
-        memory = bytes_per_game("Gomoku", games, opponent)
-        name = f"Gomoku against `{opponent}`"
-        print(f"| {name} | {games:,} | {1e9 / one:.0f} | {two / one:.2f} | {memory:,.0f} |")
+        print(f"| {name} | {two / one:.2f} |")
 
 
 def main() -> None:
@@ -165,12 +195,12 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.5, help="for each timing")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1024, 8192, 65536])
-    parser.add_argument("--only", choices=["peers", "scaling"])
+    parts = {"peers": against_peers, "scaling": scaling, "threads": threads}
+    parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
-    if arguments.only != "scaling":
-        against_peers(arguments)
-    if arguments.only != "peers":
-        scaling(arguments)
+    for name, part in parts.items():
+        if arguments.only in (None, name):
+            part(arguments)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ class EpisodeRules:
         self.random_turns = whole_number("opening_turns", opening_turns, 0, MAX_OPENING_TURNS)
         self.random_turns += rows * columns * skip_layout
         self.raises = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
-        self.has_warned = False
+        self._has_warned = False
 
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(self.new_game._action_count)
@@ -76,8 +76,8 @@ class EpisodeRules:
         """The outcome when `seat` takes an illegal action, unless the error is to be raised."""
         if self.raises:
             raise error
-        if not self.has_warned:
-            self.has_warned = True
+        if not self._has_warned:
+            self._has_warned = True
             warnings.warn(
                 f"seat {seat} forfeits: {error}. Choose among the actions in the action mask; "
                 "further forfeits will not be reported",

@@ -12,7 +12,6 @@ from jiumoku.envs.batch.opposition import Opposition, check_actions
 from jiumoku.envs.batch.results import Results, batch_space
 from jiumoku.envs.batch.stepping import (
     ENDED,
-    FIRST_FORFEIT,
     Episode,
     Output,
     Settings,
@@ -117,6 +116,8 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             self.render()
         info = self._results.info(out)
         info.update(final)
+        if "illegal_action" in info.get("final_info", info):
+            self._warn_of_forfeit(info.get("final_info", info), actions)
         truncated = np.zeros(self.num_envs, bool)
         return self._results.observation(out), rewards, terminated, truncated, info
 
@@ -162,8 +163,6 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             all_live = self._run(stepping.show, everyone, state, out)
         if not all_live:
             self._restart(self._failed_starts(everyone, out), self._start, out)
-        if not self._rules.has_warned:
-            self._warn_of_forfeits(out, actions)
         terminated = out.endings.astype(bool)
         if self.autoreset_mode is not AutoresetMode.SAME_STEP or not terminated.any():
             return out.rewards, terminated, {}
@@ -218,11 +217,11 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             check_actions(self._rules, self._state.positions, self._all_games, integers)
         return integers
 
-    def _warn_of_forfeits(self, out: Output, actions: Array) -> None:
-        game = out.endings.argmax()
-        if out.endings[game] >= FIRST_FORFEIT:
-            refusal = f"in game {game}, action {actions[game]} is illegal"
-            self._rules.forfeit(int(out.to_play[game]), IllegalActionError(refusal))
+    def _warn_of_forfeit(self, info: dict[str, Any], actions: Array) -> None:
+        """An opponent's forfeit has given the one warning already, so this is the learner's."""
+        game = info["illegal_action"].argmax()
+        refusal = f"in game {game}, action {actions[game]} is illegal"
+        self._rules.forfeit(int(info["to_play"][game]), IllegalActionError(refusal))
 
     def _games_to_reset(self, reset_mask: Any) -> Array:
         if reset_mask is None:

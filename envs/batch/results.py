@@ -33,13 +33,9 @@ class Results:
 
     def blank(self) -> Output:
         """Arrays for a step to fill, which nobody else holds."""
-        return Output(
-            planes=self._planes.take(),
-            masks=self._masks.take(),
-            rewards=np.empty(self._count),
-            endings=np.empty(self._count, np.int8),
-            to_play=np.empty(self._count, np.int64),
-        )
+        rewards, endings = np.empty(self._count), np.empty(self._count, np.int8)
+        to_play = np.empty(self._count, np.int64)
+        return Output(self._planes.take(), self._masks.take(), rewards, endings, to_play)
 
     def observation(self, out: Output) -> Any:
         planes = out.planes.reshape(self._count, *self._game._shape)
@@ -70,14 +66,15 @@ class Results:
         if not self._is_self_play:
             sides = {key: self._episodes[key].astype(np.int64) for key in ("seat", "opponent")}
             info |= _with_presence(sides, present)
-        last_ending = endings[endings.argmax()]  # several times as quick as max()
-        if last_ending:
-            info["outcome"], info["_outcome"] = np.empty(self._count, object), endings.astype(bool)
-            ended = info["_outcome"].nonzero()
-            info["outcome"][ended] = _OUTCOMES.take(endings[ended])
-        if last_ending >= FIRST_FORFEIT:
-            forfeited = endings >= FIRST_FORFEIT
-            info |= _with_presence({"illegal_action": forfeited}, forfeited)
+        ended = endings.astype(bool)
+        (games,) = ended.nonzero()
+        if len(games):
+            codes = endings.take(games)
+            info["outcome"], info["_outcome"] = np.empty(self._count, object), ended
+            info["outcome"][games] = _OUTCOMES.take(codes)
+            if codes[codes.argmax()] >= FIRST_FORFEIT:  # several times as quick as max()
+                forfeited = endings >= FIRST_FORFEIT
+                info |= _with_presence({"illegal_action": forfeited}, forfeited)
         return info
 
 

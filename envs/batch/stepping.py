@@ -14,13 +14,17 @@ from jiumoku.envs.board import (
     is_legal,
     random_legal_cell,
 )
-from jiumoku.envs.compiled.intrinsics import copy_struct
+from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.episodes import MAX_STARTS
 from jiumoku.envs.opponents import draw_sides
 from jiumoku.envs.rewards import step_reward
 from jiumoku.envs.verbs import play, stone_lead, write_view
+
+_BYTES_IN_CACHE = 8 << 20
+_GAMES_AHEAD = 3
+_NON_NEGATIVE = 2**31 - 1  # masking an index with it spares each array the check for wrapping
 
 # STARTING: not shown to the learner yet. ENDED: its end has been shown.
 STARTING, LIVE, ENDED = range(3)
@@ -95,11 +99,24 @@ def _play_or_forfeit(position: Board, action: int) -> None:
 
 
 @inline_kernel
+def _fetch_ahead(rows: Array, game: int) -> None:
+    """Ask early for a row that a batch too large for the caches will soon need."""
+    row_bytes = rows.strides[0]
+    start = (game + _GAMES_AHEAD) * row_bytes
+    for line in range((row_bytes + 63) >> 6):
+        prefetch(rows, start + 64 * line)
+
+
+@inline_kernel
 def _show(state: State, game: int, out: Output) -> bool:
     """Write what the learner sees of a game. False for a start that has ended already."""
     position, episode, settings = state.positions[game], state.episodes[game], state.settings[0]
     is_over, was_live = position.reason != PLAYING, episode.stage == LIVE
     failed = is_over and episode.stage == STARTING
+    if out.planes.size > _BYTES_IN_CACHE:
+        _fetch_ahead(state.positions, game)
+        _fetch_ahead(out.planes, game)
+        _fetch_ahead(out.masks, game)
     side = episode.seat if settings.pool_size else position.to_play
     write_view(position, side, out.planes[game], out.masks[game])
     out.to_play[game] = position.to_play
@@ -128,7 +145,7 @@ def show(games: Array, state: State, out: Output) -> bool:
     """Returns whether every new episode among them is live."""
     all_live = True
     for game in games:
-        all_live &= _show(state, game, out)
+        all_live &= _show(state, game & _NON_NEGATIVE, out)
     return all_live
 
 
@@ -139,7 +156,8 @@ def step(games: Array, state: State, start: Start, actions: Array, out: Output) 
     In self-play there is nobody to wait for, so this also does the work of `show`.
     """
     settings, all_live = state.settings[0], True
-    for game in games:
+    for listed in games:
+        game = listed & _NON_NEGATIVE
         position, episode = state.positions[game], state.episodes[game]
         if episode.stage == ENDED:
             _begin(state, game, start)

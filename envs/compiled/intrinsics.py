@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from jiumoku.envs.compiled.structs import Struct
+from jiumoku.envs.compiled.structs import Array, Struct
 
 
 def _integer_operation(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
@@ -33,6 +33,19 @@ def _declare_copy_struct(typing_context: Any, target: Any, source: Any) -> Any:
         cgutils.raw_memcpy(builder, args[0], args[1], size, 1)
 
     return types.none(source, source), generate
+
+
+def _declare_prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
+    """Start to load the cache line so many bytes into an array. Harmless beyond its end."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        address, word = cgutils.pointer_add(builder, data, args[1]), ir.IntType(32)
+        declared = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        prefetch = cgutils.get_or_insert_function(builder.module, declared, "llvm.prefetch.p0")
+        builder.call(prefetch, [address, word(0), word(3), word(1)])  # to read, keep near, data
+
+    return types.none(array, types.int64), generate
 
 
 def _declare_read_clock(typing_context: Any) -> Any:
@@ -61,4 +74,5 @@ def _declare_read_clock(typing_context: Any) -> Any:
 
 
 copy_struct = cast(Callable[[Struct, Struct], None], intrinsic(_declare_copy_struct))
+prefetch = cast(Callable[[Array, int], None], intrinsic(_declare_prefetch))
 read_clock = cast(Callable[[], float], intrinsic(_declare_read_clock))

@@ -30,7 +30,7 @@ def _scramble(bits: Any) -> Any:
     return bits ^ (bits >> np.uint64(31))
 
 
-_scramble_word = kernel(_scramble)
+_scramble_word = inline_kernel(_scramble)
 
 
 def random_keys(*shape: int, seed: int) -> Array:
@@ -39,17 +39,27 @@ def random_keys(*shape: int, seed: int) -> Array:
     return np.asarray(_scramble(counters * _GOLDEN_GAMMA)).view(np.int64).reshape(shape)
 
 
-@kernel
+@inline_kernel
 def hash_word(word: int) -> int:
     return int(np.int64(_scramble_word(np.uint64(word) * _GOLDEN_GAMMA)))
+
+
+@inline_kernel
+def _scale(bits: int, limit: int) -> int:
+    return (((bits >> 32) & 0xFFFFFFFF) * limit) >> 32
+
+
+@inline_kernel
+def hash_below(counter: int, limit: int) -> int:
+    """As `draw_below`, from a counter that is used once."""
+    return _scale(hash_word(counter), limit)
 
 
 @inline_kernel
 def draw_below(stream: Stream, limit: int) -> int:
     """A uniform number in `range(limit)`, for a limit up to 2**31."""
     stream.state += _GOLDEN_GAMMA
-    high_half = np.int64(_scramble_word(stream.state) >> np.uint64(32))
-    return int(high_half * limit) >> 32
+    return _scale(int(np.int64(_scramble_word(stream.state))), limit)
 
 
 @kernel

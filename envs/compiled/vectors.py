@@ -11,6 +11,7 @@ from jiumoku.envs.compiled.structs import Array
 
 WORD_BITS = 64
 BITBOARD_ROWS = 24
+UPPER_ROWS = 16
 _BYTES = ir.VectorType(ir.IntType(8), WORD_BITS)
 _LANES = ir.VectorType(ir.IntType(1), WORD_BITS)
 _UNALIGNED = ir.IntType(32)(1)
@@ -104,16 +105,17 @@ def _gather_rows(builder: Any, words: Any, rows: range, column: Any, slope: Any)
     return builder.shl(gathered, column.type(rows.start))
 
 
-def _declare_gather_line(typing_context: Any, bitboard: Any, column: Any, slope: Any) -> Any:
-    """A word whose bit `r` is bit `column + slope * r` of row `r`, for all the rows at once."""
+def _line_gatherer(rows: range) -> Callable[[Array, int, int], int]:
+    """An operation whose bit `r` is bit `column + slope * r` of row `r`, for all the `rows`."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        words = context.make_array(bitboard)(context, builder, args[0]).data
-        # Two vectors of sizes that processors have: LLVM takes one of 24 apart, lane by lane.
-        parts = (range(16), range(16, BITBOARD_ROWS))
-        return builder.or_(*(_gather_rows(builder, words, rows, *args[1:]) for rows in parts))
+    def declare(typing_context: Any, bitboard: Any, column: Any, slope: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            words = context.make_array(bitboard)(context, builder, args[0]).data
+            return _gather_rows(builder, words, rows, args[1], args[2])
 
-    return types.int64(bitboard, types.int64, types.int64), generate
+        return types.int64(bitboard, types.int64, types.int64), generate
+
+    return cast(Callable[[Array, int, int], int], intrinsic(declare))
 
 
 def _declare_copy_bitboard(typing_context: Any, target: Any, source: Any) -> Any:
@@ -129,6 +131,8 @@ def _declare_copy_bitboard(typing_context: Any, target: Any, source: Any) -> Any
 
 spread_bits = cast(Callable[[int, Array, int, int], None], intrinsic(_declare_spread_bits))
 gather_bits = cast(Callable[[Array, int], int], intrinsic(_declare_gather_bits))
-gather_line = cast(Callable[[Array, int, int], int], intrinsic(_declare_gather_line))
+# Two vectors of sizes that processors have: LLVM takes one of 24 apart, lane by lane.
+gather_upper_line = _line_gatherer(range(UPPER_ROWS))
+gather_lower_line = _line_gatherer(range(UPPER_ROWS, BITBOARD_ROWS))
 copy_bitboard = cast(Callable[[Array, Array], None], intrinsic(_declare_copy_bitboard))
 pack_rows = cast(Callable[[Array, int], tuple[int, ...]], intrinsic(_declare_pack_rows))

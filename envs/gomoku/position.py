@@ -5,7 +5,7 @@ import numpy as np
 from jiumoku.envs.board import COLUMN_MASK, MAX_SIDE, ROW_SHIFT, ROW_STEP, Board
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array, field
-from jiumoku.envs.compiled.vectors import gather_line
+from jiumoku.envs.compiled.vectors import UPPER_ROWS, gather_lower_line, gather_upper_line
 
 BLACK, WHITE = 0, 1
 FULL_SIZE = 15
@@ -40,7 +40,11 @@ def line(position: Position, content: int, cell: int, direction: int) -> int:
     row, slope = (cell >> ROW_SHIFT) & COLUMN_MASK, direction - 2
     if direction == 0:
         return int(position.points[content, row])
-    return gather_line(position.points[content], (cell & COLUMN_MASK) - slope * row, slope)
+    top_column = (cell & COLUMN_MASK) - slope * row
+    bits = gather_upper_line(position.points[content], top_column, slope)
+    if position.rows > UPPER_ROWS:
+        bits |= gather_lower_line(position.points[content], top_column, slope)
+    return bits
 
 
 @inline_kernel
