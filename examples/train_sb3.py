@@ -14,6 +14,7 @@ from sb3_contrib.common.maskable.evaluation import evaluate_policy
 
 from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy
 
+GAMMA = 0.99
 GAMES = {
     "gomoku": ("jiumoku/Gomoku-v0", {"size": 9}),
     # Weak players seldom finish a game of Jiu, so the quiet limit is decided by counting stones.
@@ -22,7 +23,7 @@ GAMES = {
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("game", choices=GAMES, nargs="?", default="gomoku")
-parser.add_argument("--opponent", default="tactical")
+parser.add_argument("--opponent", nargs="+", default=["random", "tactical"], help="a pool")
 parser.add_argument("--seconds", type=float, default=120, help="CPU time for training")
 parser.add_argument("--reports", type=int, default=6, help="points on the learning curve")
 parser.add_argument("--test-games", type=int, default=500)
@@ -32,7 +33,8 @@ arguments = parser.parse_args()
 env_id, rules = GAMES[arguments.game]
 
 torch.set_num_threads(1)  # so small a network gains nothing from more
-envs = BatchVecEnv(env_id, num_envs=64, opponent=arguments.opponent, **rules)
+shaping = {"shaping": 0.1, "shaping_gamma": GAMMA} if arguments.game == "jiu" else {}
+envs = BatchVecEnv(env_id, num_envs=64, opponent=arguments.opponent, **rules, **shaping)
 model = MaskablePPO(
     ConvPolicy,
     envs,
@@ -40,6 +42,7 @@ model = MaskablePPO(
     batch_size=256,
     n_epochs=2,
     learning_rate=2e-3,
+    gamma=GAMMA,
     gae_lambda=0.9,
     ent_coef=0.003,
     seed=arguments.seed,
@@ -47,10 +50,11 @@ model = MaskablePPO(
 
 
 def win_rate(opponent: str) -> float:
+    """Actions are sampled, so that the untrained network scores as random play does."""
     test_envs = BatchVecEnv(env_id, num_envs=50, opponent=opponent, **rules)
     test_envs.seed(1_000_000 + 1000 * arguments.seed)
     rewards, _ = evaluate_policy(
-        model, test_envs, arguments.test_games, return_episode_rewards=True
+        model, test_envs, arguments.test_games, deterministic=False, return_episode_rewards=True
     )
     return sum(reward > 0 for reward in rewards) / len(rewards)
 

@@ -1,6 +1,8 @@
 """Helpers that several test modules share."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -75,8 +77,17 @@ def play_out(game, players):
     return game
 
 
-def run_python(*arguments, **options):
-    command = [sys.executable, *map(str, arguments)]
+def run_python(*arguments, prefix=(), **options):
+    command = [*prefix, sys.executable, *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
     assert result.returncode == 0, result.stderr
     return result
+
+
+def run_without_network(*arguments, **options):
+    """Run Python where there is only loopback: Ray looks for other hosts when it starts."""
+    prefix = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"], check=False).returncode:
+        pytest.skip("needs a network namespace")
+    variables = {**os.environ, "RAY_USAGE_STATS_ENABLED": "0"}
+    return run_python(*arguments, prefix=prefix, env=variables, **options)

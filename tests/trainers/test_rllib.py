@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from jiumoku.envs import Jiu
+from tests.support import ROOT, env_id, run_without_network
+
+pytest.importorskip("ray.rllib", reason="needs the rllib extra")
+
+import torch
+
+from jiumoku.envs.rllib import ConvModule, RLlibEnv
+
+
+def test_the_observation_form_and_the_masked_network():
+    env = RLlibEnv({"id": env_id(Jiu), "size": 6, "seat": 0})
+    observation, _ = env.reset(seed=0)
+    assert set(observation) == {"observations", "action_mask"}
+    assert observation in env.observation_space
+    module = ConvModule(observation_space=env.observation_space, action_space=env.action_space)
+    batch = {"obs": {key: torch.tensor(value[None]) for key, value in observation.items()}}
+    chances = module.forward_inference(batch)["action_dist_inputs"].softmax(-1)[0].numpy()
+    assert np.flatnonzero(chances).tolist() == [14, 21]
+    assert module.compute_values(batch).shape == (1,)
+
+
+@pytest.mark.parametrize(("game", "workers"), [("gomoku", 1), ("jiu", 0)])
+def test_the_example_makes_real_updates_and_never_forfeits(game, workers):
+    budget = ["--iterations", 2, "--steps", 4096, "--workers", workers]
+    result = run_without_network(ROOT / "examples" / "train_rllib.py", game, *budget)
+    assert "iteration 2: mean reward" in result.stdout
+    assert "nan" not in result.stdout.splitlines()[-1]
+    assert "forfeits" not in result.stdout + result.stderr

@@ -1,0 +1,97 @@
+import gymnasium
+import numpy as np
+import pytest
+
+from jiumoku.envs import Gomoku, Jiu, Outcome
+from tests.support import ROOT, both_games, env_id, padded, run_python
+
+sb3_contrib = pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
+
+from sb3_contrib.common.maskable.evaluation import evaluate_policy  # noqa: E402
+from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv  # noqa: E402
+
+from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy  # noqa: E402
+
+# Any action outside the mask fails the test.
+STRICT = {"size": 6, "on_illegal": "raise"}
+
+
+def train(envs):
+    """A few real updates. Returns the model, having checked that they moved its weights."""
+    model = sb3_contrib.MaskablePPO(
+        ConvPolicy, envs, n_steps=32, batch_size=32, n_epochs=1, policy_kwargs={"layers": 2}, seed=0
+    )
+    before = model.policy.parameters_to_vector()
+    model.learn(3 * 32 * envs.num_envs)
+    after = model.policy.parameters_to_vector()
+    assert np.isfinite(after).all()
+    assert (after != before).mean() > 0.5
+    return model
+
+
+@both_games
+def test_maskable_ppo_trains_is_evaluated_and_reloads(kind, tmp_path):
+    envs = BatchVecEnv(env_id(kind), 4, **STRICT)
+    model = train(envs)
+    rewards, _ = evaluate_policy(model, envs, 4, return_episode_rewards=True)
+    assert len(rewards) == 4
+    assert set(rewards) <= {-1, 0, 1}
+    model.save(tmp_path / "model.zip")
+    loaded = sb3_contrib.MaskablePPO.load(tmp_path / "model.zip")
+    assert (loaded.policy.parameters_to_vector() == model.policy.parameters_to_vector()).all()
+
+
+@pytest.mark.parametrize("start_method", ["fork", "spawn"])
+def test_single_environments_in_subprocesses(start_method):
+    envs = make_vec_env(
+        f"jiumoku.envs:{env_id(Jiu)}",
+        n_envs=2,
+        env_kwargs={**STRICT, "opponent": "alphabeta:nodes=50"},
+        vec_env_cls=SubprocVecEnv,
+        vec_env_kwargs={"start_method": start_method},
+    )
+    try:
+        assert train(envs).num_timesteps == 192
+    finally:
+        envs.close()
+
+
+@both_games
+def test_the_batch_behaves_as_stable_baselines_own_loop(kind):
+    ours = BatchVecEnv(env_id(kind), 3, **STRICT)
+    theirs = DummyVecEnv([lambda: gymnasium.make(env_id(kind), **STRICT)] * 3)
+    for envs in (ours, theirs):
+        envs.seed(5)
+    assert np.array_equal(ours.reset(), theirs.reset())
+    endings = 0
+    for _ in range(200):
+        masks = np.stack(ours.env_method("action_masks"))
+        assert np.array_equal(masks, theirs.env_method("action_masks"))
+        *results, infos = ours.step(masks.argmax(axis=1))
+        *expected, their_infos = theirs.step(masks.argmax(axis=1))
+        np.testing.assert_equal(results, expected)
+        for game in np.flatnonzero(results[2]):
+            endings += 1
+            for key, value in their_infos[game].items():
+                np.testing.assert_equal(infos[game][key], value)
+    assert endings > 3
+
+
+def test_reset_options_and_a_new_opponent():
+    envs = BatchVecEnv(env_id(Gomoku), 2, seat=0, opponent="random", render_mode="rgb_array")
+    envs.env_method("set_opponent", "greedy")
+    envs.set_options([{}, {"game": Gomoku.from_diagram(padded("XXXX", 15))}])
+    envs.reset()
+    _, rewards, _, infos = envs.step(np.array([4, 4]))
+    assert (rewards.tolist(), infos[1]["outcome"]) == ([0, 1], Outcome(0, "five"))
+    assert (infos[1]["episode"]["r"], infos[1]["episode"]["l"]) == (1, 1)
+    assert envs.render().ndim == 3
+
+
+@pytest.mark.parametrize("game", ["gomoku", "jiu"])
+def test_the_example(game, tmp_path):
+    budget = ["--seconds", 0.1, "--reports", 1, "--test-games", 5, "--save", tmp_path / "m.zip"]
+    lines = run_python(ROOT / "examples" / "train_sb3.py", game, *budget).stdout.splitlines()
+    assert [line.split(",")[1] for line in lines] == ["steps", "0", "2048"]
+    assert (tmp_path / "m.zip").exists()
