@@ -1,0 +1,86 @@
+"""Records as arrays for imitation learning."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from jiumoku.envs.checks import one_of, whole_number
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.records.record import GameRecord, Games, as_records
+
+_ACTION_AND_RESULT_BYTES = 9
+
+
+class Examples(NamedTuple):
+    """One row for each action, in the order played, from the side of the seat that acted."""
+
+    observations: Array
+    """int8, (actions, planes, rows, columns): the position before the action."""
+    masks: Array
+    """int8, (actions, size of the action space)."""
+    actions: Array
+    """int64."""
+    results: Array
+    """int8: +1 if the seat that acted went on to win by the rules, -1 if it lost, else 0."""
+
+
+def to_arrays(records: Games, *, unfinished: str = "draw", max_bytes: int = 8 * 2**30) -> Examples:
+    """The observation, mask, action and result of every action in games of one kind and size.
+
+    Args:
+        records: records or games.
+        unfinished: a game with no ending by the rules, such as a resignation or a loss on time,
+            counts as a "draw", is left out ("skip"), or is an "error".
+        max_bytes: larger arrays are refused before any memory is taken.
+    """
+    one_of("unfinished", unfinished, ("draw", "skip", "error"))
+    max_bytes = whole_number("max_bytes", max_bytes, 0)
+    games = as_records(records)
+    _check(games, unfinished)
+    first = games[0].first_position()
+    shape, action_count = first.observation().shape, len(first.action_mask())
+    games = [game for game in games if game.outcome or unfinished != "skip"]
+    count = sum(len(game.actions) for game in games)
+    total = count * (math.prod(shape) + action_count + _ACTION_AND_RESULT_BYTES)
+    if total > max_bytes:
+        raise ValueError(
+            f"{count:,} actions need {total:,} bytes, over max_bytes={max_bytes:,}: "
+            "convert fewer records at a time, or raise max_bytes"
+        )
+    examples = Examples(
+        np.empty((count, *shape), np.int8),
+        np.empty((count, action_count), np.int8),
+        np.empty(count, np.int64),
+        np.empty(count, np.int8),
+    )
+    row = 0
+    for record in games:
+        game, winner = record.first_position(), record.outcome.winner if record.outcome else None
+        for action in record.actions:
+            seat = game.to_play
+            examples.observations[row], examples.masks[row] = game._view(seat)
+            examples.actions[row] = action
+            examples.results[row] = 0 if winner is None else 1 if winner == seat else -1
+            game.push(action)
+            row += 1
+    return examples
+
+
+def _check(records: list[GameRecord], unfinished: str) -> None:
+    if not records:
+        raise ValueError("there are no records, so the arrays would have no shape")
+    first = _board(records[0])
+    for number, record in enumerate(records, start=1):
+        if _board(record) != first:
+            raise ValueError(
+                f"game {number} is {_board(record)}, but game 1 is {first}: "
+                "arrays hold one game and one size"
+            )
+        if unfinished == "error" and not record.outcome:
+            raise ValueError(f"game {number} has no ending by the rules")
+
+
+def _board(record: GameRecord) -> str:
+    rows, columns = record.options["size"]
+    return f"{record.kind.__name__} on {rows} x {columns}"

@@ -1,0 +1,81 @@
+"""What both Jiu formats share: a layout, then numbered turns.
+
+Turns 1 and 2 name the centre stones that come off, which takes no action, so the first move is
+turn 3. Black has the odd turns.
+"""
+
+from dataclasses import dataclass
+from typing import cast
+
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.jiu.notation import Turn
+from jiumoku.envs.jiu.position import BLACK, WHITE
+from jiumoku.envs.records.reading import Reading
+from jiumoku.envs.records.record import GameRecord, Players
+
+FIRST_MOVE = 3
+
+
+@dataclass
+class Replay:
+    """A Jiu game that is being read, with the checks on its turns' numbers and colours."""
+
+    game: Jiu
+    players: Players
+    reading: Reading
+    number: int = 0  # of the latest turn; 0 in the layout
+    has_moved: bool = False
+    _centre_taken: int | None = None
+
+    def place(self, point: int) -> None:
+        if self.game.phase != "place":
+            raise ValueError("the layout is complete, so no more stones can be placed")
+        self.game._push_point(point)
+
+    def begin_turn(self, number: int) -> None:
+        self.reading.turn = f"turn {number}"
+        if self.game.phase == "place":
+            placed, (rows, columns) = len(self.game.history), self.game.size
+            raise ValueError(f"the layout has only {placed} of its {rows * columns} stones")
+        # The centre stones may go unmentioned, and a set-up position may have any number.
+        may_skip = self.number == 0 and (number == FIRST_MOVE or self.game._origin)
+        if number != self.number + 1 and not may_skip:
+            raise ValueError(f"expected turn {self.number + 1}: a turn is missing or repeated")
+        self.number = number
+
+    def take_centre(self, turn: Turn) -> bool:
+        """Check a turn that names a centre stone. False if the turn is an ordinary move."""
+        if self.has_moved or self.number >= FIRST_MOVE or turn != Turn(turn.path[:1]):
+            return False
+        centre = self.game._centre()
+        if turn.path[0] not in centre or turn.path[0] == self._centre_taken:
+            names = " and ".join(map(self.game._name, centre))
+            raise ValueError(f"turns 1 and 2 take off the two centre stones, {names}")
+        self._centre_taken = turn.path[0]
+        return True
+
+    def begin_move(self, seat: int) -> None:
+        game, self.has_moved = self.game, True
+        if seat != game.to_play and not game.outcome():
+            raise ValueError(f"{game._colour(seat)} moves on {game._colour(game.to_play)}'s turn")
+
+    def record(self) -> GameRecord:
+        return GameRecord.from_game(self.game, self.players)
+
+
+def layout_and_turns(record: GameRecord) -> tuple[list[int], list[tuple[int, int, Turn]]]:
+    """The points placed, and each later turn with its number and seat."""
+    game = cast(Jiu, record.game())
+    if game.phase not in ("place", "select"):
+        raise ValueError("a game stops in mid-turn: finish the turn, or undo it with pop")
+    played = list(game._turns_backwards())[::-1]
+    area = 0 if record.start else game.size[0] * game.size[1]
+    layout, turns = [turn.path[0] for turn in played[:area]], played[area:]
+    if record.start:
+        first = FIRST_MOVE + (record.start[1] == WHITE)
+    else:
+        first = 1
+        if len(layout) == area:
+            turns = [Turn([layout[BLACK]]), Turn([layout[WHITE]]), *turns]
+    numbered = enumerate(turns, start=first)
+    return layout, [(number, BLACK if number % 2 else WHITE, turn) for number, turn in numbered]

@@ -1,0 +1,93 @@
+"""A game kept as its moves."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+from jiumoku.envs.game import Game, Outcome
+from jiumoku.envs.gomoku.game import Gomoku
+
+Players: TypeAlias = tuple[str, str]
+Start: TypeAlias = tuple[str, int]
+
+NO_PLAYERS = ("", "")
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class GameRecord:
+    """A legal game, immutable and two bytes an action. Make one with `from_game`."""
+
+    kind: type[Game]
+    """`Gomoku` or `Jiu`."""
+    start: Start | None
+    """The diagram and the seat to play that the game began from; None for an empty board."""
+    players: Players
+    """The names by seat, "" if unknown."""
+    outcome: Outcome | None
+    """The ending by the rules; None if the record stops before one."""
+    _options: tuple[tuple[str, Any], ...]
+    _actions: bytes
+
+    @classmethod
+    def from_game(cls, game: Game, players: Sequence[str] = NO_PLAYERS) -> Self:
+        """The record of a game so far. `players` are the names by seat."""
+        if not isinstance(game, Game):
+            raise TypeError(f"expected a Gomoku or Jiu game, not {type(game).__name__}")
+        if not (
+            isinstance(players, tuple | list)
+            and len(players) == 2
+            and all(isinstance(name, str) for name in players)
+        ):
+            raise ValueError(f"players must be two names, by seat, not {players!r}")
+        start = game._origin
+        if isinstance(game, Gomoku) and start and start[1] == 0 and not start[0].strip(".\n"):
+            start = None  # the usual start, which every format can hold
+        return cls(
+            game.__class__,
+            start,
+            (players[0], players[1]),
+            game.outcome(),
+            tuple(game.options.items()),
+            array("H", game.history).tobytes(),
+        )
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The size and rules, as `Game.options` gives them."""
+        return dict(self._options)
+
+    @property
+    def actions(self) -> tuple[int, ...]:
+        return tuple(array("H", self._actions))
+
+    def first_position(self) -> Game:
+        """A fresh game, before the record's first action."""
+        return begin(self.kind, self.options, self.start)
+
+    def game(self) -> Game:
+        """A fresh game with the record replayed."""
+        game = self.first_position()
+        for action in self.actions:
+            game.push(action)
+        return game
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self._options)
+        return (
+            f"<GameRecord of {self.kind.__name__}({options}): {len(self.actions)} actions, "
+            f"players={self.players!r}, outcome={self.outcome!r}>"
+        )
+
+
+Games: TypeAlias = Game | GameRecord | Iterable[Game | GameRecord]
+
+
+def begin(kind: type[Game], options: dict[str, Any], start: Start | None) -> Game:
+    return kind.from_diagram(*start, **options) if start else kind(**options)
+
+
+def as_records(games: Games) -> list[GameRecord]:
+    if isinstance(games, Game | GameRecord | str) or not isinstance(games, Iterable):
+        games = [games]
+    return [game if isinstance(game, GameRecord) else GameRecord.from_game(game) for game in games]

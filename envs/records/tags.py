@@ -1,0 +1,103 @@
+"""Our one extension of every format: a line of text for what the format itself cannot say.
+
+    jiumoku-record 1 gomoku size=9x9 rule=renju black=Ada%20L white=Bo
+
+It has no space, bracket, comma or semicolon inside a value, so it can sit in any format.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, unquote
+
+from jiumoku.envs.game import Game
+from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players, Start
+from jiumoku.envs.records.text import plain, shown
+
+MARK = "jiumoku-record"
+VERSION = 1
+MAX_NAME_LENGTH = 10_000
+
+_KINDS: dict[str, type[Game]] = {"gomoku": Gomoku, "jiu": Jiu}
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a file states reliably about a game, apart from its moves."""
+
+    options: dict[str, Any] = field(default_factory=dict)
+    players: Players = NO_PLAYERS
+    start: Start | None = None
+
+
+def write_tag(record: GameRecord) -> str:
+    if max(map(len, record.players)) > MAX_NAME_LENGTH:
+        raise ValueError(f"a player's name is over {MAX_NAME_LENGTH:,} characters")
+    options = record.options
+    fields = {"size": "{}x{}".format(*options.pop("size"))}
+    fields |= {name: _write_value(value) for name, value in options.items()}
+    fields |= {c: escape(n) for c, n in zip(record.kind.colours, record.players, strict=True) if n}
+    if record.start:
+        fields |= {"start": record.start[0].replace("\n", "/"), "to_play": str(record.start[1])}
+    kind = next(name for name, kind in _KINDS.items() if issubclass(record.kind, kind))
+    return " ".join([MARK, str(VERSION), kind, *map("=".join, fields.items())])
+
+
+def read_tag(text: str, kind: type[Game]) -> Facts | None:
+    """The facts in a tag, which may follow a "#"; None if the text is no tag."""
+    words = text.lstrip("# \t").split()
+    if len(words) < 3 or words[0].lower() != MARK:
+        return None
+    if words[1] != str(VERSION):
+        raise ValueError(f"{MARK} version {shown(words[1])} needs a newer version of jiumoku")
+    if _KINDS.get(words[2].lower()) is not kind:
+        raise ValueError(f"the record is of {shown(words[2])}, not {kind.__name__}")
+    fields = {}
+    for word in words[3:]:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise ValueError(f"{shown(word)} in the {MARK} line is not name=value")
+        fields[name.lower()] = value
+    first, second = (unquote(fields.pop(c, ""), errors="surrogatepass") for c in kind.colours)
+    diagram, to_play = fields.pop("start", ""), _read_value(fields.pop("to_play", "0"))
+    options = {name: _read_value(value.lower()) for name, value in fields.items()}
+    return Facts(options, (first, second), (diagram, to_play) if diagram else None)
+
+
+def tagged(records: list[GameRecord], bodies: list[str]) -> str:
+    """Games in a text file, with a tag wherever the one in force would not describe the next."""
+    lines, in_force = [], write_tag(GameRecord.from_game(records[0].kind()))
+    for record, body in zip(records, bodies, strict=True):
+        if (tag := write_tag(record)) != in_force:
+            lines.append(f"# {tag}")
+            in_force = tag
+        lines.append(body)
+    return "\n".join(lines) + "\n"
+
+
+def escape(name: str) -> str:
+    """Percent-encode what could be taken for syntax, and leave the rest readable."""
+    return "".join(
+        letter
+        if letter.isprintable() and plain(letter) not in " %[],;"
+        else quote(letter, errors="surrogatepass")
+        for letter in name
+    )
+
+
+def _write_value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return "+".join(value) + "+" * (len(value) < 2)
+    return str(value).lower()
+
+
+def _read_value(text: str) -> Any:
+    if size := re.fullmatch(r"([0-9]{1,9})x([0-9]{1,9})", text):
+        return int(size[1]), int(size[2])
+    if re.fullmatch(r"[0-9]{1,9}", text):
+        return int(text)
+    if "+" in text:
+        return tuple(filter(None, text.split("+")))
+    return {"true": True, "false": False}.get(text, text)

@@ -1,0 +1,27 @@
+"""Text as people type it, made plain."""
+
+_FULL_WIDTH = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+_LOOK_ALIKES = {
+    "\u3000\u00a0\u2009\u202f": " ",
+    "\u3001": ",",  # the Chinese list comma
+    "\u3002": ".",
+    "\u3010": "[",
+    "\u3011": "]",
+    "\u00d7": "x",
+    "\u2010\u2011\u2012\u2013\u2014\u2015\u2212": "-",  # dashes and minus
+    "\u2192\u21d2\u2794\u279c\u27a1\u27f6\uffeb": "-",  # arrows
+    # Invisible. A byte-order mark turns up mid-file when files are joined.
+    "\ufeff\u200b\u200e\u200f\ufe0f": "",
+}
+_PLAIN = _FULL_WIDTH | {ord(odd): usual for group, usual in _LOOK_ALIKES.items() for odd in group}
+_SHOWN_LENGTH = 80
+
+
+def plain(text: str) -> str:
+    """Full-width forms, dashes and arrows in ASCII. Unlike NFKC, it is linear on any input."""
+    return text if text.isascii() else text.translate(_PLAIN)
+
+
+def shown(text: str) -> str:
+    """A piece of a file, quoted and short enough for a message."""
+    return repr(text if len(text) <= _SHOWN_LENGTH else text[:_SHOWN_LENGTH] + "...")
