@@ -47,7 +47,8 @@ def write_tag(record: GameRecord) -> str:
 
 def read_tag(text: str, kind: type[Game]) -> Facts | None:
     """The facts in a tag, which may follow a "#"; None if the text is no tag."""
-    words = text.lstrip("# \t").split()
+    # Names are written with their odd characters escaped, so making the tag plain leaves them be.
+    words = plain(text).lstrip("# \t").split()
     if len(words) < 3 or words[0].lower() != MARK:
         return None
     if words[1] != str(VERSION):
@@ -81,7 +82,7 @@ def escape(name: str) -> str:
     """Percent-encode what could be taken for syntax, and leave the rest readable."""
     return "".join(
         letter
-        if letter.isprintable() and plain(letter) not in " %[],;"
+        if letter.isprintable() and letter == plain(letter) and letter not in " %[],;"
         else quote(letter, errors="surrogatepass")
         for letter in name
     )
