@@ -223,6 +223,9 @@ class Game(ABC):
         verbs.observe(self._positions, seat, planes, mask)
         return planes.reshape(self._shape), mask
 
+    def _is_mid_turn(self) -> bool:
+        return False
+
     def _field(self, name: str) -> int:
         return int(self._positions[name][0])
 

@@ -86,7 +86,15 @@ def run_python(*arguments, prefix=(), **options):
 
 def run_without_network(*arguments, **options):
     """Run Python where there is only loopback: Ray looks for other hosts when it starts."""
-    prefix = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+    prefix = [
+        "unshare",
+        "--net",
+        "--map-root-user",
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "-",
+    ]
     if not shutil.which("unshare") or subprocess.run([*prefix, "true"], check=False).returncode:
         pytest.skip("needs a network namespace")
     variables = {**os.environ, "RAY_USAGE_STATS_ENABLED": "0"}

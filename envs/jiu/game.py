@@ -80,9 +80,12 @@ class Jiu(Game):
 
     def turns(self) -> list[str]:
         turns = list(self._turns_backwards())[::-1]
-        if self._field("phase") > SELECT:
+        if self._is_mid_turn():
             turns.pop()
         return [notation.write_turn(turn, self.size) for turn in turns]
+
+    def _is_mid_turn(self) -> bool:
+        return self._field("phase") > SELECT
 
     def _set_up(self, contents: Array) -> None:
         position, options = self._positions, self._options
@@ -113,7 +116,7 @@ class Jiu(Game):
     def _push_notation(self, text: str) -> None:
         turn = notation.read_turn(text, self.size)
         phase = self._field("phase")
-        if phase > SELECT:
+        if self._is_mid_turn():
             raise ValueError("a turn is under way: finish it with push, or undo it with pop")
         if phase == PLACE:
             if turn != Turn(turn.path[:1]):

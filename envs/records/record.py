@@ -41,6 +41,8 @@ class GameRecord:
         ):
             raise ValueError(f"players must be two names, by seat, not {players!r}")
         start = game._origin
+        if isinstance(start, bytes):
+            raise ValueError("a game copied from a batch has no history to record")
         if isinstance(game, Gomoku) and start and start[1] == 0 and not start[0].strip(".\n"):
             start = None  # the usual start, which every format can hold
         return cls(

@@ -1,0 +1,58 @@
+"""Joint Elo ratings from all the pairings of a tournament (the Bradley-Terry model)."""
+
+import math
+
+import numpy as np
+from scipy import optimize, special
+from scipy.sparse.csgraph import connected_components
+
+from jiumoku.arena.statistics import PAIR_SCORES, RISK
+from jiumoku.envs.compiled.structs import Array
+
+PRIOR = "every two players who met are credited with one extra drawn game; the mean rating is 0"
+_ELO_PER_LOGIT = 400 / math.log(10)
+
+
+def joint_ratings(pairs: Array) -> tuple[Array, Array]:
+    """Each player's Elo, and the half-width of its 95% interval.
+
+    `pairs[a, b]` counts the pairs of games that gave `a` 0, ½, 1, 1½ and 2 points against `b`.
+    """
+    count, points = pairs.sum(axis=2), pairs @ (2 * PAIR_SCORES)
+    met = count > 0
+    games, prior_points = 2 * count + met, points + 0.5 * met
+
+    def chances(strengths: Array) -> Array:
+        return np.asarray(special.expit(strengths[:, None] - strengths))
+
+    def information(strengths: Array) -> Array:
+        return np.asarray(games * chances(strengths) * chances(-strengths))
+
+    # The likelihood ignores a common shift, so the added sum pins the mean at zero.
+    strengths = optimize.minimize(
+        lambda x: x.sum() ** 2 / 2 - np.sum(prior_points * special.log_expit(x[:, None] - x)),
+        np.zeros(len(pairs)),
+        jac=lambda x: x.sum() - (prior_points - games * chances(x)).sum(axis=1),
+        hess=lambda x: 1 + _laplacian(information(x)),
+        method="trust-exact",
+    ).x
+
+    # Draws and shared openings make a pair vary less than two independent games. Each pairing's
+    # information is scaled by the ratio seen, which the added ones pull towards 1 on little data.
+    share = prior_points / np.maximum(games, 1)
+    seen = pairs @ (2 * PAIR_SCORES) ** 2 - points**2 / np.maximum(count, 1)
+    dispersion = (seen + 1) / (2 * np.maximum(count - 1, 0) * share * (1 - share) + 1)
+    inverse = np.linalg.pinv(_laplacian(information(strengths)), 1e-12, hermitian=True)
+    covariance = inverse @ _laplacian(dispersion * information(strengths)) @ inverse
+    margins = special.ndtri(1 - RISK / 2) * np.sqrt(np.abs(covariance.diagonal()))
+    return _ELO_PER_LOGIT * strengths, _ELO_PER_LOGIT * margins
+
+
+def rests_on_prior(pairs: Array) -> bool:
+    """Whether some players took every point from all the rest, so the prior alone sets the gap."""
+    groups, _ = connected_components(pairs[:, :, 1:].any(axis=2), connection="strong")
+    return bool(groups > 1)
+
+
+def _laplacian(weights: Array) -> Array:
+    return np.asarray(np.diag(weights.sum(axis=1)) - weights)
