@@ -1,0 +1,80 @@
+"""Draws the boards and the learning curve in docs/images. Needs matplotlib."""
+
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+from PIL import Image
+
+from jiumoku import agents
+from jiumoku.envs import Game, Gomoku, Jiu
+from jiumoku.envs.drawing.picture import draw
+
+DOCS = Path(__file__).parent
+
+
+def save(name: str, *games: Game) -> None:
+    pictures = [draw(game._scene()) for game in games]
+    width = sum(picture.width + 12 for picture in pictures) - 12
+    sheet = Image.new("RGBA", (width, max(picture.height for picture in pictures)))
+    left = 0
+    for picture in pictures:
+        sheet.paste(picture, (left, (sheet.height - picture.height) // 2))
+        left += picture.width + 12
+    sheet.save(DOCS / "images" / f"{name}.png", optimize=True)
+
+
+def after(game: Game, *turns: str) -> Game:
+    game = game.copy()
+    for turn in turns:
+        game.push_turn(turn)
+    return game
+
+
+def renju(picture: str) -> Game:
+    return Gomoku.from_diagram(picture, rule="renju")
+
+
+def boards() -> None:
+    gomoku, jiu, agent = Gomoku(), Jiu(), agents.make("alphabeta:nodes=3000", seed=5)
+    while not gomoku.outcome():
+        gomoku.push(agent.act(gomoku))
+    while len(jiu.history) < 330 or jiu.turns()[-1].count(",") < 3 or jiu.phase != "select":
+        jiu.push(agent.act(jiu))
+    save("games", gomoku, jiu)
+    save(
+        "renju",
+        renju("......./......./.XX..../...X.../...X.../......./......."),
+        renju("......./......./OXXX.../....X../....X../....X../....O.."),
+        renju("......./......./......./XXX.XX./......./......./......."),
+    )
+
+    layout, full, agent = after(Jiu(6), "C3", "D4"), Jiu(6), agents.make("random", seed=3)
+    while full.phase == "place":
+        full.push(agent.act(full))
+    save("jiu-layout", layout, full)
+    start = Jiu.from_diagram("XO.O.X/....XX/X....O/OOO.../OOOXXX/.XX...", to_play=1)
+    save("jiu-turn", start, after(start, "A1,A3,A5 TC-A2,A4 FC-D1"))
+
+
+def learning_curve() -> None:
+    """From the table in training.md, so that the figures stand in one place."""
+    rows = re.findall(
+        r"^\| (Gomoku|Jiu) \| (\d+) \|.*\| ([\d.]+)% \| ([\d.]+)% \|$",
+        (DOCS / "training.md").read_text(),
+        re.MULTILINE,
+    )
+    figure, plots = plt.subplots(1, 2, figsize=(8, 3), sharey=True, layout="constrained")
+    for plot, game, size in zip(plots, ("Gomoku", "Jiu"), ("9 x 9", "6 x 6"), strict=True):
+        seconds, *rates = zip(*(map(float, row[1:]) for row in rows if row[0] == game), strict=True)
+        for opponent, wins in zip(("random", "tactical"), rates, strict=True):
+            plot.plot(seconds, wins, marker="o", label=f"against {opponent}")
+        plot.set(title=f"{game}, {size}", xlabel="CPU-seconds of training")
+        plot.grid(alpha=0.3)
+    plots[0].set_ylabel("games won, %")
+    plots[0].legend()
+    figure.savefig(DOCS / "images" / "learning.png", dpi=100)
+
+
+boards()
+learning_curve()

@@ -1,0 +1,34 @@
+"""The quickstart, and the benchmarks on a tiny budget."""
+
+import pytest
+
+from tests.support import ROOT, run_python
+
+
+def test_the_quickstart_plays_four_whole_games(tmp_path):
+    output = run_python(ROOT / "examples" / "quickstart.py", cwd=tmp_path).stdout
+    assert output.count("my reward is -1") == 4
+    assert (output.count("wins: five"), output.count("wins: too few stones")) == (2, 2)
+
+
+def test_the_aec_benchmark():
+    output = run_python(
+        ROOT / "benchmarks" / "aec_loop.py", "--seconds", 0.01, "--rounds", 1
+    ).stdout
+    assert [line.split("|")[1].strip() for line in output.splitlines()[2::3]] == [
+        "connect_four_v3",
+        "Jiu 14 x 14",
+    ]
+
+
+def test_the_batch_benchmark():
+    pytest.importorskip("pyspiel", reason="needs the bench extra")
+    budget = ["--seconds", 0.01, "--rounds", 1, "--sizes", 64]
+    output = run_python(ROOT / "benchmarks" / "batch.py", *budget).stdout
+    for row in (
+        "| OpenSpiel gomoku |",
+        "copy-only limit",
+        "| Jiu | 64 |",
+        "| Filling memory only |",
+    ):
+        assert row in output
