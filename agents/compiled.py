@@ -6,6 +6,7 @@ from jiumoku.agents.gomoku import search as gomoku_search
 from jiumoku.agents.gomoku import simple as gomoku_simple
 from jiumoku.agents.jiu import search as jiu_search
 from jiumoku.agents.jiu import tactical as jiu_tactical
+from jiumoku.agents.mcts import play_mcts
 from jiumoku.agents.searching import MAX_DEPTH, Limits, SearchReport
 from jiumoku.envs.checks import real_number, whole_number
 from jiumoku.envs.compiled.streams import new_streams
@@ -13,23 +14,36 @@ from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.game import Game, check_live
 from jiumoku.envs.gomoku.position import Position as GomokuPosition
 from jiumoku.envs.players import CompiledPlayer
-from jiumoku.envs.verbs import plan_turn, play_random_turns, try_action
+from jiumoku.envs.verbs import TurnLog, plan_turn, play_random_turns, try_action
 
 DEFAULT_NODES = 20_000
 MAX_NODES = 10**12
 MAX_SECONDS = 86_400
+MAX_SIMULATIONS = 10_000_000
 
 
 class CompiledAgent(CompiledPlayer):
     """Chooses a whole turn at once, and hands it out action by action."""
 
+    spec = ""
+    """The spec that made it."""
+
     def __init__(self) -> None:
         self.reset()
+
+    def __repr__(self) -> str:
+        return f"<agent {self.spec}>"
 
     def reset(self, seed: int | None = None) -> None:
         self._stream = new_streams(seed)
         self._plan: list[int] = []
         self._plan_starts_at = b""
+
+    def compile_for(self, game: Game) -> None:
+        """Compile or load the kernels now, by playing no games."""
+        positions, no_games = copy_structs(game._positions), np.zeros(0, np.int64)
+        try_action(positions, -1)
+        self.play_turns(positions, self._stream, no_games, TurnLog.zeros())
 
     def act(self, game: Game) -> int:
         check_live(game)
@@ -102,3 +116,14 @@ class AlphaBetaAgent(CompiledAgent):
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         play = gomoku_search.play_search if _is_gomoku(positions) else jiu_search.play_search
         self.last_search = play(positions, streams, games, logs, self._limits)
+
+
+class MctsAgent(CompiledAgent):
+    """Plain UCT, with so many random playouts for each action."""
+
+    def __init__(self, *, simulations: int = 1000) -> None:
+        super().__init__()
+        self._simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+
+    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        play_mcts(positions, streams, games, logs, self._simulations)

@@ -59,3 +59,16 @@ def from_policy(policy: Policy, *, batched: bool = False) -> Agent:
             f"a policy must be a function of (observation, action_mask), not {policy!r}"
         )
     return PolicyAgent(policy, flag("batched", batched))
+
+
+def as_agent(player: object) -> Agent:
+    """An agent as it is, or a policy function as an agent."""
+    if not isinstance(player, type):
+        if isinstance(player, Agent):
+            return player
+        if callable(player):
+            return from_policy(player)
+    raise TypeError(
+        "a player must be a spec, a policy function, or an object with act(game) and "
+        f"reset(seed), not {player!r}"
+    )

@@ -5,7 +5,17 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from jiumoku.agents.compiled import AlphaBetaAgent, GreedyAgent, RandomAgent, TacticalAgent
+from jiumoku.agents.compiled import (
+    AlphaBetaAgent,
+    CompiledAgent,
+    GreedyAgent,
+    MctsAgent,
+    RandomAgent,
+    TacticalAgent,
+)
+from jiumoku.agents.gomoku.pbrain import GomocupEngine
+from jiumoku.agents.loading import SavedModel, load_python
+from jiumoku.agents.policies import as_agent
 from jiumoku.envs.players import Agent
 
 MAX_SPEC_LENGTH = 10_000
@@ -15,12 +25,18 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
     "tactical": TacticalAgent,
     "greedy": GreedyAgent,
     "alphabeta": AlphaBetaAgent,
+    "mcts": MctsAgent,
+    "python": load_python,
+    "sb3": SavedModel,
+    "pbrain": GomocupEngine,
 }
+# These run the user's code in the process that makes them.
+USER_CODE = ("python", "sb3")
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
 
 
 def make(spec: str, *, seed: int | None = None) -> Agent:
-    """Build the agent that a spec names. It plays either game, at any size and under any rules."""
+    """Build the agent that a spec names. The built-in ones play either game, under any rules."""
     name, options = parse_spec(spec)
     if name not in _AGENTS:
         raise ValueError(f"unknown agent {name!r}: choose from {', '.join(_AGENTS)}")
@@ -29,12 +45,22 @@ def make(spec: str, *, seed: int | None = None) -> Agent:
         if option not in known:
             choices = f"its options are {', '.join(known)}" if known else "it takes none"
             raise ValueError(f"{name} has no option {option!r}: {choices}")
+    for option, parameter in known.items():
+        if parameter.default is parameter.empty and option not in options:
+            raise ValueError(f"{name} needs an option, as in {name}:{option}=...")
     try:
         agent = _AGENTS[name](**options)
-    except ValueError as error:
-        raise ValueError(f"bad spec {spec!r}: {error}") from None
-    agent.reset(seed)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"bad spec {spec!r}: {error}") from error.__cause__
+    if isinstance(agent, CompiledAgent) and name not in USER_CODE:
+        agent.spec = spec
+    agent.reset(seed=seed)
     return agent
+
+
+def resolve(player: object) -> Agent:
+    """The agent for a spec, a policy function or an agent."""
+    return make(player) if isinstance(player, str) else as_agent(player)
 
 
 def parse_spec(spec: str) -> tuple[str, dict[str, int | float | str]]:

@@ -10,6 +10,9 @@ from jiumoku.arena.statistics import PAIR_SCORES, RISK
 from jiumoku.envs.compiled.structs import Array
 
 PRIOR = "every two players who met are credited with one extra drawn game; the mean rating is 0"
+# Between independent games (1) and pairs whose two games always agree (2). It keeps the interval
+# after a clean sweep at least as wide as the exact bound.
+_CAUTION = 1.5
 _ELO_PER_LOGIT = 400 / math.log(10)
 
 
@@ -29,19 +32,23 @@ def joint_ratings(pairs: Array) -> tuple[Array, Array]:
         return np.asarray(games * chances(strengths) * chances(-strengths))
 
     # The likelihood ignores a common shift, so the added sum pins the mean at zero.
-    strengths = optimize.minimize(
-        lambda x: x.sum() ** 2 / 2 - np.sum(prior_points * special.log_expit(x[:, None] - x)),
-        np.zeros(len(pairs)),
-        jac=lambda x: x.sum() - (prior_points - games * chances(x)).sum(axis=1),
-        hess=lambda x: 1 + _laplacian(information(x)),
-        method="trust-exact",
-    ).x
+    def loss(x: Array) -> float:
+        return float(x.sum() ** 2 / 2 - np.sum(prior_points * special.log_expit(x[:, None] - x)))
+
+    def gradient(x: Array) -> Array:
+        return np.asarray(x.sum() - (prior_points - games * chances(x)).sum(axis=1))
+
+    def curvature(x: Array) -> Array:
+        return np.asarray(1 + _laplacian(information(x)))
+
+    start = np.zeros(len(pairs))
+    strengths = optimize.minimize(loss, start, jac=gradient, hess=curvature, method="trust-exact").x
 
     # Draws and shared openings make a pair vary less than two independent games. Each pairing's
-    # information is scaled by the ratio seen, which the added ones pull towards 1 on little data.
+    # information is scaled by the ratio seen, which on little data tends to _CAUTION.
     share = prior_points / np.maximum(games, 1)
     seen = pairs @ (2 * PAIR_SCORES) ** 2 - points**2 / np.maximum(count, 1)
-    dispersion = (seen + 1) / (2 * np.maximum(count - 1, 0) * share * (1 - share) + 1)
+    dispersion = (seen + _CAUTION) / (2 * np.maximum(count - 1, 0) * share * (1 - share) + 1)
     inverse = np.linalg.pinv(_laplacian(information(strengths)), 1e-12, hermitian=True)
     covariance = inverse @ _laplacian(dispersion * information(strengths)) @ inverse
     margins = special.ndtri(1 - RISK / 2) * np.sqrt(np.abs(covariance.diagonal()))
@@ -50,7 +57,7 @@ def joint_ratings(pairs: Array) -> tuple[Array, Array]:
 
 def rests_on_prior(pairs: Array) -> bool:
     """Whether some players took every point from all the rest, so the prior alone sets the gap."""
-    groups, _ = connected_components(pairs[:, :, 1:].any(axis=2), connection="strong")
+    groups, _ = connected_components(np.asarray(pairs[:, :, 1:].sum(axis=2)), connection="strong")
     return bool(groups > 1)
 
 

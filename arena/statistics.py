@@ -44,7 +44,7 @@ def _lower_limit(pairs: Sequence[int]) -> float:
     # Student's quantile in place of the normal one keeps the coverage in short matches.
     threshold = special.stdtrit(max(1, count - 1), 1 - RISK / 2) ** 2 / 2
     if _surprise(pairs, _EDGE) <= threshold:
-        return _EDGE
+        return 0.0
     limit = optimize.brentq(lambda score: _surprise(pairs, score) - threshold, _EDGE, mean)
     return min(float(limit), unseen_losses)
 

@@ -3,6 +3,7 @@
 import numbers
 import operator
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -42,6 +43,21 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return value
+
+
+def existing_file(name: str, value: Any) -> Path:
+    path = Path(str(value)).expanduser()
+    if not path.is_file():
+        raise ValueError(f"{name} must be a file, and there is none at {str(value)!r}")
+    return path.absolute()
+
+
+def writable_file(value: Any) -> Path:
+    path = Path(value)
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise ValueError(f"cannot write {value}: {cause}")
+    return path
 
 
 def flag(name: str, value: Any) -> bool:

@@ -41,17 +41,8 @@ def replace_pool(pool: list[Agent], opponent: Any) -> list[Agent]:
 
 
 def _make_agent(opponent: object) -> Agent:
-    if isinstance(opponent, Agent) and not isinstance(opponent, type):
-        return opponent
-    agents = importlib.import_module("jiumoku.agents")  # the one look-up that points back
-    if isinstance(opponent, str):
-        return cast(Agent, agents.make(opponent))
-    if callable(opponent) and not isinstance(opponent, type):
-        return cast(Agent, agents.from_policy(opponent))
-    raise TypeError(
-        "an opponent must be a spec, a policy function, or an object with act(game) and "
-        f"reset(seed), not {opponent!r}"
-    )
+    specs = importlib.import_module("jiumoku.agents.specs")  # the one look-up that points back
+    return cast(Agent, specs.resolve(opponent))
 
 
 @kernel

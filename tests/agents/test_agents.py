@@ -11,7 +11,14 @@ from jiumoku import agents
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu
 from tests.support import both_games, every_rule_set, play_out, random_play, snapshot
 
-SPECS = ["random", "tactical", "greedy:epsilon=0.1", "alphabeta:nodes=300", "alphabeta:depth=2"]
+SPECS = [
+    "random",
+    "tactical",
+    "greedy:epsilon=0.1",
+    "alphabeta:nodes=300",
+    "alphabeta:depth=2",
+    "mcts:simulations=8",
+]
 
 
 @every_rule_set

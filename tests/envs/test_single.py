@@ -223,7 +223,7 @@ def test_call_order():
         ({"seat": 2}, ValueError, "seat must be 0, 1 or 'random'"),
         ({"opponent": "minimax"}, ValueError, "unknown agent 'minimax'"),
         ({"opponent": []}, ValueError, "empty"),
-        ({"opponent": ["random", None]}, TypeError, "an opponent must be"),
+        ({"opponent": ["random", None]}, TypeError, "a player must be"),
         ({"on_illegal": "ignore"}, ValueError, "on_illegal must be"),
         ({"opening_turns": -1}, ValueError, "opening_turns must be"),
         ({"mask_in_observation": "no"}, ValueError, "True or False"),

@@ -2,6 +2,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+from jiumoku import arena
 from jiumoku.envs import Gomoku, Jiu, Outcome
 from tests.support import ROOT, both_games, env_id, padded, run_python
 
@@ -40,6 +41,15 @@ def test_maskable_ppo_trains_is_evaluated_and_reloads(kind, tmp_path):
     model.save(tmp_path / "model.zip")
     loaded = sb3_contrib.MaskablePPO.load(tmp_path / "model.zip")
     assert (loaded.policy.parameters_to_vector() == model.policy.parameters_to_vector()).all()
+
+
+def test_a_saved_model_plays_in_the_arena_on_its_own_board_only(tmp_path):
+    train(BatchVecEnv(env_id(Jiu), 2, **STRICT)).save(tmp_path / "model.zip")
+    spec = f"sb3:path={tmp_path / 'model.zip'}"
+    score = arena.match("jiu:size=6", spec, "random", games=2).score()
+    assert (score.games, score.forfeits) == (2, 0)
+    with pytest.raises(ValueError, match=r"cannot start.*shaped \(15, 6, 6\), not \(15, 8, 8\)"):
+        arena.match("jiu:size=8", spec, "random")
 
 
 @pytest.mark.parametrize("start_method", ["fork", "spawn"])

@@ -1,0 +1,69 @@
+"""Users' own players, named by a spec: a Python object or a saved MaskablePPO model."""
+
+import importlib
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+from jiumoku.agents.policies import PolicyAgent, as_agent
+from jiumoku.envs.checks import existing_file, whole_number
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.extras import needs_extra
+from jiumoku.envs.game import Game
+from jiumoku.envs.players import Agent
+
+
+def load_python(*, target: str) -> Agent:
+    """`target` is MODULE:NAME or FILE.py:NAME, of a policy function, an agent or its class."""
+    source, _, name = str(target).rpartition(":")
+    if not source or not name.isidentifier():
+        raise ValueError(f"target must be MODULE:NAME or FILE.py:NAME, not {target!r}")
+    file = existing_file("target", source) if source.endswith(".py") else None
+    folder = str(file.parent if file else Path.cwd())
+    if folder not in sys.path:  # as `python` itself would have it
+        sys.path.insert(0, folder)
+    try:
+        names = runpy.run_path(source) if file else vars(importlib.import_module(source))
+        found = names.get(name)
+        player = found() if isinstance(found, type) else found
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"loading {source} raised {type(error).__name__}: {error}") from error
+    if player is None:
+        raise ValueError(f"{source} has no {name!r}")
+    return as_agent(player)
+
+
+class SavedModel(PolicyAgent):
+    """A MaskablePPO model, playing its likeliest action or, with `sample=1`, a sampled one."""
+
+    def __init__(self, *, path: str, sample: int = 0) -> None:
+        file = existing_file("path", path)
+        self._is_deterministic = not whole_number("sample", sample, 0, 1)
+        with needs_extra("sb3"):
+            from sb3_contrib import MaskablePPO
+        try:
+            self._model = MaskablePPO.load(file, device="cpu")
+        except Exception as error:
+            raise ValueError(f"{path} is not a saved MaskablePPO model: {error}") from error
+        space: Any = self._model.observation_space
+        self._takes_dict = space.shape is None
+        self._shape = space["observation"].shape if self._takes_dict else space.shape
+        super().__init__(self._predict, batched=True)
+
+    def prepare(self, game: Game) -> None:
+        self._check_shape(game._shape)
+
+    def _check_shape(self, shape: tuple[int, ...]) -> None:
+        if shape != self._shape:
+            raise ValueError(f"the model takes observations shaped {self._shape}, not {shape}")
+
+    def _predict(self, observations: Array, masks: Array) -> Array:
+        self._check_shape(observations.shape[1:])
+        seen = {"observation": observations, "action_mask": masks}
+        actions: Array = self._model.predict(
+            seen if self._takes_dict else observations,
+            action_masks=masks,
+            deterministic=self._is_deterministic,
+        )[0]
+        return actions

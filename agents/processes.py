@@ -1,0 +1,99 @@
+"""A child process that talks in lines, cannot make us wait for ever, and cannot outlive us."""
+
+import os
+import queue
+import signal
+import subprocess
+import threading
+import time
+import weakref
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+# Waits on a pipe that only our death closes, and then kills the child and all that it started.
+_GUARDIAN = 'read _; kill -KILL -"$0" 2>/dev/null'
+_UNREAD_LINES = 64
+
+
+class PlayerError(RuntimeError):
+    """A player crashed, or said something that is no move."""
+
+
+class ChildProcess:
+    def __init__(self, command: Sequence[str], max_line: int, **options: Any) -> None:
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, start_new_session=True, **options
+        )
+        guardian = None
+        if os.name == "posix":
+            watch = ["/bin/sh", "-c", _GUARDIAN, str(self._process.pid)]
+            guardian = subprocess.Popen(
+                watch, stdin=pipe, stdout=subprocess.DEVNULL, start_new_session=True
+            )
+        self._lines: queue.Queue[bytes] = queue.Queue(_UNREAD_LINES)
+        is_closed = threading.Event()
+        reading = (self._process.stdout, max_line, self._lines, is_closed)
+        threading.Thread(target=_read_lines, args=reading, daemon=True).start()
+        self._kill = weakref.finalize(self, _kill, os.getpid(), self._process, guardian, is_closed)
+
+    def send(self, line: bytes) -> None:
+        """A child that has died is reported by the next `receive`."""
+        stdin: Any = self._process.stdin
+        with suppress(OSError, ValueError):
+            stdin.write(line)
+            stdin.flush()
+
+    def receive(self, deadline: float) -> bytes:
+        """The next line, which must come before `time.monotonic()` reaches `deadline`."""
+        while (left := deadline - time.monotonic()) > 0:
+            with suppress(queue.Empty):
+                if line := self._lines.get(timeout=min(left, 1)):
+                    return line
+                self.close(patience=1)
+                raise PlayerError(f"it exited with status {self._process.returncode}")
+        raise TimeoutError
+
+    def close(self, patience: float = 0) -> None:
+        """End the child and all that it started, after so many seconds to leave by itself."""
+        if patience:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(patience)
+        self._kill()
+
+
+def _read_lines(
+    stream: IO[bytes], max_line: int, lines: "queue.Queue[bytes]", is_closed: threading.Event
+) -> None:
+    """Pass on each line, and an empty one at the end."""
+    with stream:
+        while True:
+            line = stream.readline(max_line)
+            while not is_closed.is_set():
+                with suppress(queue.Full):
+                    lines.put(line, timeout=0.1)
+                    break
+            if is_closed.is_set() or not line:
+                with suppress(queue.Full):
+                    lines.put_nowait(b"")
+                return
+
+
+def _kill(
+    owner: int,
+    process: "subprocess.Popen[bytes]",
+    guardian: "subprocess.Popen[bytes] | None",
+    is_closed: threading.Event,
+) -> None:
+    if os.getpid() != owner:  # a forked copy of us
+        return
+    is_closed.set()
+    if guardian is not None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    for child in filter(None, (process, guardian)):
+        child.kill()
+        child.wait()
+        with suppress(OSError):
+            child.stdin and child.stdin.close()

@@ -1,0 +1,68 @@
+"""The entry point: sub-commands, and bad input as one message with exit status 2."""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any, NoReturn
+
+from jiumoku.arena.cli import play, replay, runs
+
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+_COMMANDS = {
+    "match": ("play two agents in colour-swapped pairs", runs.add_match_arguments, runs.match),
+    "tournament": ("rate agents in a round robin", runs.add_tournament_arguments, runs.tournament),
+    "report": ("show the results in a run's folder", runs.add_report_arguments, runs.report),
+    "replay": ("check, show and draw game records", replay.add_arguments, replay.run),
+    "play": ("play against an agent yourself", play.add_arguments, play.run),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"jiumoku: error: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(
+        prog="jiumoku", description="Gomoku and Tibetan Jiu chess for learning agents."
+    )
+    parser.add_argument("--version", action="version", version=f"jiumoku {version('jiumoku')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (summary, add_arguments, run) in _COMMANDS.items():
+        # Without abbreviations, a later flag cannot change what an earlier command line means.
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        add_arguments(command)
+        command.set_defaults(run=run)
+    arguments = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not suit the terminal
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            arguments.run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("\njiumoku: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except (ValueError, OSError, ImportError) as error:
+        print(f"jiumoku: error: {_explain(error)}", file=sys.stderr)
+        return BAD_INPUT
+    return 0
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
+def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+    print(f"jiumoku: warning: {message}", file=sys.stderr)

@@ -1,0 +1,93 @@
+"""`jiumoku match`, `tournament` and `report`."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from jiumoku import arena
+from jiumoku.arena.cli.tables import describe
+from jiumoku.arena.runs import REPORT_FILE, RunOptions
+from jiumoku.arena.workers import BACKENDS
+from jiumoku.envs.checks import writable_file
+
+_GAME_HELP = "gomoku or jiu, with any options: gomoku:size=9,rule=renju"
+_PLAYER_HELP = (
+    "random, tactical, greedy, alphabeta:nodes=N, mcts:simulations=N, "
+    "python:target=MODULE:NAME, sb3:path=FILE or pbrain:path=FILE"
+)
+
+
+def add_match_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=_GAME_HELP)
+    parser.add_argument("player", metavar="A", help=_PLAYER_HELP)
+    parser.add_argument("opponent", metavar="B", help="its opponent")
+    parser.add_argument(
+        "--sprt",
+        nargs=2,
+        type=float,
+        metavar=("ELO0", "ELO1"),
+        help="stop once the games tell a lead of ELO1 from one of ELO0",
+    )
+    _add_run_arguments(parser)
+
+
+def add_tournament_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help=_GAME_HELP)
+    parser.add_argument("players", metavar="PLAYER", nargs="+", help=_PLAYER_HELP)
+    _add_run_arguments(parser)
+
+
+def add_report_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="the --out of a run, finished or not")
+    _add_output_arguments(parser)
+
+
+def _add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--games", type=int, metavar="N", help="for each pairing; even (default: 100)")
+    add("--seed", type=int, metavar="S", help="of the openings and the players (default: 0)")
+    add("--openings", metavar="FILE", help="one a line (default: generated)")
+    add("--names", nargs="+", metavar="NAME", help="for the players, in order")
+    add("--timeout", type=float, metavar="S", help="for a Python player's action (default: 60)")
+    add("--jobs", type=int, metavar="J", help="games at a time (default: 1; on Ray, one a CPU)")
+    add("--backend", choices=BACKENDS, help="where the games run (default: local)")
+    add("--address", help="of a Ray cluster (default: start a local one)")
+    add("--out", metavar="DIR", help="keep the games, a report and CSV; run again to resume")
+    _add_output_arguments(parser)
+
+
+def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--report", metavar="FILE", help="write the HTML report here")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+
+def match(arguments: argparse.Namespace) -> None:
+    options, players = _options(arguments), (arguments.player, arguments.opponent)
+    _show(arena.match(arguments.game, *players, sprt=arguments.sprt, **options), arguments)
+
+
+def tournament(arguments: argparse.Namespace) -> None:
+    _show(arena.tournament(arguments.game, arguments.players, **_options(arguments)), arguments)
+
+
+def report(arguments: argparse.Namespace) -> None:
+    _show(arena.load(arguments.folder), arguments)
+
+
+def _options(arguments: argparse.Namespace) -> RunOptions:
+    if arguments.report:
+        writable_file(arguments.report)  # now, not after hours of games
+    given = {name: getattr(arguments, name, None) for name in RunOptions.__annotations__}
+    options = RunOptions(progress=sys.stderr.isatty())
+    options.update({name: value for name, value in given.items() if value is not None})  # type: ignore[typeddict-item]
+    return options
+
+
+def _show(results: arena.Results, arguments: argparse.Namespace) -> None:
+    print(json.dumps(results.summary(), indent=2) if arguments.json else describe(results))
+    if arguments.report:
+        arena.write_report(arguments.report, results)
+    out = getattr(arguments, "out", None)
+    if written := arguments.report or (out and Path(out, REPORT_FILE)):
+        print(f"The report is in {written}", file=sys.stderr)

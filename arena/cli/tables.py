@@ -1,0 +1,107 @@
+"""Results as text for a terminal."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from jiumoku.arena.games import game_spec
+from jiumoku.arena.results import FORFEITS, Results, Score
+
+_FORFEITS_SHOWN = 5
+
+
+def describe(results: Results) -> str:
+    lines = [f"{game_spec(results.game)}, seed {results.seed}, {len(results.games):,} games", ""]
+    if not results.games:
+        return lines[0]
+    lines += _match(results, results.score()) if len(results.names) == 2 else _tournament(results)
+    forfeits = Counter(
+        f"{results.names[game.players[1 - (game.winner or 0)]]} ({game.reason}): {game.detail}"
+        for game in results.games
+        if game.reason in FORFEITS
+    )
+    if forfeits:
+        lines += ["", f"{forfeits.total()} games were forfeited, and count as losses:"]
+        lines += [f"  {count} x {text}" for text, count in forfeits.most_common(_FORFEITS_SHOWN)]
+    # A name or an engine's words must not drive the terminal.
+    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+
+
+def _match(results: Results, score: Score) -> list[str]:
+    seats = zip(results.game.colours, score.by_seat, strict=True)
+    rows = [[f"as {colour.capitalize()}", *map(str, tally)] for colour, tally in seats]
+    rows.append(["in all", str(score.wins), str(score.draws), str(score.losses)])
+    times = (score.seconds_per_turn, score.opponent_seconds_per_turn)
+    lines = [
+        f"{score.player} against {score.opponent}",
+        *_table(["", "won", "drawn", "lost"], rows),
+        "",
+        f"Score           {score.score:.1%} ({score.score_low:.1%} to {score.score_high:.1%})",
+        f"Elo             {_elo(score.elo, score.elo_low, score.elo_high)}",
+        f"Distinct games  {score.distinct_games}",
+        f"Time a turn     {' against '.join(map(_duration, times))}",
+    ]
+    if sprt := results.sprt:
+        verdict = {
+            "H1": f"the lead is {sprt.elo1:+g} Elo rather than {sprt.elo0:+g}",
+            "H0": f"the lead is {sprt.elo0:+g} Elo rather than {sprt.elo1:+g}",
+            None: "undecided; play more games",
+        }[sprt.verdict(score.pairs)]
+        ratio = sprt.log_likelihood_ratio(score.pairs)
+        lines.append(f"SPRT            {verdict} (LLR {ratio:.2f}, stops at +/-{sprt.BOUND:.2f})")
+    return [*lines, "", "Intervals are 95%, over pairs of games."]
+
+
+def _tournament(results: Results) -> list[str]:
+    ratings = [
+        [
+            rating.name,
+            f"{rating.elo:+.0f}",
+            _span(rating.elo_low, rating.elo_high),
+            f"{rating.score:.1%}",
+            f"{rating.wins}-{rating.draws}-{rating.losses}",
+            _duration(rating.seconds_per_turn),
+        ]
+        for rating in results.ratings()
+    ]
+    pairings = [
+        [
+            f"{score.player} against {score.opponent}",
+            f"{score.wins}-{score.draws}-{score.losses}",
+            _elo(score.elo, score.elo_low, score.elo_high),
+            str(score.distinct_games),
+        ]
+        for score in results.scores()
+    ]
+    return [
+        *_table(["", "Elo", "95% interval", "score", "W-D-L", "time a turn"], ratings),
+        "",
+        *_table(["", "W-D-L", "Elo", "distinct games"], pairings),
+        "",
+        f"Prior: {results.prior}.",
+    ]
+
+
+def _elo(elo: float | None, low: float | None, high: float | None) -> str:
+    return (
+        f"{_span(low, high)} (a clean sweep)" if elo is None else f"{elo:+.0f} ({_span(low, high)})"
+    )
+
+
+def _span(low: float | None, high: float | None) -> str:
+    if low is None:
+        return "unbounded" if high is None else f"at most {high:+.0f}"
+    return f"at least {low:+.0f}" if high is None else f"{low:+.0f} to {high:+.0f}"
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "none"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+def _table(header: list[str], rows: Sequence[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    return [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+        for row in (header, *rows)
+    ]

@@ -1,0 +1,123 @@
+import json
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from jiumoku.arena.cli.main import main
+from jiumoku.envs import Jiu
+from jiumoku.envs.drawing.picture import draw
+from jiumoku.envs.records import read_records, write_records
+from tests.support import outside_file, random_play
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("games.txt").write_text("h8 a1 i8 a2 j8 a3 k8 a4 l8\nh8i9\n")
+
+    def run(line, status=0):
+        try:
+            assert main(line.split()) == status
+        except SystemExit as exit:
+            assert exit.code == status  # noqa: PT017
+        captured = capsys.readouterr()
+        return captured.err if status else captured.out
+
+    return run
+
+
+def test_the_installed_command_prints_only_json_whatever_a_player_prints(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "print('loading')\ndef policy(o, mask):\n    print('thinking')\n    return mask.argmax()\n"
+    )
+    line = "match gomoku:size=9 greedy python:target=mine:policy --games 4 --json"
+    program = Path(sysconfig.get_path("scripts"), "jiumoku")
+    result = subprocess.run([program, *line.split()], cwd=tmp_path, capture_output=True, check=True)
+    figures = json.loads(result.stdout)
+    keys = "wins draws losses score elo elo_high distinct_games forfeits opponent_forfeits"
+    assert [figures[key] for key in keys.split()] == [4, 0, 0, 1, None, None, 4, 0, 0]
+    assert b"thinking" in result.stderr
+
+
+def test_a_match_in_words(command):
+    text = command("match gomoku greedy random --games 20 --names Ada Bo --sprt 0 5 --out run")
+    assert "Ada against Bo" in text
+    assert "as Black   10      0     0" in text
+    assert "at least +183 (a clean sweep)" in text
+    assert "undecided" in text
+    assert command("report run --report again.html") == text
+    assert Path("again.html").exists()
+
+
+def test_a_tournament(command):
+    line = "tournament jiu:size=6 random tactical greedy --games 10"
+    ratings = json.loads(command(f"{line} --json"))["ratings"]
+    assert [rating["name"] for rating in ratings] == ["greedy", "tactical", "random"]
+    assert "Prior: every two players" in command(line)
+
+
+def test_replay(command):
+    won, unfinished = json.loads(command("replay games.txt --game gomoku:rule=renju --json"))
+    assert (won["winner"], won["reason"], unfinished["winner"]) == ("black", "five", None)
+    assert won["diagram"].split()[7] == ".......XXXXX..."
+    assert "Black wins: five" in command("replay games.txt")
+    command("replay games.txt --number 1 --turns 3 --save short.psq")
+    assert read_records("short.psq")[0].game().turns() == ["h8", "a1", "i8"]
+
+
+def test_pictures(command):
+    game = Jiu(6)
+    list(random_play(game, seed=0))
+    write_records("game.jiu", game)
+    expected = np.array(draw(game._scene()), int)
+    command("replay game.jiu --image end.png")
+    command("replay game.jiu --image all.gif")
+    with Image.open("end.png") as still, Image.open("all.gif") as film:
+        assert (np.array(still) == expected).all()
+        assert film.n_frames == len(game.turns()) + 1
+        film.seek(film.n_frames - 1)
+        assert np.abs(np.array(film.convert("RGB")) - expected).mean() < 3
+
+
+@pytest.mark.filterwarnings("default::UserWarning")
+def test_replaying_real_games(command, capsys):
+    assert main(["replay", str(outside_file("jiu/amdo-2020.jiu")), "--json"]) == 0
+    captured = capsys.readouterr()
+    diagram = json.loads(captured.out)[0]["diagram"]
+    assert (diagram.count("X"), diagram.count("O")) == (91, 78)
+    assert "jiumoku: warning:" in captured.err
+    assert "turn 16" in command(f"replay {outside_file('jiu/aba-2019-misprinted.txt')}", 2)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "required: COMMAND"),
+        ("match gomoku random", "required: B"),
+        ("match chess random random", "unknown game 'chess'"),
+        ("match gomoku:size=3 random random", "size must be"),
+        ("match gomoku:size=9x random random", "size must be"),
+        ("match jiu:rule=renju random random", "jiu has no option 'rule'"),
+        ("match gomoku random minimax", "unknown agent 'minimax'"),
+        ("match gomoku random random --games ten", "invalid int value: 'ten'"),
+        ("match gomoku random random --openings none.txt", "none.txt: No such file"),
+        ("match gomoku:size=5 random random --openings games.txt", "line 1"),
+        ("match gomoku random random --out games.txt", "not a folder"),
+        ("match gomoku random random --report no/r.html", "there is no folder no"),
+        ("tournament gomoku random", "2 to 100 players"),
+        ("report .", "holds no run"),
+        ("replay .", "Is a directory"),
+        ("replay games.txt --game jiu", "not a record of Jiu"),
+        ("replay games.txt --image a.png", "choose one with --number"),
+        ("replay games.txt --image a.jpg", ".png or .gif"),
+        ("replay games.txt --number 3", "--number must be a whole number from 1 to 2"),
+    ],
+)
+def test_bad_input_is_one_message_and_status_2(command, line, cause):
+    (message,) = command(line, status=2).splitlines()
+    assert message.startswith("jiumoku: error: ")
+    assert cause in message
