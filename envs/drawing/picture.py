@@ -3,8 +3,9 @@
 import functools
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
@@ -25,11 +26,26 @@ _INK: Colour = (72, 50, 26)
 _CAPTION: Colour = (44, 36, 30)
 _RED: Colour = (214, 48, 42)
 _BLUE: Colour = (24, 118, 226)
+_GREEN: Colour = (0, 168, 84)
 # A stone's shade where the light falls, and at its far edge.
 _STONE_SHADES = {"X": (104, 10), "O": (255, 206)}
 
 
-def draw(scene: Scene) -> Image.Image:
+class Guides(NamedTuple):
+    """Marks over a scene for a person who is choosing a move. Points are given as actions."""
+
+    dots: Collection[int] = ()  # stones that can move, or where one can go
+    targets: Collection[int] = ()  # stones that can be taken
+    held: int | None = None  # a stone picked up, which leaves the scene's path as it is
+    hint_path: Sequence[int] = ()
+    hint_targets: Collection[int] = ()
+    preview: tuple[int, str] | None = None  # a faint stone: its point and symbol
+
+
+NO_GUIDES = Guides()
+
+
+def draw(scene: Scene, guides: Guides = NO_GUIDES) -> Image.Image:
     """An RGB picture whose size depends only on the board's."""
     columns = len(scene.column_labels)
     picture = _board(
@@ -37,7 +53,7 @@ def draw(scene: Scene) -> Image.Image:
     ).copy()
 
     def stamp(sprite: Image.Image, point: int) -> None:
-        x, y = _centre(point, columns)
+        x, y = centre(point, columns)
         picture.paste(sprite, (x - _SPRITE // 2, y - _SPRITE // 2), sprite)
 
     path_colour = _RED if scene.selected is None else _BLUE
@@ -53,14 +69,26 @@ def draw(scene: Scene) -> Image.Image:
         stamp(_cross(), point)
     _draw_line(picture, scene.winning_line, columns, _RED, 3)
     if scene.selected is not None:
-        stamp(_ring(), scene.selected)
+        stamp(_ring(_BLUE), scene.selected)
     elif scene.path:
         stamp(_disc(_RED, 5), scene.path[-1])
 
+    if guides.preview:
+        stamp(_ghost(guides.preview[1]), guides.preview[0])
+    for point in guides.targets:
+        stamp(_ring(_RED, 2.5), point)
+    _draw_line(picture, guides.hint_path, columns, _GREEN, 4)
+    for point in (*guides.hint_path, *guides.hint_targets):
+        stamp(_ring(_GREEN), point)
+    for point in guides.dots:
+        stamp(_disc(_BLUE, 5), point)
+    if guides.held is not None:
+        stamp(_ring(_BLUE), guides.held)
+
     pen, top = ImageDraw.Draw(picture), picture.height - CAPTION_HEIGHT
     middle = picture.width // 2
-    pen.text((middle, top + 15), scene.status, (250, 244, 232), _font(15), anchor="mm")
-    pen.text((middle, top + 34), scene.detail, (200, 184, 160), _font(12), anchor="mm")
+    pen.text((middle, top + 15), scene.status, (250, 244, 232), font(15), anchor="mm")
+    pen.text((middle, top + 34), scene.detail, (200, 184, 160), font(12), anchor="mm")
     return picture
 
 
@@ -70,13 +98,24 @@ def as_png(scene: Scene) -> bytes:
     return file.getvalue()
 
 
-def _centre(point: int, columns: int) -> tuple[int, int]:
+def point_at(x: float, y: float, size: tuple[int, int]) -> int | None:
+    """The point nearest to a pixel of the picture, or None outside the grid."""
+    row, column = round((y - MARGIN) / SPACING), round((x - MARGIN) / SPACING)
+    return row * size[1] + column if 0 <= row < size[0] and 0 <= column < size[1] else None
+
+
+def stone_icon(symbol: str) -> Image.Image:
+    """A stone with a rim of wood, which shows on any background."""
+    return Image.alpha_composite(_disc(_WOOD, _STONE_RADIUS + 2), _stone(symbol))
+
+
+def centre(point: int, columns: int) -> tuple[int, int]:
     row, column = divmod(point, columns)
     return MARGIN + column * SPACING, MARGIN + row * SPACING
 
 
 @functools.cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
@@ -88,7 +127,7 @@ def _board(
     diagonal: tuple[int, ...],
 ) -> Image.Image:
     columns = len(column_labels)
-    right, bottom = _centre(len(row_labels) * columns - 1, columns)
+    right, bottom = centre(len(row_labels) * columns - 1, columns)
     width, height = right + MARGIN, bottom + MARGIN
     board = Image.new("RGB", (width, height + CAPTION_HEIGHT), _CAPTION)
     across = np.arange(width)
@@ -96,21 +135,21 @@ def _board(
     wood = np.broadcast_to(np.add.outer(grain, _WOOD), (height, width, 3))
     board.paste(Image.fromarray(wood.astype(np.uint8)))
 
-    pen, font, gap = ImageDraw.Draw(board), _font(13), 32
+    pen, gap = ImageDraw.Draw(board), 32
     for index, label in enumerate(row_labels):
         y = MARGIN + index * SPACING
         pen.line((MARGIN, y, right, y), _INK)
         for x in (MARGIN - gap, right + gap):
-            pen.text((x, y), label, _INK, font, anchor="mm")
+            pen.text((x, y), label, _INK, font(13), anchor="mm")
     for index, label in enumerate(column_labels):
         x = MARGIN + index * SPACING
         pen.line((x, MARGIN, x, bottom), _INK)
         for y in (MARGIN - gap, bottom + gap):
-            pen.text((x, y), label, _INK, font, anchor="mm")
+            pen.text((x, y), label, _INK, font(13), anchor="mm")
     pen.rectangle((MARGIN - 1, MARGIN - 1, right + 1, bottom + 1), outline=_INK)
     _draw_line(board, diagonal, columns, _INK, 2)
     for point in star_points:
-        x, y = _centre(point, columns)
+        x, y = centre(point, columns)
         board.paste(_disc(_INK, 3.5), (x - _SPRITE // 2, y - _SPRITE // 2), _disc(_INK, 3.5))
     return board
 
@@ -119,7 +158,7 @@ def _draw_line(
     picture: Image.Image, points: Sequence[int], columns: int, colour: Colour, width: int
 ) -> None:
     for start, end in pairwise(points):
-        ends = np.array([_centre(start, columns), _centre(end, columns)])
+        ends = np.array([centre(start, columns), centre(end, columns)])
         corner = ends.min(axis=0) - width
         size = (ends.max(axis=0) + width - corner) * _SUPERSAMPLING
         mask = Image.new("L", tuple(size.tolist()))
@@ -146,8 +185,8 @@ def _disc(colour: Colour, radius: float) -> Image.Image:
 
 
 @functools.cache
-def _ring() -> Image.Image:
-    return _sprite(_BLUE, 2.5 - np.abs(_distances() - _STONE_RADIUS))
+def _ring(colour: Colour, width: float = 4) -> Image.Image:
+    return _sprite(colour, (width + 1) / 2 - np.abs(_distances() - _STONE_RADIUS))
 
 
 @functools.cache
