@@ -1,0 +1,1 @@
+"""A person against an agent: one session, shown in a terminal or in a window."""

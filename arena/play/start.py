@@ -1,0 +1,43 @@
+"""The position and the seat that a person's game starts from."""
+
+import random
+from pathlib import Path
+
+from jiumoku import agents
+from jiumoku.arena.games import make_game, parse_game
+from jiumoku.arena.play.session import PERSON
+from jiumoku.envs import Game, Jiu
+from jiumoku.envs.records import GameRecord, read_records
+
+
+def first_record(spec: str, load: Path | None, save: Path | None) -> GameRecord:
+    """An empty board, or the last game in the file `load`."""
+    if load is None:
+        return GameRecord.from_game(make_game(spec))
+    kind, options = parse_game(spec)
+    records = read_records(load, **options)
+    if records[-1].kind is not kind:
+        raise ValueError(f"{load} holds {records[-1].kind.__name__}, not {kind.__name__}")
+    if len(records) > 1:
+        if save and save.exists() and save.samefile(load):
+            raise ValueError(f"{load} holds {len(records):,} games, which --save would replace")
+        print(f"{load} holds {len(records):,} games. This is the last.")
+    return records[-1]
+
+
+def fill_layout(game: Game, seed: int | None) -> None:
+    """Have one agent lay out both sides, so that neither starts with a better player's shapes."""
+    if not isinstance(game, Jiu):
+        raise ValueError("--skip-layout is for Jiu: Gomoku has no layout")
+    agent = agents.make("greedy", seed=seed)
+    while game.phase == "place" and not game.outcome():
+        game.push(agent.act(game))
+
+
+def choose_seat(choice: str | None, game: Game, players: tuple[str, str], seed: int | None) -> int:
+    """With no choice: the person's seat in a game that `play` saved, else the side to move."""
+    if choice is None:
+        return players.index(PERSON) if PERSON in players else game.to_play
+    if choice == "random":
+        return random.Random(seed).randrange(2)
+    return game.colours.index(choice) if choice in game.colours else int(choice)
