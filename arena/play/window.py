@@ -42,7 +42,9 @@ class PlayWindow:
         try:
             pygame.display.init()
             size = opening_size(board, pygame.display.get_desktop_sizes()[0])
-            self.window = Window("jiumoku", size, resizable=True)
+            self.window = Window("jiumoku", size, resizable=True, hidden=True)
+            self.window.get_surface()  # SDL may make the window anew for this, which would flicker
+            self.window.show()
         except pygame.error as error:
             raise OSError(f"cannot open a window ({error}): try --terminal") from None
         self.window.minimum_size = MIN_SIZE
