@@ -1,0 +1,146 @@
+// Steps through one game, by applying the changes that Python worked out for each turn.
+
+const KEEPS_KEYS = "select, #game-number";
+const byId = (id) => document.getElementById(id);
+const layer = drawBoard(byId("board"));
+let wanted = null; // the game asked for last, which may still be unpacking
+let shown = null; // { game, replay, boards }
+let step = 0; // how many of its turns are on the board
+
+/** Strings become text nodes, so names and details are never read as markup. */
+function element(tag, className, ...children) {
+  const node = Object.assign(document.createElement(tag), { className });
+  node.append(...children);
+  return node;
+}
+
+const colourName = (seat) => colours[seat][0].toUpperCase() + colours[seat].slice(1);
+const inWords = (reason) => reason.replaceAll("_", " ");
+const isForfeit = (game) => data.forfeits.includes(game.reason);
+
+function playerName(game, seat) {
+  const name = data.names[game.players[seat]];
+  const style = `player ${colours[seat]} ${game.winner === seat ? "won" : ""}`;
+  return Object.assign(element("span", style, name), { title: `${colourName(seat)}: ${name}` });
+}
+
+function ending(game) {
+  const reason = inWords(game.reason);
+  if (game.winner === null) return `draw (${reason})`;
+  if (isForfeit(game)) return `${colourName(1 - game.winner)} forfeits (${reason})`;
+  return `${colourName(game.winner)} wins (${reason})`;
+}
+
+async function unpack(index) {
+  const block = atob(data.blocks[Math.floor(index / data.gamesPerBlock)]);
+  const bytes = Uint8Array.from(block, (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return (await new Response(stream).json())[index % data.gamesPerBlock];
+}
+
+function boardsOf({ counts, changes }) {
+  const contents = new Uint8Array(rows.length * columns.length);
+  let next = 0;
+  return counts.map((count) => {
+    for (const change of changes.slice(next, next + count)) {
+      contents[Math.floor(change / 3)] = change % 3;
+    }
+    next += count;
+    return contents.slice();
+  });
+}
+
+async function showGame(game) {
+  wanted = game;
+  byId("viewer").setAttribute("aria-busy", true);
+  const replay = await unpack(game.index);
+  if (wanted !== game) return;
+  shown = { game, replay, boards: boardsOf(replay) };
+  byId("slider").max = replay.turns.length;
+  byId("layout-end").hidden = !replay.layoutEnd;
+  byId("ending").textContent = `Game ${game.number}: ${ending(game)}`;
+  Object.assign(byId("detail"), { textContent: game.detail, hidden: !game.detail });
+  listTurns(replay);
+  goTo(replay.turns.length);
+  byId("viewer").setAttribute("aria-busy", false);
+}
+
+function listTurns({ turns, opening }) {
+  byId("moves").replaceChildren();
+  turns.forEach((text, index) => {
+    const button = element("button", index < opening ? "opening" : "", text);
+    button.dataset.turn = index + 1;
+    button.tabIndex = -1; // hundreds of tab stops would be a trap, and the arrow keys reach them
+    button.onclick = () => goTo(index + 1);
+    byId("moves").append(button);
+  });
+}
+
+function goTo(target) {
+  if (!shown) return;
+  const { replay, boards } = shown;
+  const last = replay.turns.length;
+  step = Math.max(0, Math.min(target, last));
+  drawPosition(layer, boards[step], {
+    path: replay.paths[step - 1] ?? [],
+    captured: replay.captured?.[step - 1] ?? [],
+    victim: 1 - replay.movers[step - 1],
+    winningLine: (step === last && replay.winningLine) || [],
+    isOpening: step <= replay.opening,
+  });
+  byId("slider").value = step;
+  byId("first").disabled = byId("back").disabled = step === 0;
+  byId("last").disabled = byId("forward").disabled = step === last;
+  byId("seats").replaceChildren(seatLabel(0), seatLabel(1));
+  byId("turn").replaceChildren(...turnCaption(replay));
+  markTurn();
+}
+
+function seatLabel(seat) {
+  const label = element("span", "", playerName(shown.game, seat));
+  if (data.board.showsCounts) {
+    const count = shown.boards[step].filter((content) => content === seat + 1).length;
+    label.append(element("span", "count", `${count} stone${count === 1 ? "" : "s"}`));
+  }
+  return label;
+}
+
+function turnCaption({ turns, movers, opening, unfinished, layoutEnd }) {
+  if (step === 0) return [shown.boards[0].some(Boolean) ? "Set-up position" : "Empty board"];
+  const tags = [
+    step <= opening && "opening",
+    step === layoutEnd && "end of layout",
+    step === turns.length && unfinished && "unfinished",
+  ].filter(Boolean);
+  return [
+    `Turn ${step} of ${turns.length}, ${colourName(movers[step - 1])}: `,
+    element("strong", "", turns[step - 1]),
+    element("span", "tag", tags.length ? ` ${tags.join(", ")}` : ""),
+  ];
+}
+
+function markTurn() {
+  const moves = byId("moves");
+  const current = moves.children[step - 1];
+  moves.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  current?.setAttribute("aria-current", true);
+  // scrollIntoView would move the page too.
+  moves.scrollTop = current ? current.offsetTop - moves.clientHeight / 2 : 0;
+}
+
+byId("first").onclick = () => goTo(0);
+byId("back").onclick = () => goTo(step - 1);
+byId("forward").onclick = () => goTo(step + 1);
+byId("last").onclick = () => goTo(Infinity);
+byId("layout-end").onclick = () => goTo(shown.replay.layoutEnd);
+byId("slider").oninput = (event) => goTo(event.target.valueAsNumber);
+
+document.addEventListener("keydown", (event) => {
+  const target = { ArrowLeft: step - 1, ArrowRight: step + 1, Home: 0, End: Infinity }[event.key];
+  const { top, bottom } = byId("games").getBoundingClientRect();
+  const isOnScreen = top < innerHeight && bottom > 0;
+  const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
+  if (target === undefined || !isOnScreen || isShortcut || event.target.matches(KEEPS_KEYS)) return;
+  event.preventDefault();
+  goTo(target);
+});

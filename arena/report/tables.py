@@ -1,0 +1,109 @@
+"""The results as CSV files, for spreadsheets and data frames."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, fields
+from pathlib import Path
+from typing import TypeAlias
+
+from jiumoku.arena.report.replays import opening_turns, play_through
+from jiumoku.arena.results import Rating, Results, Score, Tally
+from jiumoku.envs import Jiu
+from jiumoku.envs.files import FilePath, write_atomically
+
+CSV_FILES = ("games.csv", "pairings.csv", "ratings.csv")
+
+Cell: TypeAlias = str | float | None
+Rows: TypeAlias = Iterator[Sequence[Cell]]
+
+_GAME_COLUMNS = (
+    "game",
+    "pair",
+    "black",
+    "white",
+    "winner",
+    "winner_name",
+    "reason",
+    "detail",
+    "black_turns",
+    "white_turns",
+    "black_seconds",
+    "white_seconds",
+    "start",
+    "start_to_play",
+    "opening_turns",
+    "moves",
+)
+_COLOURS = ("black", "white")
+_PAIR_POINTS = ("0", "0.5", "1", "1.5", "2")
+
+
+def write_csv(folder: FilePath, results: Results) -> None:
+    """Write `CSV_FILES` in a folder, which is made if need be."""
+    tables = [_encode(rows(results)) for rows in (_games, _pairings, _ratings)]
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name, table in zip(CSV_FILES, tables, strict=True):
+        write_atomically(Path(folder) / name, table)
+
+
+def _games(results: Results) -> Rows:
+    yield _GAME_COLUMNS
+    colours = results.game.colours
+    seats = [colours.index(colour) for colour in _COLOURS]
+    separator = " / " if isinstance(results.game, Jiu) else " "  # a Jiu turn has spaces in it
+    for played in results.games:
+        game, positions = play_through(results.game, played)
+        names = [results.names[player] for player in played.players]
+        winner, start = played.winner, played.start
+        yield (
+            played.number,
+            played.number // 2,
+            *(names[seat] for seat in seats),
+            *(("draw", None) if winner is None else (colours[winner], names[winner])),
+            played.reason,
+            played.detail,
+            *(played.turns[seat] for seat in seats),
+            *(played.seconds[seat] for seat in seats),
+            *(("/".join(start[0].split()), colours[start[1]]) if start else (None, None)),
+            opening_turns(played, positions),
+            separator.join(game.turns()),
+        )
+
+
+def _pairings(results: Results) -> Rows:
+    plain = [field.name for field in fields(Score) if field.name not in ("by_seat", "pairs")]
+    yield (
+        *plain,
+        *(f"{count}_as_{colour}" for colour in _COLOURS for count in Tally._fields),
+        *(f"pairs_{points}" for points in _PAIR_POINTS),
+    )
+    seats = [results.game.colours.index(colour) for colour in _COLOURS]
+    for score in results.scores():
+        by_colour = (count for seat in seats for count in score.by_seat[seat])
+        yield (*(getattr(score, name) for name in plain), *by_colour, *score.pairs)
+
+
+def _ratings(results: Results) -> Rows:
+    yield (*(field.name for field in fields(Rating)), "spec")
+    specs = dict(zip(results.names, results.specs, strict=True))
+    for rating in results.ratings():
+        yield (*astuple(rating), specs[rating.name])
+
+
+def _encode(rows: Iterable[Sequence[Cell]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_defused, row) for row in rows)
+    # Without a byte-order mark Excel reads the file in the local code page.
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _defused(cell: Cell) -> Cell:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    # Some spreadsheets trim spaces first, and East Asian ones take the full-width signs too.
+    sign = unicodedata.normalize("NFKC", cell.lstrip()[:1])
+    is_formula = sign in ("=", "+", "-", "@") or cell.startswith(("\t", "\r", "\n"))
+    return f"'{cell}" if is_formula else cell
