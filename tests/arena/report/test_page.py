@@ -1,0 +1,116 @@
+"""The report's figures, and its handling of users' text, in a real browser."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from jiumoku.arena.report import figures, write_report
+from jiumoku.arena.statistics import Sprt
+from jiumoku.envs import Gomoku
+from tests.arena.report.samples import MARKUP, forfeited, results_of, round_robin, with_winners
+from tests.support import both_games
+
+
+def match(winners, sprt=None):
+    results = round_robin(Gomoku(7), ("new", "old"), pairs=len(winners) // 2)
+    return replace(with_winners(results, winners), sprt=sprt)
+
+
+def numbers(text):
+    return [float(n) for n in re.findall(r"[+-][\d.]+", text.replace("\N{MINUS SIGN}", "-"))]
+
+
+@both_games
+def test_users_text_stays_text(open_report, kind):
+    names = ("<script>", MARKUP, "久棋 {{ 1 + 1 }} &amp;")
+    results = round_robin(kind(6), names)
+    games = (forfeited(results.games[0], 3, detail=MARKUP + "\udcff"), *results.games[1:])
+    page = open_report(replace(results, games=games, specs=names))
+    assert page.evaluate("window.attacked") is None
+    assert page.locator("img").count() == 0
+    assert page.locator("script").count() == 2
+    assert page.locator("#players td").all_inner_texts() == list(names)
+    assert set(page.locator("#cross-table tbody th").all_inner_texts()) == set(names)
+    assert page.locator("#seats .player").all_inner_texts() == list(names[:2])
+    assert page.inner_text("#detail").startswith(MARKUP)
+
+
+def test_the_policy_stops_a_script_that_got_in(browser, tmp_path):
+    path = tmp_path / "report.html"
+    write_report(path, match([0, 1]))
+    intruder = b"<main><script>window.attacked = true</script>"
+    path.write_bytes(path.read_bytes().replace(b"<main>", intruder))
+    with browser.new_page() as page:
+        page.goto(path.as_uri())
+        assert page.locator("main script").count() == 1
+        assert page.evaluate("window.attacked") is None
+
+
+def test_a_match_leads_with_its_own_figures(open_report):
+    results = match([0, 0, 0, 1, None, 0, 1, 1, 0, 0], Sprt(0, 20))
+    page, score = open_report(results), results.score()
+    assert page.locator("section").first.get_attribute("id") == "match"
+    elos = [score.elo, score.elo_low, score.elo_high]
+    assert numbers(page.inner_text("#match-elo")) == [round(elo) for elo in elos]
+    assert "65.0%" in page.inner_text("#match")
+    assert "Undecided" in page.inner_text("#sprt")
+    by_seat = page.locator("#pairings td").all_inner_texts()[2:4]
+    assert [re.findall(r"\d", text) for text in by_seat] == [list("311"), list("302")]
+    for fact in ("gomoku:size=7,rule=freestyle", "10 games", "seed 7", "version 1.2.3"):
+        assert fact in page.inner_text("header")
+
+
+@pytest.mark.parametrize(("winner", "words", "verdict"), [(0, "least", "H1"), (1, "most", "H0")])
+def test_a_clean_sweep_is_a_bound(open_report, winner, words, verdict):
+    results = match([winner] * 40, Sprt(0, 100))
+    page, score = open_report(results), results.score()
+    bound = score.elo_high if winner else score.elo_low
+    assert f"at {words}" in page.inner_text("#match-elo")
+    assert numbers(page.inner_text("#match-elo")) == [round(bound)]
+    assert f"{verdict} accepted" in page.inner_text("#sprt")
+    assert page.locator("#ratings .open").count() == 2
+    assert results.prior in page.inner_text("#ratings")
+    assert not re.search(r"\b(inf|nan|None)\b", page.inner_text("body"))
+
+
+def test_error_bars_span_the_intervals(open_report):
+    results = round_robin(Gomoku(7), ("a", "b", "c"), pairs=2)
+    results = with_winners(results, [0, 0, 0, 1, 0, 0, None, 2, 1, 2, 1, None])
+    page = open_report(results)
+    assert page.locator("#match").count() == 0
+    ticks = page.locator("#ratings text").all()
+    zero, top = (
+        float(tick.get_attribute("x")[:-1])
+        for tick in (page.locator("#ratings text", has_text=re.compile("^0$")), ticks[-1])
+    )
+    scale = numbers(ticks[-1].text_content())[0] / (top - zero)
+    for bar, rating in zip(page.locator("line.bar").all(), results.ratings(), strict=True):
+        ends = [(float(bar.get_attribute(end)[:-1]) - zero) * scale for end in ("x1", "x2")]
+        assert ends == pytest.approx([rating.elo_low, rating.elo_high], abs=1)
+    for player, opponent, share in ((0, 1, "75.0%"), (1, 0, "25.0%"), (2, 1, "37.5%")):
+        cell = f"[data-player='{player}'][data-opponent='{opponent}'] strong"
+        assert page.inner_text(cell) == share
+
+
+@pytest.mark.parametrize("games", [0, 2])
+def test_a_run_that_has_hardly_begun(open_report, games):
+    results = round_robin(Gomoku(7), ("a", "b", "c"))
+    page = open_report(results_of(results.game, results.games[:games], results.names))
+    assert page.locator("#players tbody tr").count() == 3
+    assert page.locator("#ratings tbody tr").count() == games
+    assert ("No pair of games" in page.inner_text("main")) == (games == 0)
+
+
+def test_long_names_do_not_widen_a_narrow_page(open_report):
+    page = open_report(round_robin(Gomoku(7), ("x" * 200, "y" * 200)))
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_rounding_does_not_mislead():
+    assert figures.signed(-0.2) == "0"
+    shares = [figures.percent(share) for share in (0, 0.0001, 0.9999, 1)]
+    assert shares == ["0.0%", "0.1%", "99.9%", "100.0%"]
+    times = [figures.duration(seconds) for seconds in (2e-5, 0.0123, 0.9999, 75)]
+    assert times == ["20 µs", "12.3 ms", "1.00 s", "75.00 s"]
