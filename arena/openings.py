@@ -12,8 +12,9 @@ GOMOKU_STONES = 3
 JIU_STONES = 8
 # Stones go within this many points of the centre.
 REACH = 3
-# A Gomoku opening is kept if the search scores it within this much of even, at both depths.
-BALANCE = 60
+# A Gomoku opening is kept if the search's score for Black is in this range, from which games
+# between searches come out about even. A test fails if a change of evaluator moves it.
+BALANCED_SCORES = (35, 65)
 BALANCE_DEPTHS = (2, 3)
 # After this many refusals in a row the short openings are taken to be used up, and grow by a stone.
 _PATIENCE = 200
@@ -69,4 +70,5 @@ def _is_balanced(game: Game) -> bool:
         if report is None or report.depth < depth:  # a forced move, or a forced win
             return False
         scores.append(report.score)
-    return abs(sum(scores)) <= BALANCE * len(scores)
+    for_black = sum(scores) / len(scores) * (-1 if game.to_play else 1)
+    return BALANCED_SCORES[0] <= for_black <= BALANCED_SCORES[1]

@@ -1,5 +1,6 @@
 """Where the referees run: in this process, in child processes or on a Ray cluster."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -86,7 +87,7 @@ def _ray_workers(
                 {} if address else {"include_dashboard": False, "num_cpus": jobs}
             )
             # The driver's copy of the workers' output would go to standard output.
-            ray.init(address or "local", log_to_driver=False, logging_level="ERROR", **local)
+            ray.init(address or "local", log_to_driver=False, logging_level=logging.ERROR, **local)
             stack.callback(ray.shutdown)
         cpus = int(ray.cluster_resources().get("CPU", 0))
         actor_class: Any = ray.remote(num_cpus=1)(_RayReferee)

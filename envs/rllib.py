@@ -24,7 +24,7 @@ __all__ = ["ConvModule", "RLlibEnv"]
 _MASKED_LOGIT = -1e9
 
 
-class RLlibEnv(gymnasium.ObservationWrapper[dict[str, Array], Any, Any]):
+class RLlibEnv(gymnasium.ObservationWrapper[Any, Any, Any]):
     """Observations are float32 `{"observations", "action_mask"}`.
 
     `config` is RLlib's `env_config`: an environment's `id`, and any keywords of `gymnasium.make`.

@@ -112,6 +112,12 @@ def test_openings_are_live_and_distinct_under_symmetry(empty):
     assert len(set(images)) == 150
 
 
+def test_gomoku_openings_favour_neither_colour_by_much():
+    games = arena.match("gomoku", "alphabeta:nodes=1000", "alphabeta:nodes=2000", games=200).games
+    black, white = (sum(game.winner == seat for game in games) for seat in (0, 1))
+    assert 0.38 < black / (black + white) < 0.62
+
+
 def test_a_users_openings_are_played_in_order_and_repeats_are_counted(tmp_path):
     (tmp_path / "openings.txt").write_text("h8i9\n0,0, 1,0, 2,0\n")
 
