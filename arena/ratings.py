@@ -51,7 +51,9 @@ def joint_ratings(pairs: Array) -> tuple[Array, Array]:
     dispersion = (seen + _CAUTION) / (2 * np.maximum(count - 1, 0) * share * (1 - share) + 1)
     inverse = np.linalg.pinv(_laplacian(information(strengths)), 1e-12, hermitian=True)
     covariance = inverse @ _laplacian(dispersion * information(strengths)) @ inverse
-    margins = special.stdtrit(count.sum(axis=1), 1 - RISK / 2) * np.sqrt(np.abs(covariance.diagonal()))
+    margins = special.stdtrit(count.sum(axis=1), 1 - RISK / 2) * np.sqrt(
+        np.abs(covariance.diagonal())
+    )
     return _ELO_PER_LOGIT * strengths, _ELO_PER_LOGIT * margins
 
 
