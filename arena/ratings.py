@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from jiumoku.arena.statistics import PAIR_SCORES, RISK
 from jiumoku.envs.compiled.structs import Array
 
-PRIOR = "every two players who met are credited with one extra drawn game; the mean rating is 0"
+PRIOR = "each player has one extra drawn game, shared among its opponents; the mean rating is 0"
 # Between independent games (1) and pairs whose two games always agree (2). It keeps the interval
 # after a clean sweep at least as wide as the exact bound.
 _CAUTION = 1.5
@@ -22,8 +22,9 @@ def joint_ratings(pairs: Array) -> tuple[Array, Array]:
     `pairs[a, b]` counts the pairs of games that gave `a` 0, ½, 1, 1½ and 2 points against `b`.
     """
     count, points = pairs.sum(axis=2), pairs @ (2 * PAIR_SCORES)
-    met = count > 0
-    games, prior_points = 2 * count + met, points + 0.5 * met
+    # A whole extra game for every pairing would squeeze a large field together.
+    extra = (count > 0) / (len(pairs) - 1)
+    games, prior_points = 2 * count + extra, points + 0.5 * extra
 
     def chances(strengths: Array) -> Array:
         return np.asarray(special.expit(strengths[:, None] - strengths))

@@ -57,7 +57,7 @@ def test_a_tournament(command):
     line = "tournament jiu:size=6 random tactical greedy --games 10"
     ratings = json.loads(command(f"{line} --json"))["ratings"]
     assert [rating["name"] for rating in ratings] == ["greedy", "tactical", "random"]
-    assert "Prior: every two players" in command(line)
+    assert "Prior: each player" in command(line)
 
 
 def test_replay(command):

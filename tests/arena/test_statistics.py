@@ -135,14 +135,17 @@ def test_a_gap_that_only_the_prior_sets_is_noticed():
     assert not ratings.rests_on_prior(table({(0, 1): even, (0, 2): sweep, (1, 2): even}))
 
 
-@pytest.mark.parametrize("draws", [0, 0.4])
-def test_joint_intervals_cover_the_true_ratings(draws):
-    rng, truth, covered = np.random.default_rng(0), np.array([-200, -50, 50, 200]), []
-    for _ in range(250):
+@pytest.mark.parametrize(
+    ("players", "gap", "count", "draws"), [(4, 130, 25, 0), (4, 130, 25, 0.4), (12, 150, 10, 0.1)]
+)
+def test_joint_intervals_cover_the_true_ratings(players, gap, count, draws):
+    rng, covered = np.random.default_rng(0), []
+    truth = gap * (np.arange(players) - (players - 1) / 2)
+    for _ in range(1200 // players):
         results = {
-            (a, b): rng.multinomial(25, pair_chances(truth[a] - truth[b], draws, 0))
-            for a in range(4)
-            for b in range(a + 1, 4)
+            (a, b): rng.multinomial(count, pair_chances(truth[a] - truth[b], draws, 0))
+            for a in range(players)
+            for b in range(a + 1, players)
         }
         elos, margins = ratings.joint_ratings(table(results))
         covered += list(abs(elos - truth) <= margins)
