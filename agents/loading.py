@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from jiumoku.agents.policies import PolicyAgent, as_agent
 from jiumoku.envs.checks import existing_file, whole_number
 from jiumoku.envs.compiled.structs import Array
@@ -39,17 +41,24 @@ class SavedModel(PolicyAgent):
 
     def __init__(self, *, path: str, sample: int = 0) -> None:
         file = existing_file("path", path)
-        self._is_deterministic = not whole_number("sample", sample, 0, 1)
+        self._samples = whole_number("sample", sample, 0, 1)
+        self._rng = np.random.default_rng()
         with needs_extra("sb3"):
+            import torch
             from sb3_contrib import MaskablePPO
         try:
-            self._model = MaskablePPO.load(file, device="cpu")
+            # Left to itself, loading would reseed the generators of a trainer in this process.
+            with torch.random.fork_rng(devices=[]):
+                self._model = MaskablePPO.load(file, device="cpu", custom_objects={"seed": None})
         except Exception as error:
             raise ValueError(f"{path} is not a saved MaskablePPO model: {error}") from error
         space: Any = self._model.observation_space
         self._takes_dict = space.shape is None
         self._shape = space["observation"].shape if self._takes_dict else space.shape
         super().__init__(self._predict, batched=True)
+
+    def reset(self, seed: int | None = None) -> None:
+        self._rng = np.random.default_rng(seed)
 
     def prepare(self, game: Game) -> None:
         self._check_shape(game._shape)
@@ -59,11 +68,16 @@ class SavedModel(PolicyAgent):
             raise ValueError(f"the model takes observations shaped {self._shape}, not {shape}")
 
     def _predict(self, observations: Array, masks: Array) -> Array:
+        import torch
+
         self._check_shape(observations.shape[1:])
         seen = {"observation": observations, "action_mask": masks}
-        actions: Array = self._model.predict(
-            seen if self._takes_dict else observations,
-            action_masks=masks,
-            deterministic=self._is_deterministic,
-        )[0]
-        return actions
+        policy = self._model.policy
+        policy.set_training_mode(False)
+        with torch.no_grad():
+            inputs = policy.obs_to_tensor(seen if self._takes_dict else observations)[0]
+            choice: Any = policy.get_distribution(inputs, masks)
+        logits = choice.distribution.logits.numpy()
+        if self._samples:  # the largest logit after Gumbel noise is a sample
+            logits = logits + self._rng.gumbel(size=logits.shape)
+        return np.asarray(logits.argmax(axis=1))

@@ -92,7 +92,7 @@ def _choose(tree: Array, position: Board, scratch: Board, stream: Stream) -> int
     root = tree[_ROOT]
     root.children = root.last_child = root.visits = 0
     for simulation in range(1, len(tree)):
-        if simulation % _SIMULATIONS_BETWEEN_SIGNAL_CHECKS == 0:
+        if simulation % _SIMULATIONS_BETWEEN_SIGNAL_CHECKS == 1:
             read_clock()
         copy_struct(scratch, position)
         _simulate(tree, simulation, scratch, stream)

@@ -14,10 +14,26 @@ from typing import IO, Any
 # Waits on a pipe that only our death closes, and then kills the child and all that it started.
 _GUARDIAN = 'read _; kill -KILL -"$0" 2>/dev/null'
 _UNREAD_LINES = 64
+_TICK_SECONDS = 0.05
 
 
 class PlayerError(RuntimeError):
     """A player crashed, or said something that is no move."""
+
+
+class Countdown:
+    """A time limit that does not run while we are stopped, as by Ctrl-Z or a closed lid."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = self._left = seconds
+        self._last_tick = time.monotonic()
+
+    def tick(self) -> bool:
+        """Whether time is left. A gap of far more than a tick was a stop, and is not charged."""
+        now = time.monotonic()
+        self._left -= min(now - self._last_tick, 2 * _TICK_SECONDS)
+        self._last_tick = now
+        return self._left > 0
 
 
 class ChildProcess:
@@ -45,15 +61,15 @@ class ChildProcess:
             stdin.write(line)
             stdin.flush()
 
-    def receive(self, deadline: float) -> bytes:
-        """The next line, which must come before `time.monotonic()` reaches `deadline`."""
-        while (left := deadline - time.monotonic()) > 0:
+    def receive(self, countdown: Countdown) -> bytes:
+        """The next line, which must come before the countdown ends."""
+        while countdown.tick():
             with suppress(queue.Empty):
-                if line := self._lines.get(timeout=min(left, 1)):
+                if line := self._lines.get(timeout=_TICK_SECONDS):
                     return line
                 self.close(patience=1)
                 raise PlayerError(f"it exited with status {self._process.returncode}")
-        raise TimeoutError
+        raise TimeoutError(f"it gave no answer in {countdown.seconds:g} s")
 
     def close(self, patience: float = 0) -> None:
         """End the child and all that it started, after so many seconds to leave by itself."""

@@ -7,6 +7,7 @@ import sysconfig
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -15,6 +16,7 @@ import numpy as np
 from jiumoku.agents import Agent
 from jiumoku.agents.compiled import CompiledAgent
 from jiumoku.agents.policies import PolicyAgent, as_agent
+from jiumoku.agents.processes import PlayerError
 from jiumoku.agents.specs import USER_CODE, make, parse_spec
 from jiumoku.arena.remote import Remote
 from jiumoku.envs import Game, IllegalActionError
@@ -23,6 +25,8 @@ from jiumoku.envs.checks import as_integer, existing_file
 MAX_PLAYERS = 100
 MAX_NAME_LENGTH = 1000
 START_SECONDS = 600  # to import a framework and load a model
+# What contained players and engines raise. Anything else is our own fault, and stops a run.
+FAULTS = (PlayerError, ValueError, OSError)
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Entrant:
     spec: str
     """For a Python object, its module and name."""
     checksum: str | None
-    """Of the model or engine file, so that a run does not resume with another."""
+    """Of the model, engine or Python file, so that a run does not resume with another."""
     pickled: bytes | None
 
     def summon(self, timeout: float) -> Agent:
@@ -66,6 +70,8 @@ def _identify(player: object) -> tuple[str, str | None, bytes | None]:
         kind, options = parse_spec(player)
         if kind not in USER_CODE:
             make(player)  # cheap, and names a bad option before anything starts
+        if kind == "python" and (source := _source_file(str(options.get("target")))):
+            options["path"] = source
         if "path" not in options:
             return player, None, None
         with existing_file(f"the path of {kind}", options["path"]).open("rb") as file:
@@ -74,6 +80,14 @@ def _identify(player: object) -> tuple[str, str | None, bytes | None]:
     core: Any = agent._policy if isinstance(agent, PolicyAgent) else agent
     core = core if hasattr(core, "__qualname__") else type(core)
     return f"{core.__module__}.{core.__qualname__}", None, _pickle(agent, core.__module__)
+
+
+def _source_file(target: str) -> str | None:
+    """The file of a `python:` target, if it can be found without running any of it."""
+    module = target.rpartition(":")[0]
+    relative = module if module.endswith(".py") else f"{module.replace('.', '/')}.py"
+    files = (Path(folder, relative) for folder in (".", *sys.path))
+    return next((str(file) for file in files if file.is_file()), None)
 
 
 def _pickle(agent: Agent, module_name: str) -> bytes:
@@ -100,6 +114,13 @@ def _pickle(agent: Agent, module_name: str) -> bytes:
 def prepare(agent: Agent, game: Game) -> None:
     """Let an agent load, or refuse the game, off the clock. The method is optional."""
     getattr(agent, "prepare", lambda game: None)(game)
+
+
+def check_start(name: str, agent: Agent, game: Game) -> None:
+    try:
+        prepare(agent, game)
+    except FAULTS as error:
+        raise ValueError(f"the player {name!r} cannot start: {error}") from None
 
 
 def dismiss(agent: Agent) -> None:

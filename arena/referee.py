@@ -8,15 +8,12 @@ import numpy as np
 
 from jiumoku.agents import Agent
 from jiumoku.agents.compiled import CompiledAgent
-from jiumoku.agents.processes import PlayerError
-from jiumoku.arena.players import Entrant, dismiss, prepare
+from jiumoku.arena.players import FAULTS, Entrant, check_start, dismiss, prepare
 from jiumoku.arena.results import PlayedGame
 from jiumoku.envs import Game, IllegalActionError
 from jiumoku.envs.records import GameRecord
 
 MAX_DETAIL_LENGTH = 500
-# What contained players and engines raise. Anything else is our own fault, and stops the run.
-_FAULTS = (PlayerError, ValueError, OSError)
 
 
 class Task(NamedTuple):
@@ -35,11 +32,8 @@ class Referee:
     def check_players(self, game: Game) -> None:
         """Start each player once. This also keeps compiling out of the times."""
         for entrant, agent in zip(self._entrants, self._agents, strict=True):
-            try:
-                agent.reset(seed=0)
-                prepare(agent, game)
-            except _FAULTS as error:
-                raise ValueError(f"the player {entrant.name!r} cannot start: {error}") from None
+            agent.reset(seed=0)
+            check_start(entrant.name, agent, game)
             if isinstance(agent, CompiledAgent):
                 agent.compile_for(game)
 
@@ -59,7 +53,7 @@ class Referee:
                 seconds[seat] += _play_turn(agents[seat], game)
                 turns[seat] += 1
             winner, reason = outcome
-        except _FAULTS as error:
+        except FAULTS as error:
             if isinstance(agents[seat], CompiledAgent):
                 raise
             winner, reason, detail = 1 - seat, _reason(error), str(error)[:MAX_DETAIL_LENGTH]

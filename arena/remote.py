@@ -4,14 +4,13 @@ import base64
 import math
 import os
 import sys
-import time
 import traceback
 from collections.abc import Callable
 from typing import Any
 
 import cloudpickle
 
-from jiumoku.agents.processes import ChildProcess, PlayerError
+from jiumoku.agents.processes import ChildProcess, Countdown, PlayerError
 from jiumoku.envs import IllegalActionError
 
 _MAX_MESSAGE = 1 << 31
@@ -34,10 +33,7 @@ class Remote:
     def call(self, method: str, *args: Any, timeout: float = math.inf) -> Any:
         self._child.send(_encode((method, args)))
         self.is_ready = False
-        try:
-            error, value = _decode(self._child.receive(time.monotonic() + timeout))
-        except TimeoutError:
-            raise TimeoutError(f"it gave no answer in {timeout:g} s") from None
+        error, value = _decode(self._child.receive(Countdown(timeout)))
         self.is_ready = True
         if error is not None:
             raise error(value)

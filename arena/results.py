@@ -14,6 +14,7 @@ from jiumoku.envs.checks import whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import Game
 from jiumoku.envs.records import GameRecord
+from jiumoku.envs.records.record import begin
 
 # Why a player lost a game other than by the rules.
 FORFEITS = ("illegal_action", "crash", "timeout")
@@ -41,6 +42,13 @@ class PlayedGame:
     seconds: tuple[float, float]
     """By seat, the turns chosen and the time they took."""
 
+    def board(self, empty: Game) -> Game:
+        """The game replayed, under the size and rules of an empty board."""
+        board = begin(type(empty), empty.options, self.start)
+        for action in self.actions:
+            board.push(action)
+        return board
+
     def points(self, player: int) -> float:
         return 0.5 if self.winner is None else float(self.players[self.winner] == player)
 
@@ -64,6 +72,8 @@ class Score:
     by_seat: tuple[Tally, Tally]
     pairs: tuple[int, ...]
     """How many pairs gave the player 0, ½, 1, 1½ and 2 points."""
+    sample: tuple[float, ...]
+    """`pairs` scaled down to the number of distinct ones, which is what the statistics use."""
     score: float
     score_low: float
     score_high: float
@@ -113,8 +123,8 @@ class Results:
         games = self._pairings.get(frozenset((own, other)))
         if not games:
             raise ValueError(f"{self.names[own]} and {self.names[other]} played no pair of games")
-        pairs = tuple(self._pairs[own, other].tolist())
-        score, (low, high) = statistics.mean_score(pairs), statistics.score_interval(pairs)
+        pairs, sample = tuple(self._counts[own, other].pairs), self._counts[own, other].sample
+        score, (low, high) = statistics.mean_score(pairs), statistics.score_interval(sample)
         first, second = ([game for game in games if game.players[seat] == own] for seat in (0, 1))
         return Score(
             self.names[own],
@@ -123,6 +133,7 @@ class Results:
             *_tally(games, own),
             by_seat=(_tally(first, own), _tally(second, own)),
             pairs=pairs,
+            sample=sample,
             score=score,
             score_low=low,
             score_high=high,
@@ -142,10 +153,10 @@ class Results:
 
     def ratings(self) -> list[Rating]:
         """Joint ratings of the players who have played, strongest first."""
-        players = np.flatnonzero(self._pairs.any(axis=(1, 2))).tolist()
+        players = np.flatnonzero(self._samples.any(axis=(1, 2))).tolist()
         if not players:
             return []
-        elos, margins = ratings.joint_ratings(self._pairs[np.ix_(players, players)])
+        elos, margins = ratings.joint_ratings(self._samples[np.ix_(players, players)])
         table = []
         for player, elo, margin in zip(players, elos.tolist(), margins.tolist(), strict=True):
             games = [game for game in self.games if player in game.players]
@@ -169,7 +180,7 @@ class Results:
     @property
     def prior(self) -> str:
         """What the ratings assume, in words."""
-        if ratings.rests_on_prior(self._pairs):
+        if ratings.rests_on_prior(self._samples):
             return (
                 f"{ratings.PRIOR}. Some players took every point from all those below them, "
                 "so the prior alone sets that gap, and the true one may be far wider"
@@ -178,10 +189,7 @@ class Results:
 
     def record(self, game: PlayedGame) -> GameRecord:
         """A game's whole turns, for `write_records` and `to_arrays`."""
-        kind, options = type(self.game), self.game.options
-        board = kind.from_diagram(*game.start, **options) if game.start else kind(**options)
-        for action in game.actions:
-            board.push(action)
+        board = game.board(self.game)
         while board._is_mid_turn():  # after a forfeit
             board.pop()
         return GameRecord.from_game(board, [self.names[player] for player in game.players])
@@ -193,10 +201,10 @@ class Results:
         if len(self.names) == 2 and scores:
             summary |= scores[0]
         if self.sprt and scores:
-            pairs = scores[0]["pairs"]
+            sample = scores[0]["sample"]
             summary["sprt"] = asdict(self.sprt) | {
-                "llr": self.sprt.log_likelihood_ratio(pairs),
-                "verdict": self.sprt.verdict(pairs),
+                "llr": self.sprt.log_likelihood_ratio(sample),
+                "verdict": self.sprt.verdict(sample),
             }
         table = [asdict(rating) for rating in self.ratings()]
         return summary | {"ratings": table, "prior": self.prior, "pairings": scores}
@@ -219,17 +227,36 @@ class Results:
         return dict(pairings)
 
     @cached_property
-    def _pairs(self) -> Array:
-        pairs = np.zeros((len(self.names), len(self.names), len(statistics.PAIR_SCORES)), np.int64)
+    def _counts(self) -> dict[tuple[int, int], "PairCount"]:
+        counts: dict[tuple[int, int], PairCount] = defaultdict(PairCount)
         for first, second in zip(self.games[::2], self.games[1::2], strict=True):
             for own, other in (first.players, second.players):
-                pairs[own, other, half_points(first, second, own)] += 1
-        return pairs
+                counts[own, other].add(first, second, own)
+        return dict(counts)
+
+    @cached_property
+    def _samples(self) -> Array:
+        samples = np.zeros((len(self.names), len(self.names), len(statistics.PAIR_SCORES)))
+        for pairing, count in self._counts.items():
+            samples[pairing] = count.sample
+        return samples
 
 
-def half_points(first: PlayedGame, second: PlayedGame, player: int) -> int:
-    """A player's result in a pair of games, from 0 to 4."""
-    return int(2 * (first.points(player) + second.points(player)))
+class PairCount:
+    """How many pairs gave a player 0, ½, 1, 1½ and 2 points."""
+
+    def __init__(self) -> None:
+        self.pairs = [0] * len(statistics.PAIR_SCORES)
+        self._distinct: set[object] = set()
+
+    def add(self, first: PlayedGame, second: PlayedGame, player: int) -> None:
+        self.pairs[int(2 * (first.points(player) + second.points(player)))] += 1
+        self._distinct.add((first.start, first.actions, second.actions))
+
+    @property
+    def sample(self) -> tuple[float, ...]:
+        """The same, scaled down to the distinct pairs: a repeated one is no new evidence."""
+        return tuple(count * len(self._distinct) / sum(self.pairs) for count in self.pairs)
 
 
 def _tally(games: list[PlayedGame], player: int) -> Tally:
@@ -249,4 +276,8 @@ def _seconds_per_turn(games: list[PlayedGame], player: int) -> float | None:
 
 def _plain(score: Score) -> dict[str, Any]:
     by_seat = [tally._asdict() for tally in score.by_seat]
-    return asdict(score) | {"by_seat": by_seat, "pairs": list(score.pairs)}
+    return asdict(score) | {
+        "by_seat": by_seat,
+        "pairs": list(score.pairs),
+        "sample": list(score.sample),
+    }

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from importlib.metadata import version
@@ -16,8 +17,8 @@ from jiumoku.arena.openings import generate_openings
 from jiumoku.arena.players import enter
 from jiumoku.arena.referee import Task
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
-from jiumoku.arena.results import PlayedGame, Results, half_points
-from jiumoku.arena.statistics import PAIR_SCORES, Sprt
+from jiumoku.arena.results import PairCount, PlayedGame, Results
+from jiumoku.arena.statistics import Sprt
 from jiumoku.arena.workers import BACKENDS, MAX_JOBS, play_all, start_workers
 from jiumoku.envs import Game, Gomoku
 from jiumoku.envs.checks import one_of, real_number, whole_number
@@ -100,11 +101,17 @@ def _run(
     if whole_number("games", games, 2, MAX_GAMES // len(pairings)) % 2:
         raise ValueError(f"games must be even, as they are played in pairs, not {games}")
     total, seed = int(games) * len(pairings), whole_number("seed", seed, 0, 2**64 - 1)
-    referee_args = (entrants, seed, real_number("timeout", timeout, 0.001, 86_400))
+    timeout = real_number("timeout", timeout, 0.001, 86_400)
     jobs = None if jobs is None else min(whole_number("jobs", jobs, 1, MAX_JOBS), total)
     if one_of("backend", backend, BACKENDS) != "ray" and address is not None:
         raise ValueError('an address is for a Ray cluster, and needs the backend "ray"')
     given = None if openings is None else read_openings(openings, empty)
+    if given and len(given) < games // 2:
+        warnings.warn(
+            f"{games // 2} pairs of games will repeat the {len(given)} openings of {openings}: "
+            "the figures will hold for those openings, and perhaps not for the game",
+            stacklevel=3,
+        )
     run = store.Run(
         package_version=version("jiumoku"),
         game=game_spec(empty),
@@ -112,6 +119,7 @@ def _run(
         specs=[entrant.spec for entrant in entrants],
         checksums=[entrant.checksum for entrant in entrants],
         seed=seed,
+        timeout=timeout,
         openings=_checksum(given) if given else None,
         sprt=[sprt.elo0, sprt.elo1] if sprt else None,
     )
@@ -125,7 +133,7 @@ def _run(
         tasks = itertools.takewhile(lambda _: not stop.reached(), _tasks(series, pairings, games))
         missing = (task for task in tasks if task.number not in played)
         with (
-            start_workers(backend, jobs, address, empty, *referee_args) as workers,
+            start_workers(backend, jobs, address, empty, entrants, seed, timeout) as workers,
             tqdm(total=total, initial=done, unit="game", disable=not progress) as bar,
         ):
             for game in play_all(workers, missing):
@@ -138,6 +146,12 @@ def _run(
     outputs = (REPORT_FILE, _records_file(empty), *CSV_FILES)
     with store.open_journal(Path(out), run, outputs) as journal:
         played = dict(journal.games)
+        if played and any(entrant.pickled for entrant in entrants):
+            warnings.warn(
+                f"{len(played)} games are taken from {out}. A Python object is known only by its "
+                "name, so if it has changed since, use a new folder",
+                stacklevel=3,
+            )
         with closing(play(played)) as new_games:
             for finished in new_games:
                 journal.add(finished)
@@ -161,7 +175,7 @@ class _SequentialStop:
 
     def __init__(self, sprt: Sprt | None, played: dict[int, PlayedGame]) -> None:
         self._sprt, self._played = sprt, played
-        self._pairs = [0] * len(PAIR_SCORES)
+        self._count = PairCount()
         self._is_reached = False
         self.games_used = 0
 
@@ -170,9 +184,9 @@ class _SequentialStop:
             first, second = (self._played.get(self.games_used + n) for n in (0, 1))
             if not (first and second):
                 break
-            self._pairs[half_points(first, second, 0)] += 1
+            self._count.add(first, second, 0)
             self.games_used += 2
-            self._is_reached = self._sprt.verdict(self._pairs) is not None
+            self._is_reached = self._sprt.verdict(self._count.sample) is not None
         return self._is_reached
 
 

@@ -26,16 +26,16 @@ def score_of(elo: float) -> float:
     return 1 / (1 + math.pow(10, -elo / 400))
 
 
-def mean_score(pairs: Sequence[int]) -> float:
+def mean_score(pairs: Sequence[float]) -> float:
     return float(np.dot(pairs, PAIR_SCORES) / sum(pairs))
 
 
-def score_interval(pairs: Sequence[int]) -> tuple[float, float]:
+def score_interval(pairs: Sequence[float]) -> tuple[float, float]:
     """A 95% likelihood-ratio interval. After a clean sweep it is a one-sided 95% bound."""
     return _lower_limit(pairs), 1 - _lower_limit(pairs[::-1])
 
 
-def _lower_limit(pairs: Sequence[int]) -> float:
+def _lower_limit(pairs: Sequence[float]) -> float:
     count, mean = sum(pairs), mean_score(pairs)
     # However alike the pairs were, a share of lost ones this large could have gone unseen.
     unseen_losses = mean * math.pow(RISK, 1 / count)
@@ -49,7 +49,7 @@ def _lower_limit(pairs: Sequence[int]) -> float:
     return min(float(limit), unseen_losses)
 
 
-def _surprise(pairs: Sequence[int], score: float) -> float:
+def _surprise(pairs: Sequence[float], score: float) -> float:
     """The log-likelihood lost by supposing this true score, with the five chances otherwise free.
 
     This is the dual form of that constrained maximum, which has one unknown.
@@ -86,10 +86,10 @@ class Sprt:
         ):
             raise ValueError(f"sprt needs elo0 below elo1, not {self.elo0} and {self.elo1}")
 
-    def log_likelihood_ratio(self, pairs: Sequence[int]) -> float:
+    def log_likelihood_ratio(self, pairs: Sequence[float]) -> float:
         return _surprise(pairs, score_of(self.elo0)) - _surprise(pairs, score_of(self.elo1))
 
-    def verdict(self, pairs: Sequence[int]) -> str | None:
+    def verdict(self, pairs: Sequence[float]) -> str | None:
         """ "H1" or "H0" for the hypothesis that is accepted; None while the test must go on."""
         ratio = self.log_likelihood_ratio(pairs)
         return "H1" if ratio >= self.BOUND else "H0" if ratio <= -self.BOUND else None

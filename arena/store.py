@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from jiumoku.arena.games import make_game
 from jiumoku.arena.results import FORFEITS, PlayedGame
+from jiumoku.arena.statistics import Sprt
 from jiumoku.envs.board import REASONS
 from jiumoku.envs.checks import one_of, real_number, whole_number
 from jiumoku.envs.files import FilePath, read_text, write_atomically
@@ -32,6 +33,7 @@ class Run:
     specs: list[str]
     checksums: list[str | None]
     seed: int
+    timeout: float
     openings: str | None
     """A checksum of the user's openings."""
     sprt: list[float] | None
@@ -50,6 +52,9 @@ def read_run(folder: FilePath) -> Run:
             raise ValueError("it was written by a newer version of jiumoku")
         run = Run(**fields)
         make_game(run.game)
+        whole_number("seed", run.seed, 0)
+        if run.sprt is not None:
+            Sprt(*run.sprt)
         texts = [run.package_version, *run.names, *run.specs]
         if len(run.names) != len(run.specs) or not all(isinstance(text, str) for text in texts):
             raise ValueError("each player needs a name and a spec, as text")
@@ -60,16 +65,20 @@ def read_games(folder: FilePath, run: Run) -> dict[int, PlayedGame]:
     """The games by number. A last line that a kill cut short is left out."""
     path = Path(folder, GAMES_FILE)
     lines = read_text(path, MAX_GAMES_BYTES).split("\n") if path.exists() else []
-    games = {}
+    games: dict[int, PlayedGame] = {}
+    empty = make_game(run.game)
     for number, line in enumerate(lines, start=1):
         if line.strip() and not (number == len(lines) and _is_torn(line)):
             with _damage_reported(f"{path}, line {number}"):
                 game = _parse_game(json.loads(line), len(run.names))
-            games[game.number] = game
-            partner = games.get(game.number ^ 1)
-            if partner and partner.players != game.players[::-1]:
-                numbers = " and ".join(map(str, sorted((partner.number, game.number))))
-                raise ValueError(f"{path}, line {number}: games {numbers} are not a pair")
+                game.board(empty)
+                if games.setdefault(game.number, game) != game:
+                    raise ValueError(f"there is a different game {game.number} above")
+                partner = games.get(game.number ^ 1)
+                if partner and partner.players != game.players[::-1]:
+                    raise ValueError(
+                        f"games {game.number & ~1} and {game.number | 1} are not a pair"
+                    )
     return games
 
 

@@ -23,7 +23,7 @@ __all__ = [
 for _name in ("Gomoku", "Jiu"):
     _id = f"jiumoku/{_name}-v0"
     pettingzoo.register("aec", _id, entry_point=f"jiumoku.envs.aec:{_name}AECEnv")
-    pettingzoo.register("parallel", _id, entry_point=f"jiumoku.envs.aec:parallel_{_name.lower()}")
+    pettingzoo.register("parallel", _id, entry_point=f"jiumoku.envs.parallel:make_{_name.lower()}")
     # The stock wrappers would hide `action_masks`; the environment checks the call order itself.
     gymnasium.register(
         _id,

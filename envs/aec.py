@@ -1,11 +1,10 @@
-"""The PettingZoo environments, for both games: AEC, and the parallel form over it."""
+"""The PettingZoo AEC environment, for both games."""
 
 from typing import Any, ClassVar
 
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
-from pettingzoo import AECEnv, ParallelEnv
-from pettingzoo.utils.conversions import turn_based_aec_to_parallel
+from pettingzoo import AECEnv
 from pettingzoo.utils.env import AECIterable
 
 from jiumoku.envs.checks import as_integer
@@ -100,7 +99,7 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
             self._was_dead_step(action)
             return
         game, shaping = self.game, self._rules.shaping
-        seat, before = game.to_play, potential(game, 0, shaping)
+        seat, before = game.to_play, potential(game, game.to_play, shaping)
         try:
             game.push(action)
         except IllegalActionError as error:
@@ -111,8 +110,10 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
             self._outcome = game.outcome()
         self.agent_selection = AGENTS[game.to_play]
         if self._outcome or shaping.per_stone:  # otherwise every reward is, and has been, zero
-            first = reward(game, self._outcome, 0, shaping, before)
-            self.rewards = {AGENTS[0]: first, AGENTS[1]: 0.0 - first}
+            self.rewards[AGENTS[seat]] = reward(game, self._outcome, seat, shaping, before)
+            # The other seat's potential was discounted at its own last action, and only then.
+            waited = -shaping.gamma * before
+            self.rewards[AGENTS[1 - seat]] = reward(game, self._outcome, 1 - seat, shaping, waited)
             self._cumulative_rewards[AGENTS[seat]] = 0.0
             self._accumulate_rewards()
         if self._outcome:
@@ -135,11 +136,3 @@ class GomokuAECEnv(BoardAECEnv):
 
 class JiuAECEnv(BoardAECEnv):
     _kind = Jiu
-
-
-def parallel_gomoku(**options: Any) -> ParallelEnv[str, dict[str, Array], Any]:
-    return turn_based_aec_to_parallel(GomokuAECEnv(**options))
-
-
-def parallel_jiu(**options: Any) -> ParallelEnv[str, dict[str, Array], Any]:
-    return turn_based_aec_to_parallel(JiuAECEnv(**options))

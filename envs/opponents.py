@@ -1,6 +1,7 @@
 """The learner's seat and opponent: from an environment's keywords to one draw an episode."""
 
 import importlib
+from itertools import compress
 from typing import Any, cast
 
 from jiumoku.envs.checks import as_integer
@@ -23,21 +24,28 @@ def seat_code(seat: object) -> int:
     return number
 
 
-def make_pool(opponent: Any) -> list[Agent]:
-    """The agents that `opponent` names; none for self-play."""
-    if opponent is None:
-        return []
-    if not isinstance(opponent, list | tuple):
-        return [_make_agent(opponent)]
-    if not opponent:
-        raise ValueError("the list of opponents is empty; for self-play pass opponent=None")
-    return [_make_agent(member) for member in opponent]
+class Pool(list[Agent]):
+    """The agents that an environment's `opponent` names; none for self-play."""
 
+    def __init__(self, opponent: Any) -> None:
+        members = opponent if isinstance(opponent, list | tuple) else [opponent]
+        if not members:
+            raise ValueError("the list of opponents is empty; for self-play pass opponent=None")
+        super().__init__(() if opponent is None else map(_make_agent, members))
+        self._is_ours = [isinstance(member, str) for member in members]
 
-def replace_pool(pool: list[Agent], opponent: Any) -> list[Agent]:
-    if (opponent is None) != (not pool):
-        raise ValueError("set_opponent cannot switch self-play on or off: make a new environment")
-    return make_pool(opponent)
+    def replaced(self, opponent: Any) -> "Pool":
+        if (opponent is None) != (not self):
+            raise ValueError(
+                "set_opponent cannot switch self-play on or off: make a new environment"
+            )
+        return Pool(opponent)
+
+    def close(self) -> None:
+        """End any engine that was started from a spec. Users close their own objects."""
+        for agent in compress(self, self._is_ours):
+            if hasattr(agent, "close"):
+                agent.close()
 
 
 def _make_agent(opponent: object) -> Agent:

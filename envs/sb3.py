@@ -37,6 +37,11 @@ class BatchVecEnv(VecEnv):
     """
 
     def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
+        if "opponent" in options and options["opponent"] is None:
+            raise ValueError(
+                "Stable-Baselines3 would pay both seats for either one's win: for self-play, "
+                "give a frozen copy of the policy as the opponent"
+            )
         batch = gymnasium.make_vec(
             env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
         )
@@ -100,15 +105,15 @@ class BatchVecEnv(VecEnv):
         ):
             results = getattr(self._batch, method_name)()
             return [results[game] for game in games]
-        self._require_all(games, method_name)
+        if len(games) != self.num_envs:
+            raise ValueError(f"{method_name} belongs to the whole batch, so it takes no indices")
         return [getattr(self._batch, method_name)(*args, **kwargs)] * len(games)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self._batch, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._require_all(list(self._get_indices(indices)), attr_name)
-        setattr(self._batch, attr_name, value)
+        raise AttributeError(f"{attr_name} cannot be set: only set_opponent changes a batch")
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         """It does a `Monitor`'s work, and says so to `evaluate_policy`."""
@@ -119,10 +124,6 @@ class BatchVecEnv(VecEnv):
 
     def close(self) -> None:
         self._batch.close()
-
-    def _require_all(self, games: list[int], name: str) -> None:
-        if len(games) != self.num_envs:
-            raise ValueError(f"{name} belongs to the whole batch, so it takes no indices")
 
 
 class _Heads(torch.nn.Module):
@@ -155,6 +156,8 @@ class ConvPolicy(MaskableActorCriticPolicy):
             "channels": whole_number("channels", channels, 1),
             "layers": whole_number("layers", layers, 1),
         }
+        if kwargs.get("net_arch") or "activation_fn" in kwargs:
+            raise ValueError("ConvPolicy takes channels and layers, not net_arch or activation_fn")
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
@@ -167,4 +170,6 @@ class ConvPolicy(MaskableActorCriticPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), **options)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        return super()._get_constructor_parameters() | self._sizes
+        inherited = super()._get_constructor_parameters()
+        del inherited["net_arch"], inherited["activation_fn"]
+        return inherited | self._sizes

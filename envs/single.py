@@ -20,7 +20,7 @@ from jiumoku.envs.episodes import (
 from jiumoku.envs.game import Game, IllegalActionError, Outcome
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.opponents import DEFAULT_OPPONENT, draw_sides, make_pool, replace_pool, seat_code
+from jiumoku.envs.opponents import DEFAULT_OPPONENT, Pool, draw_sides, seat_code
 from jiumoku.envs.players import Agent, CompiledPlayer
 from jiumoku.envs.rewards import potential, reward
 from jiumoku.envs.verbs import plan_turn
@@ -43,7 +43,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
     ) -> None:
         self._rules = EpisodeRules(self._kind, **options)
         self._seat_choice = seat_code(seat)
-        self._pool = make_pool(opponent)
+        self._pool = Pool(opponent)
         self._mask_in_observation = flag("mask_in_observation", mask_in_observation)
         self._renderer = Renderer(render_mode)
         self.render_mode = render_mode
@@ -97,13 +97,14 @@ class BoardEnv(gymnasium.Env[Any, Any]):
 
     def set_opponent(self, opponent: Any) -> None:
         """Replace the opponent or pool, from the next episode on."""
-        self._pool = replace_pool(self._pool, opponent)
+        self._pool = self._pool.replaced(opponent)
 
     def render(self) -> Any:
         return self._renderer.render(self.game, self._outcome)
 
     def close(self) -> None:
         self._renderer.close()
+        self._pool.close()
 
     def _begin(self, start: Game, random_turns: int) -> None:
         sides = draw_sides(self._streams, 0, self._seat_choice, len(self._pool))

@@ -2,14 +2,13 @@
 
 import re
 import sys
-import time
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
 
-from jiumoku.agents.processes import ChildProcess, PlayerError
+from jiumoku.agents.processes import ChildProcess, Countdown, PlayerError
 from jiumoku.envs.checks import existing_file, real_number, whole_number
 from jiumoku.envs.game import Game, IllegalActionError, check_live
 from jiumoku.envs.gomoku.game import Gomoku
@@ -99,15 +98,12 @@ class GomocupEngine:
             self._engine.send("".join(f"{line}\r\n" for line in lines).encode())
 
     def _replies(self, seconds: float) -> Iterator[str]:
-        deadline = time.monotonic() + seconds
+        countdown = Countdown(seconds)
         while self._engine is not None:
             try:
-                line = self._engine.receive(deadline).decode(errors="replace").strip()
-            except TimeoutError:
-                self.close()
-                raise TimeoutError(f"it gave no answer in {seconds:g} s") from None
-            except (PlayerError, KeyboardInterrupt):  # a late answer must not pass for the next
-                self.close()
+                line = self._engine.receive(countdown).decode(errors="replace").strip()
+            except BaseException:
+                self.close()  # a late answer must not pass for the next
                 raise
             if line and not line.upper().startswith(("MESSAGE", "DEBUG")):
                 yield line

@@ -6,12 +6,15 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from jiumoku.arena.play.session import Session
+from jiumoku import agents
+from jiumoku.arena.play import start
+from jiumoku.arena.play.saving import check_save_path
+from jiumoku.arena.play.session import Session
+from jiumoku.arena.play.terminal import play_in_terminal
+from jiumoku.arena.players import check_start, dismiss
 
-FrontEnd = Callable[["Session"], None]
+FrontEnd = Callable[[Session], None]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,12 +37,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    # Imported here so that --help need not wait for Numba.
-    from jiumoku import agents
-    from jiumoku.arena.play import start
-    from jiumoku.arena.play.saving import check_save_path
-    from jiumoku.arena.play.session import Session
-
     front_end, seed = _front_end(arguments), arguments.seed
     record = start.first_record(arguments.game, arguments.load, arguments.save)
     game = record.game()
@@ -49,8 +46,8 @@ def run(arguments: argparse.Namespace) -> None:
         start.fill_layout(game, seed)
     with ExitStack() as stack:
         opponent = agents.make(arguments.opponent, seed=seed)
-        if close := getattr(opponent, "close", None):
-            stack.callback(close)
+        stack.callback(dismiss, opponent)
+        check_start(arguments.opponent, opponent, game)
         session = Session(
             game,
             start.choose_seat(arguments.seat, game, record.players, seed),
@@ -63,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
         _play(session, front_end, must_save=arguments.save is not None)
 
 
-def _play(session: "Session", front_end: FrontEnd, must_save: bool) -> None:
+def _play(session: Session, front_end: FrontEnd, must_save: bool) -> None:
     first, left_by_choice = session.game, False
     try:
         front_end(session)
@@ -76,8 +73,6 @@ def _play(session: "Session", front_end: FrontEnd, must_save: bool) -> None:
 
 
 def _front_end(arguments: argparse.Namespace) -> FrontEnd:
-    from jiumoku.arena.play.terminal import play_in_terminal
-
     if arguments.terminal or not (arguments.window or sys.stdin.isatty()):
         return play_in_terminal
     try:

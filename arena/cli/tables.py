@@ -45,8 +45,8 @@ def _match(results: Results, score: Score) -> list[str]:
             "H1": f"the lead is {sprt.elo1:+g} Elo rather than {sprt.elo0:+g}",
             "H0": f"the lead is {sprt.elo0:+g} Elo rather than {sprt.elo1:+g}",
             None: "undecided; play more games",
-        }[sprt.verdict(score.pairs)]
-        ratio = sprt.log_likelihood_ratio(score.pairs)
+        }[sprt.verdict(score.sample)]
+        ratio = sprt.log_likelihood_ratio(score.sample)
         lines.append(f"SPRT            {verdict} (LLR {ratio:.2f}, stops at +/-{sprt.BOUND:.2f})")
     return [*lines, "", "Intervals are 95%, over pairs of games."]
 

@@ -27,7 +27,7 @@ from jiumoku.envs.episodes import MAX_STARTS, EpisodeRules, no_start_error, rese
 from jiumoku.envs.game import Game, IllegalActionError
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.opponents import DEFAULT_OPPONENT, make_pool, seat_code
+from jiumoku.envs.opponents import DEFAULT_OPPONENT, Pool, seat_code
 
 MAX_ENVS = 1 << 20
 MAX_THREADS = 256
@@ -59,7 +59,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self._renderer = Renderer(render_mode)
         self._threads = Threads(whole_number("num_threads", num_threads, 1, MAX_THREADS))
         self._rules = rules = EpisodeRules(self._kind, **options)
-        with_mask, pool = flag("mask_in_observation", mask_in_observation), make_pool(opponent)
+        with_mask, pool = flag("mask_in_observation", mask_in_observation), Pool(opponent)
         self._is_self_play = not pool
 
         settings = Settings.zeros()
@@ -92,6 +92,8 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         out, saved = self._results.blank(), self._save()
         try:
             self._state.streams[games] = streams[games]
+            if seed is not None and len(games) == self.num_envs:
+                self._opposition.seed_policies(int(streams["state"][0]) >> 33)
             self._restart(games, Start(game._positions, random_turns), out)
         except BaseException:
             self._restore(saved)
@@ -150,6 +152,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
     def close_extras(self, **kwargs: Any) -> None:
         self._threads.close()
         self._renderer.close()
+        self._opposition.close()
 
     def _run(self, work: Any, games: Array, *args: Any) -> bool:
         return all(self._threads.run(work, games, *args, least=_GAMES_WORTH_A_THREAD))

@@ -11,7 +11,7 @@ from jiumoku.envs.checks import as_integer
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.episodes import EpisodeRules
 from jiumoku.envs.game import IllegalActionError
-from jiumoku.envs.opponents import replace_pool
+from jiumoku.envs.opponents import Pool
 from jiumoku.envs.players import Agent, ArrayPlayer, CompiledPlayer
 from jiumoku.envs.verbs import TurnLog
 
@@ -21,7 +21,7 @@ _NO_ACTION = np.array([-1])
 class Opposition:
     """The current pool, and the earlier ones that unfinished episodes were drawn from."""
 
-    def __init__(self, pool: list[Agent], rules: EpisodeRules, state: State, threads: Threads):
+    def __init__(self, pool: Pool, rules: EpisodeRules, state: State, threads: Threads):
         self._rules, self._state, self._threads = rules, state, threads
         self._pools = {0: pool}
         state.settings["pool_size"] = len(pool)
@@ -29,12 +29,23 @@ class Opposition:
 
     def replace(self, opponent: object) -> None:
         latest = max(self._pools)
-        pool = replace_pool(self._pools[latest], opponent)
+        pool = self._pools[latest].replaced(opponent)
         in_use = set(np.unique(self._state.episodes["pool"]).tolist())
         self._pools = {key: old for key, old in self._pools.items() if key in in_use}
         self._pools[latest + 1] = pool
         self._state.settings["pool"], self._state.settings["pool_size"] = latest + 1, len(pool)
         self.runs_user_code |= not all(isinstance(agent, CompiledPlayer) for agent in pool)
+
+    def seed_policies(self, seed: int) -> None:
+        """A policy acts for many games at once, so it cannot follow their own streams."""
+        for pool in self._pools.values():
+            for agent in pool:
+                if isinstance(agent, ArrayPlayer):
+                    agent.reset(seed=seed)
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.close()
 
     def answer(self, games: Array) -> None:
         """Play until the learner is to act in each of the games, or it is over."""

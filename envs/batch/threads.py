@@ -1,10 +1,12 @@
 """Shares a list of games among threads. Kernels release the GIL, so ordinary threads will do."""
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
+from jiumoku.envs.compiled.interrupts import run_until
 from jiumoku.envs.compiled.structs import Array
 
 T = TypeVar("T")
@@ -30,10 +32,12 @@ class Threads:
             games[len(games) * part // count : len(games) * (part + 1) // count]
             for part in range(count)
         )
-        futures = [self._executor.submit(work, part, *args) for part in rest]
+        cancelled = threading.Event()
+        futures = [self._executor.submit(run_until, cancelled, work, part, *args) for part in rest]
         try:
             return [work(first, *args), *(future.result() for future in futures)]
         except BaseException:
+            cancelled.set()
             wait(futures)  # nothing may still be writing when the caller tidies up
             raise
 

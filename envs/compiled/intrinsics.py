@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
+from jiumoku.envs.compiled.interrupts import poll
 from jiumoku.envs.compiled.structs import Array, Struct
 
 
@@ -49,24 +50,24 @@ def _declare_prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
 
 
 def _declare_read_clock(typing_context: Any) -> Any:
-    """`time.perf_counter()`. It also runs Python's signal handlers, so Ctrl-C stops the kernel."""
+    """`interrupts.poll()`: the time, or an exception that ends the kernel and all its callers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         python = context.get_python_api(builder)
         gil = python.gil_ensure()
-        check_signals = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(ir.IntType(32), []), "PyErr_CheckSignals"
-        )
-        with cgutils.if_unlikely(
-            builder, cgutils.is_not_null(builder, builder.call(check_signals, []))
-        ):
-            python.gil_release(gil)
-            context.call_conv.return_exc(builder)
-        time = python.import_module(context.insert_const_string(builder.module, "time"))
-        reading = python.call_method(time, "perf_counter")
-        seconds = python.float_as_double(reading)
+
+        def checked(result: Any) -> Any:
+            with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+                python.gil_release(gil)
+                context.call_conv.return_exc(builder)
+            return result
+
+        name = context.insert_const_string(builder.module, poll.__module__)
+        module = checked(python.import_module(name))
+        reading = python.call_method(module, poll.__name__)
+        python.decref(module)
+        seconds = python.float_as_double(checked(reading))
         python.decref(reading)
-        python.decref(time)
         python.gil_release(gil)
         return seconds
 

@@ -54,7 +54,8 @@ class Gomoku(Game):
         outcome, last_move = self.outcome(), self.history[-1:]
         empty = self._contents().ravel() == EMPTY
         was_won = outcome is not None and outcome.reason == "five"
-        forbidden = () if was_won else np.flatnonzero(empty & (self.action_mask() == 0)).tolist()
+        is_judged = outcome is None or outcome.reason == "no_legal_move"
+        forbidden = np.flatnonzero(empty & (self.action_mask() == 0)).tolist() if is_judged else ()
         row_labels, column_labels = notation.labels(self.size)
         detail = self._options["rule"]
         if last_move:

@@ -80,7 +80,7 @@ class Jiu(Game):
 
     def turns(self) -> list[str]:
         turns = list(self._turns_backwards())[::-1]
-        if self._is_mid_turn():
+        if turns and self._is_mid_turn():  # a game from a batch may have begun in mid-turn
             turns.pop()
         return [notation.write_turn(turn, self.size) for turn in turns]
 

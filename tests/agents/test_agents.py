@@ -9,7 +9,7 @@ import pytest
 
 from jiumoku import agents
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu
-from tests.support import both_games, every_rule_set, play_out, random_play, snapshot
+from tests.support import both_games, ctrl_c_after, every_rule_set, play_out, random_play, snapshot
 
 SPECS = [
     "random",
@@ -101,13 +101,8 @@ def test_ctrl_c_stops_a_search_that_would_never_end(kind):
     game, agent = kind(), agents.make("alphabeta:depth=64", seed=0)
     for _ in range(2):
         game.push(agents.make("alphabeta:nodes=10", seed=0).act(game))
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.2)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            agent.act(game)
-    finally:
-        signal.signal(signal.SIGALRM, previous)
+    with ctrl_c_after(0.2), pytest.raises(KeyboardInterrupt):
+        agent.act(game)
     assert agents.make("alphabeta:nodes=100").act(game) in game.legal_actions()
 
 

@@ -109,6 +109,7 @@ def test_replaying_real_games(command, capsys):
         ("match gomoku random random --out games.txt", "not a folder"),
         ("match gomoku random random --report no/r.html", "there is no folder no"),
         ("tournament gomoku random", "2 to 100 players"),
+        ("play jiu --terminal --opponent pbrain:path=games.txt", "cannot start"),
         ("report .", "holds no run"),
         ("replay .", "Is a directory"),
         ("replay games.txt --game jiu", "not a record of Jiu"),

@@ -4,15 +4,20 @@ import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
+import gymnasium
 import numpy as np
 import psutil
 import pytest
 
 from jiumoku import agents, arena
+from jiumoku.agents import processes
 from jiumoku.agents.gomoku import pbrain
 from jiumoku.envs import Gomoku
 from tests.support import ROOT, padded
+
+pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")
 
 SMALL = "gomoku:size=9"
 
@@ -85,6 +90,21 @@ def test_killing_the_run_kills_its_workers_and_their_hung_engines(engine, tmp_pa
     assert len(family) >= 8
     (tmp_path / "log.txt").write_text("".join(f"pid {member.pid}\n" for member in family))
     wait_until(lambda: not survivors(tmp_path))
+
+
+def test_time_spent_stopped_is_not_charged_to_a_player(monkeypatch):
+    clock = iter([0, 0.01, 3600, *(3600 + 0.05 * n for n in range(1, 100))])
+    monkeypatch.setattr(processes, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    countdown = processes.Countdown(1)
+    assert len(list(iter(countdown.tick, False))) == 19
+
+
+def test_closing_an_environment_ends_its_engine(engine, tmp_path):
+    env = gymnasium.make("jiumoku/Gomoku-v0", opponent=engine("behaves"), seat=1)
+    env.reset()
+    assert survivors(tmp_path)
+    env.close()
+    assert not survivors(tmp_path)
 
 
 def raises(observation, mask):

@@ -11,6 +11,8 @@ from jiumoku.arena.openings import generate_openings
 from jiumoku.envs import Gomoku, Jiu, symmetries
 from tests.support import outside_file, run_without_network
 
+pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")
+
 
 def untimed(results):
     return [dataclasses.replace(game, seconds=None) for game in results.games]
@@ -124,10 +126,17 @@ def test_a_users_openings_are_played_in_order_and_repeats_are_counted(tmp_path):
     def first(observation, mask):
         return mask.argmax()
 
-    results = arena.match("gomoku", first, first, games=8, openings=tmp_path / "openings.txt")
+    with pytest.warns(UserWarning, match="will repeat the 2 openings"):
+        results = arena.match("gomoku", first, first, games=40, openings=tmp_path / "openings.txt")
     openings = [game.actions[: game.opening_length] for game in results.games[::2]]
-    assert openings == [(112, 98), (112, 113, 114)] * 2
-    assert results.score().distinct_games == 2
+    assert openings == [(112, 98), (112, 113, 114)] * 10
+    score = results.score()
+    assert (score.distinct_games, score.pairs, score.sample) == (
+        2,
+        (0, 0, 20, 0, 0),
+        (0, 0, 2, 0, 0),
+    )
+    assert (score.elo_low, score.elo_high) == (None, None)
 
 
 @pytest.mark.parametrize("rule", ["freestyle", "renju"])

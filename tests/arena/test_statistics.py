@@ -136,7 +136,8 @@ def test_a_gap_that_only_the_prior_sets_is_noticed():
 
 
 @pytest.mark.parametrize(
-    ("players", "gap", "count", "draws"), [(4, 130, 25, 0), (4, 130, 25, 0.4), (12, 150, 10, 0.1)]
+    ("players", "gap", "count", "draws"),
+    [(4, 130, 25, 0), (4, 130, 25, 0.4), (12, 150, 10, 0.1), (8, 300, 50, 0)],
 )
 def test_joint_intervals_cover_the_true_ratings(players, gap, count, draws):
     rng, covered = np.random.default_rng(0), []

@@ -9,11 +9,13 @@ from filelock import FileLock
 from jiumoku import arena
 from jiumoku.envs.records import read_records
 
+pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")
+
 MATCH = ("gomoku:size=9", "greedy", "tactical")
 
 VERSION_1_RUN = """{"format": "jiumoku-run", "version": 1, "package_version": "0.1.0",
 "game": "gomoku:size=5,rule=freestyle", "names": ["Ada", "Bo"], "specs": ["greedy", "mine.policy"],
-"checksums": [null, null], "seed": 4, "openings": null, "sprt": null}"""
+"checksums": [null, null], "seed": 4, "timeout": 60.0, "openings": null, "sprt": null}"""
 VERSION_1_GAMES = """\
 {"number":0,"players":[0,1],"start":null,"opening_length":3,"actions":[0,5,1,6,2,7,3,8,4],\
 "winner":0,"reason":"five","detail":"","turns":[3,3],"seconds":[0.3,0.6]}
@@ -69,6 +71,10 @@ def test_files_that_an_editor_has_saved_read_the_same(version_1, encoding):
         ("run.json", '"version": 1', '"version": 2', "newer version"),
         ("run.json", '"seed": 4,', "", r"run\.json cannot be read.*seed"),
         ("run.json", "{", "[" * 100_000, r"run\.json cannot be read"),
+        ("run.json", '"seed": 4', '"seed": null', "seed must be"),
+        ("run.json", '"sprt": null', '"sprt": [0]', r"run\.json cannot be read"),
+        ("games.jsonl", "8,4]", "8,8]", "line 1 cannot be read: action 8 is illegal"),
+        ("games.jsonl", '"number":1', '"number":0', "line 2.*a different game 0 above"),
         ("games.jsonl", '"number":0,', '"number":0', "line 1 cannot be read"),
         ("games.jsonl", "[1,0]", "[2,0]", "line 2 cannot be read: a player must be"),
         ("games.jsonl", "[1,0]", "[0,1]", "games 0 and 1 are not a pair"),
@@ -124,6 +130,7 @@ def test_a_shorter_run_keeps_the_games_of_a_longer_one(tmp_path):
         (MATCH, {"seed": 1}, "seed 0 in place of 1"),
         (("gomoku", *MATCH[1:]), {}, "game 'gomoku:size=9"),
         ((*MATCH[:2], "random"), {}, "different run"),
+        (MATCH, {"timeout": 5}, "timeout 60.0 in place of 5.0"),
         (MATCH, {"sprt": (0, 5)}, "sprt None"),
     ],
 )
@@ -142,6 +149,21 @@ def test_a_changed_engine_is_a_different_run(engine, tmp_path):
         file.write("# stronger now")
     with pytest.raises(ValueError, match="checksums"):
         arena.match(*MATCH[:2], spec, games=4, out=tmp_path / "run")
+
+
+def test_a_changed_python_player_is_refused_or_warned_of(tmp_path):
+    source = tmp_path / "mine.py"
+    source.write_text("def policy(observation, mask): return mask.argmax()\n")
+    players = (*MATCH[:2], f"python:target={source}:policy")
+    arena.match(*players, games=2, out=tmp_path / "file")
+    source.write_text("def policy(observation, mask): return 0\n")
+    with pytest.raises(ValueError, match="checksums"):
+        arena.match(*players, games=2, out=tmp_path / "file")
+
+    players = (*MATCH[:2], lambda observation, mask: mask.argmax())
+    arena.match(*players, games=2, out=tmp_path / "object")
+    with pytest.warns(UserWarning, match="2 games are taken from"):
+        arena.match(*players, games=2, out=tmp_path / "object")
 
 
 def test_a_busy_folder_and_other_peoples_files_are_refused(tmp_path):

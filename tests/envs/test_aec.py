@@ -38,12 +38,15 @@ def test_pettingzoo_conformance(kind, options, full_size):
 def test_the_parallel_form(kind, options):
     env = pettingzoo.make("parallel", env_id(kind), **options)
     parallel_api_test(env, num_cycles=2000)
-    observations, _ = env.reset()
+    observations, first_infos = env.reset()
     while env.agents:
         actions = {agent: seen["action_mask"].argmax() for agent, seen in observations.items()}
         observations, rewards, _, _, infos = env.step(actions)
     assert infos["player_0"]["outcome"] == env.unwrapped.game.outcome()
     assert sum(rewards.values()) == 0
+    assert first_infos == {agent: {"active_agent": "player_0"} for agent in env.possible_agents}
+    with pytest.raises(ResetNeeded, match="after the game has ended"):
+        env.step(actions)
 
 
 @every_rule_set

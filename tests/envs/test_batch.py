@@ -1,6 +1,7 @@
 import copy
 import multiprocessing
 import pickle
+import signal
 import tracemalloc
 
 import gymnasium
@@ -14,7 +15,7 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from jiumoku import agents
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu, Outcome, sample_actions
-from tests.support import both_games, env_id, every_rule_set, padded
+from tests.support import both_games, ctrl_c_after, env_id, every_rule_set, padded
 
 every_mode = pytest.mark.parametrize("mode", AutoresetMode, ids=lambda mode: mode.name)
 allow_forfeits = pytest.mark.filterwarnings("ignore:seat . forfeits")
@@ -231,6 +232,30 @@ def test_threads_survive_a_fork():
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a POSIX timer")
+@pytest.mark.parametrize(("opponent", "count"), [("alphabeta:depth=64", 2), ("mcts", 200_000)])
+def test_ctrl_c_stops_a_step_on_every_thread(opponent, count):
+    make(Gomoku, 1, opponent=opponent.replace("64", "1"), seat=1).reset()
+    envs = make(Gomoku, count, opponent=opponent, seat=0, num_threads=2)
+    envs.reset()
+    with ctrl_c_after(0.5), pytest.raises(KeyboardInterrupt):
+        envs.step(np.full(count, 112))
+    with pytest.raises(ResetNeeded):
+        envs.step(np.full(count, 0))
+
+
+def test_games_copied_in_mid_turn_or_after_a_forfeit_show_truly():
+    envs = make(Jiu, 1, size=6, opponent=None, skip_layout=True)
+    envs.reset(seed=0)
+    play(envs, 1)
+    assert (envs.copy_game(0).phase, envs.copy_game(0).turns()) == ("move", [])
+    envs = make(Gomoku, 1, size=5, opponent=None, render_mode="ansi")
+    envs.reset()
+    with pytest.warns(UserWarning, match="forfeits"):
+        envs.step([-1])
+    assert "#" not in envs.render()[0]
 
 
 def test_call_order():

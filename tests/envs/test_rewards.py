@@ -25,6 +25,20 @@ def test_shaping_leaves_the_discounted_return_as_it_was(gamma):
         assert np.count_nonzero(rewards) > 3
 
 
+def test_shaping_leaves_each_pettingzoo_agents_return_as_it_was():
+    env = pettingzoo.make("aec", "jiumoku/Jiu-v0", size=6, shaping=0.1, shaping_gamma=0.9)
+    env.reset()
+    rng, seen = np.random.default_rng(0), {"player_0": [], "player_1": []}
+    for agent in env.agent_iter():
+        observation, reward, over, _, info = env.last()
+        seen[agent].append(reward)
+        env.step(None if over else choose(observation["action_mask"], rng))
+    for seat, (_, *rewards) in enumerate(seen.values()):
+        result = {None: 0, seat: 1}.get(info["outcome"].winner, -1)
+        discounts = 0.9 ** np.arange(len(rewards))
+        assert discounts @ rewards == pytest.approx(discounts[-1] * result, abs=1e-12)
+
+
 def test_each_capture_pays_at_once_and_the_other_seat_pays_for_it():
     env = pettingzoo.make("aec", "jiumoku/Jiu-v0", size=6, shaping=0.1)
     env.reset(options={"game": Jiu.from_diagram(POSITION, 1)})

@@ -12,10 +12,8 @@ pytestmark = pytest.mark.filterwarnings("default::UserWarning")  # the trainers 
 @both_games
 def test_tianshou(kind):
     pytest.importorskip("tianshou", reason="needs Tianshou")
-    from tianshou.algorithm.multiagent.marl import (
-        MARLRandomDiscreteMaskedOffPolicyAlgorithm,
-        MultiAgentOffPolicyAlgorithm,
-    )
+    from tianshou.algorithm.multiagent.marl import MultiAgentOffPolicyAlgorithm
+    from tianshou.algorithm.random import MARLRandomDiscreteMaskedOffPolicyAlgorithm
     from tianshou.data import Collector
     from tianshou.env import DummyVectorEnv, PettingZooEnv
 

@@ -8,6 +8,7 @@ from tests.support import ROOT, both_games, env_id, padded, run_python
 
 sb3_contrib = pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
 
+import torch  # noqa: E402
 from sb3_contrib.common.maskable.evaluation import evaluate_policy  # noqa: E402
 from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv  # noqa: E402
@@ -50,6 +51,27 @@ def test_a_saved_model_plays_in_the_arena_on_its_own_board_only(tmp_path):
     assert (score.games, score.forfeits) == (2, 0)
     with pytest.raises(ValueError, match=r"cannot start.*shaped \(15, 6, 6\), not \(15, 8, 8\)"):
         arena.match("jiu:size=8", spec, "random")
+
+
+def test_a_saved_model_follows_its_own_seed_and_leaves_the_trainers_alone(tmp_path):
+    train(BatchVecEnv(env_id(Gomoku), 2, **STRICT)).save(tmp_path / "model.zip")
+    before = np.random.get_state()[1].copy(), torch.get_rng_state().numpy()
+    spec = f"sb3:path={tmp_path / 'model.zip'},sample=1"
+    envs = gymnasium.make_vec(env_id(Gomoku), 8, opponent=spec, seat=1, **STRICT)
+    first, other, again = (envs.reset(seed=seed)[0] for seed in (0, 100, 0))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+    np.testing.assert_equal((np.random.get_state()[1], torch.get_rng_state().numpy()), before)
+
+
+def test_what_would_silently_train_the_wrong_thing_is_refused():
+    with pytest.raises(ValueError, match="frozen copy"):
+        BatchVecEnv(env_id(Gomoku), opponent=None)
+    envs = BatchVecEnv(env_id(Gomoku))
+    with pytest.raises(AttributeError, match="set_opponent"):
+        envs.set_attr("opponent", "greedy")
+    with pytest.raises(ValueError, match="net_arch"):
+        sb3_contrib.MaskablePPO(ConvPolicy, envs, policy_kwargs={"net_arch": [64]})
 
 
 @pytest.mark.parametrize("start_method", ["fork", "spawn"])
