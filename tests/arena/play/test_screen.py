@@ -20,7 +20,12 @@ from tests.support import ROOT
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
 )
-LAUNCH = "import sys; from tests.arena.play.helpers import run; run(*sys.argv[1:])"
+LAUNCH = """
+import signal, sys
+from tests.arena.play.helpers import run
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
+run(*sys.argv[1:])
+"""
 
 
 @contextmanager
