@@ -72,15 +72,10 @@ class GomocupEngine:
             self._send("BEGIN")
         else:
             self._send("BOARD", *_stone_lines(game), "DONE")
-        reply = next(self._replies(2 * self._seconds + GRACE_SECONDS))
-        point = re.fullmatch(r"(-?\d{1,9})\s*,\s*(-?\d{1,9})", reply)
-        if not point:
-            self.close()
-            raise PlayerError(f"it answered {reply[:200]!r} in place of a move")
-        column, row = int(point[1]), int(point[2])
+        column, row = self._read_move()
         if not (0 <= row < rows and 0 <= column < columns):
             self.close()
-            raise IllegalActionError(f"{reply} is off the board")
+            raise IllegalActionError(f"{column},{row} is off the board")
         self._known = (game._origin, [*history, row * columns + column])
         return row * columns + column
 
@@ -96,6 +91,22 @@ class GomocupEngine:
     def _send(self, *lines: str) -> None:
         if self._engine is not None:
             self._engine.send("".join(f"{line}\r\n" for line in lines).encode())
+
+    def _read_move(self) -> tuple[int, int]:
+        """Other lines are passed over while there is time: real engines' messages break lines."""
+        stray = None
+        try:
+            for reply in self._replies(2 * self._seconds + GRACE_SECONDS):
+                if point := re.fullmatch(r"(-?\d{1,9})\s*,\s*(-?\d{1,9})", reply):
+                    return int(point[1]), int(point[2])
+                stray = reply[:200]
+                if reply.upper().startswith("ERROR"):
+                    break
+        except TimeoutError:
+            if stray is None:
+                raise
+        self.close()
+        raise PlayerError(f"it answered {stray!r} in place of a move")
 
     def _replies(self, seconds: float) -> Iterator[str]:
         countdown = Countdown(seconds)

@@ -23,12 +23,17 @@ def move():
             time.sleep(600)
         while habit == "floods":
             print("MESSAGE " + "x" * 1000)
-        replies = {"babbles": "I resign", "strays": f"{columns},0", "repeats": min(taken)}
+        replies = {
+            "babbles": "I resign",
+            "fails": "ERROR no memory",
+            "strays": f"{columns},0",
+            "repeats": min(taken),
+        }
         if habit in replies:
             return replies[habit]
     point = next(p for y in range(rows) for x in range(columns) if (p := f"{x},{y}") not in taken)
     taken.add(point)
-    return f"MESSAGE thinking\r\nDEBUG \xe9\r\n\r\n{point}"
+    return f"MESSAGE think\ning\r\nDEBUG \xe9\r\n\r\n{point}"
 
 
 note(f"pid {os.getpid()}")

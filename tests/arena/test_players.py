@@ -62,6 +62,7 @@ def test_what_an_engine_is_told(engine, tmp_path):
         ("hangs", "timeout", "no answer in"),
         ("floods", "timeout", "no answer in"),
         ("babbles", "crash", "it answered 'I resign' in place of a move"),
+        ("fails", "crash", "it answered 'ERROR no memory' in place of a move"),
         ("strays", "illegal_action", "9,0 is off the board"),
         ("repeats", "illegal_action", "is occupied"),
     ],
