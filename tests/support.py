@@ -1,5 +1,6 @@
 """Helpers that several test modules share."""
 
+import dataclasses
 import json
 import os
 import shutil
@@ -77,6 +78,10 @@ def play_out(game, players):
     while not game.outcome():
         game.push(players[game.to_play].act(game))
     return game
+
+
+def untimed(results):
+    return [dataclasses.replace(game, seconds=None) for game in results.games]
 
 
 @contextmanager

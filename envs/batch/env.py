@@ -52,6 +52,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        self.closed = True  # older Gymnasium closes what it collects, even if half made
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
@@ -78,6 +79,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self.single_action_space = rules.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.closed = False
 
     def reset(
         self,

@@ -1,4 +1,3 @@
-import dataclasses
 import itertools
 import json
 
@@ -9,13 +8,9 @@ from jiumoku import agents, arena
 from jiumoku.arena.games import game_spec, make_game
 from jiumoku.arena.openings import generate_openings
 from jiumoku.envs import Gomoku, Jiu, symmetries
-from tests.support import outside_file, run_without_network
+from tests.support import outside_file, run_without_network, untimed
 
 pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")
-
-
-def untimed(results):
-    return [dataclasses.replace(game, seconds=None) for game in results.games]
 
 
 @pytest.mark.parametrize("game", ["gomoku:size=9x11,rule=renju", "jiu:size=6"])

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import subprocess
 import sys
@@ -8,6 +7,7 @@ from filelock import FileLock
 
 from jiumoku import arena
 from jiumoku.envs.records import read_records
+from tests.support import untimed
 
 pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")
 
@@ -29,10 +29,6 @@ def version_1(tmp_path):
     (tmp_path / "run.json").write_text(VERSION_1_RUN)
     (tmp_path / "games.jsonl").write_text(VERSION_1_GAMES)
     return tmp_path
-
-
-def untimed(results):
-    return [dataclasses.replace(game, seconds=None) for game in results.games]
 
 
 def contents(folder):
