@@ -73,7 +73,9 @@ def _games(results: Results) -> Rows:
 
 
 def _pairings(results: Results) -> Rows:
-    plain = [field.name for field in fields(Score) if field.name not in ("by_seat", "pairs")]
+    plain = [
+        field.name for field in fields(Score) if field.name not in ("by_seat", "pairs", "sample")
+    ]
     yield (
         *plain,
         *(f"{count}_as_{colour}" for colour in _COLOURS for count in Tally._fields),
