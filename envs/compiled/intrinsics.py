@@ -23,7 +23,6 @@ def _integer_operation(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
 
 count_bits = _integer_operation(lambda builder, bits: builder.ctpop(bits))
 trailing_zeros = _integer_operation(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
-leading_zeros = _integer_operation(lambda builder, bits: builder.ctlz(bits, cgutils.false_bit))
 
 
 def _declare_copy_struct(typing_context: Any, target: Any, source: Any) -> Any:
