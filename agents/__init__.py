@@ -2,6 +2,7 @@
 
 from jiumoku.agents.policies import from_policy
 from jiumoku.agents.specs import make
+from jiumoku.agents.weights import Weights
 from jiumoku.envs.players import Agent
 
-__all__ = ["Agent", "from_policy", "make"]
+__all__ = ["Agent", "Weights", "from_policy", "make"]

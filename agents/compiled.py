@@ -1,16 +1,23 @@
 """The built-in agents: `act` and `reset` over kernels that play whole turns."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from jiumoku.agents.gomoku import search as gomoku_search
+from jiumoku.agents.analysis import Analysis
+from jiumoku.agents.engines import Engine, Memory
 from jiumoku.agents.gomoku import simple as gomoku_simple
-from jiumoku.agents.jiu import search as jiu_search
+from jiumoku.agents.gomoku.engine import GomokuEngine
 from jiumoku.agents.jiu import tactical as jiu_tactical
+from jiumoku.agents.jiu.interaction import JiuEngine
 from jiumoku.agents.mcts import play_mcts
-from jiumoku.agents.searching import MAX_DEPTH, Limits, SearchReport
-from jiumoku.envs.checks import real_number, whole_number
+from jiumoku.agents.searching import MAX_DEPTH, Limits, SearchReport, report, workspace
+from jiumoku.agents.weights import Weights, is_shipped, shipped_names
+from jiumoku.envs.checks import existing_file, real_number, whole_number
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.files import FilePath
 from jiumoku.envs.game import Game, check_live
 from jiumoku.envs.gomoku.position import Position as GomokuPosition
 from jiumoku.envs.players import CompiledPlayer
@@ -20,6 +27,11 @@ DEFAULT_NODES = 20_000
 MAX_NODES = 10**12
 MAX_SECONDS = 86_400
 MAX_SIMULATIONS = 10_000_000
+
+_ENGINES: dict[str, tuple[Callable[..., Engine], set[str]]] = {
+    "gomoku": (GomokuEngine, {"method", "candidates"}),
+    "jiu": (JiuEngine, {"style"}),
+}
 
 
 class CompiledAgent(CompiledPlayer):
@@ -49,12 +61,15 @@ class CompiledAgent(CompiledPlayer):
         check_live(game)
         positions = copy_structs(game._positions)
         if not self._plan or positions.tobytes() != self._plan_starts_at:
-            self._plan = plan_turn(self.play_turns, positions, self._stream)
+            self._plan = self._plan_turn(game, positions)
         action = self._plan.pop(0)
         if self._plan:
             try_action(positions, action)
             self._plan_starts_at = positions.tobytes()
         return action
+
+    def _plan_turn(self, game: Game, positions: Array) -> list[int]:
+        return plan_turn(self.play_turns, positions, self._stream)
 
 
 def _is_gomoku(positions: Array) -> bool:
@@ -80,42 +95,117 @@ class TacticalAgent(CompiledAgent):
         play(positions, streams, games, logs)
 
 
-class GreedyAgent(CompiledAgent):
+class EvaluatingAgent(CompiledAgent):
+    """An agent with an engine for each game that its weights and options suit."""
+
+    def __init__(self, weights: Weights | FilePath | None, **options: str | None) -> None:
+        super().__init__()
+        if not (weights is None or isinstance(weights, Weights) or is_shipped(weights)):
+            weights = Weights.load(existing_file("weights, unless a shipped set,", weights))
+        given = {name: value for name, value in options.items() if value is not None}
+        self._engines: dict[str, Engine] = {}
+        self._refusals: dict[str, str] = {}
+        for game, (make_engine, own_options) in _ENGINES.items():
+            if foreign := sorted(given.keys() - own_options):
+                self._refusals[game] = f"{foreign[0]} is not an option for {game}"
+            elif isinstance(weights, Weights) and weights.game != game:
+                self._refusals[game] = f"the weights are for {weights.game}, not {game}"
+            elif isinstance(weights, str) and weights not in shipped_names(game):
+                self._refusals[game] = f"{game} has no weights named {weights!r}"
+            else:
+                chosen = Weights.shipped(game, weights) if isinstance(weights, str) else weights
+                self._engines[game] = make_engine(chosen, **given)
+        if not self._engines:
+            raise ValueError(", and ".join(self._refusals.values()))
+
+    def prepare(self, game: Game) -> None:
+        """Refuse the wrong game now, rather than at the first move."""
+        self._engine_for(game._positions)
+
+    def _engine_for(self, positions: Array) -> Engine:
+        game = "gomoku" if _is_gomoku(positions) else "jiu"
+        if game in self._refusals:
+            raise ValueError(self._refusals[game])
+        return self._engines[game]
+
+
+class GreedyAgent(EvaluatingAgent):
     """The evaluator's best turn, or with probability `epsilon` a random one."""
 
     games_worth_a_thread = 32
 
-    def __init__(self, *, epsilon: float = 0.0) -> None:
-        super().__init__()
+    def __init__(
+        self,
+        *,
+        epsilon: float = 0.0,
+        weights: Weights | FilePath | None = None,
+        style: str | None = None,
+    ) -> None:
+        super().__init__(weights, style=style)
         self._epsilon = real_number("epsilon", epsilon, 0, 1)
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        play = gomoku_simple.play_greedy if _is_gomoku(positions) else jiu_search.play_greedy
-        play(positions, streams, games, logs, self._epsilon)
+        self._engine_for(positions).play_greedy(positions, streams, games, logs, self._epsilon)
 
 
-class AlphaBetaAgent(CompiledAgent):
+class AlphaBetaAgent(EvaluatingAgent):
     """The search, with one limit for a whole turn: nodes, depth in turns, or seconds."""
 
     def __init__(
-        self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None
+        self,
+        *,
+        nodes: int | None = None,
+        depth: int | None = None,
+        seconds: float | None = None,
+        weights: Weights | FilePath | None = None,
+        style: str | None = None,
+        method: str | None = None,
+        candidates: str | None = None,
     ) -> None:
-        super().__init__()
         if sum(limit is not None for limit in (nodes, depth, seconds)) > 1:
             raise ValueError("give only one of nodes, depth and seconds")
-        if depth is not None:
-            self._limits = Limits(MAX_NODES, whole_number("depth", depth, 1, MAX_DEPTH), np.inf)
-        elif seconds is not None:
-            seconds = real_number("seconds", seconds, 0.001, MAX_SECONDS)
-            self._limits = Limits(MAX_NODES, MAX_DEPTH, seconds)
-        else:
-            nodes = DEFAULT_NODES if nodes is None else whole_number("nodes", nodes, 1, MAX_NODES)
-            self._limits = Limits(nodes, MAX_DEPTH, np.inf)
+        self.set_limits(nodes=nodes, depth=depth, seconds=seconds)
+        super().__init__(weights, style=style, method=method, candidates=candidates)
         self.last_search: SearchReport | None = None
 
+    def set_limits(
+        self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None
+    ) -> None:
+        """Limit the coming turns, which end at whichever is reached first."""
+        if nodes is None:
+            nodes = DEFAULT_NODES if depth is None and seconds is None else MAX_NODES
+        self._limits = Limits(
+            whole_number("nodes", nodes, 1, MAX_NODES),
+            MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH),
+            np.inf if seconds is None else real_number("seconds", seconds, 0.001, MAX_SECONDS),
+        )
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        self._memory: Memory | None = None
+
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        play = gomoku_search.play_search if _is_gomoku(positions) else jiu_search.play_search
-        self.last_search = play(positions, streams, games, logs, self._limits)
+        engine = self._engine_for(positions)
+        searches = workspace(engine.search_struct)
+        engine.play_search(positions, streams, games, logs, self._limits, searches, False)
+
+    def analyse(self, game: Game) -> Analysis:
+        """The best turn, the line expected and the evaluation term by term."""
+        check_live(game)
+        engine = self._engine_for(game._positions)
+        searches = workspace(engine.search_struct)
+        positions, streams = copy_structs(game._positions), copy_structs(self._stream)
+        return engine.analyse(positions, streams, self._limits, searches)
+
+    def _plan_turn(self, game: Game, positions: Array) -> list[int]:
+        engine, rules = self._engine_for(positions), (game.size, game.options)
+        if self._memory is None or self._memory.rules != rules:  # keys hold only the stones
+            self._memory = Memory(engine.search_struct, rules)
+        searches = self._memory.searches
+        play = partial(engine.play_search, limits=self._limits, searches=searches, keep_table=True)
+        plan = plan_turn(play, positions, self._stream)
+        self.last_search = report(searches)
+        return plan
 
 
 class MctsAgent(CompiledAgent):

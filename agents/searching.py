@@ -87,9 +87,16 @@ def report(searches: Array) -> SearchReport:
     return SearchReport(*(int(searches[name][0]) for name in SearchReport._fields))
 
 
+def turns_to_end(score: int) -> int | None:
+    """How far off a score puts a forced win, or negatively a forced loss."""
+    if abs(score) < DECIDED:
+        return None
+    return WIN - score if score > 0 else -WIN - score
+
+
 @kernel
-def begin(search: Search, max_nodes: int, seconds: float) -> None:
-    """Start a search, with an empty table."""
+def begin(search: Search, max_nodes: int, seconds: float, keep_table: bool) -> None:
+    """Start a search, with the last one's table or an empty one."""
     search.max_nodes = max_nodes
     search.nodes = search.depth = search.score = 0
     search.stopped = False
@@ -97,10 +104,11 @@ def begin(search: Search, max_nodes: int, seconds: float) -> None:
     if seconds < np.inf:
         search.deadline += read_clock()
         search.nodes_until_check = _NODES_BETWEEN_TIME_CHECKS
-    search.salt = hash_word(search.salt + 1)
+    if not keep_table:
+        search.salt = hash_word(search.salt + 1)
     # A small search keeps to a corner of the table, which stays in the processor's cache.
     slots = 1024
-    while slots < min(2 * max_nodes, TABLE_ENTRIES):
+    while slots < min((8 if keep_table else 2) * max_nodes, TABLE_ENTRIES):
         slots *= 2
     search.slot_mask = slots - 1
 

@@ -25,15 +25,12 @@ from jiumoku.agents.searching import (
     WIN,
     Limits,
     Search,
-    SearchReport,
     begin,
     probe,
     ranked,
-    report,
     spend_node,
     store,
     take_best,
-    workspace,
 )
 from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_at, count_empty
 from jiumoku.envs.compiled.intrinsics import copy_struct, trailing_zeros
@@ -207,11 +204,12 @@ def _play_search(
     limits: Limits,
     knowledge: Array,
     searches: Array,
+    keep_table: bool,
 ) -> None:
     search = searches[0]
     max_nodes, max_depth, seconds = limits
     for game in games:
-        begin(search, max_nodes, seconds)
+        begin(search, max_nodes, seconds, keep_table)
         copy_struct(search.position, positions[game])
         _deepen(search, knowledge[0], streams[game], max_depth)
         logs[0].length = 0
@@ -219,8 +217,14 @@ def _play_search(
 
 
 def play_search(
-    positions: Array, streams: Array, games: Array, logs: Array, limits: Limits
-) -> SearchReport:
-    searches = workspace(GomokuSearch)
-    _play_search(positions, streams, games, logs, limits, knowledge_for(Weights()), searches)
-    return report(searches)
+    positions: Array,
+    streams: Array,
+    games: Array,
+    logs: Array,
+    limits: Limits,
+    searches: Array,
+    keep_table: bool,
+) -> None:
+    _play_search(
+        positions, streams, games, logs, limits, knowledge_for(Weights()), searches, keep_table
+    )

@@ -24,11 +24,9 @@ from jiumoku.agents.searching import (
     WIN,
     Limits,
     Search,
-    SearchReport,
     begin,
     probe,
     ranked,
-    report,
     spend_node,
     store,
     take_best,
@@ -224,6 +222,7 @@ def _play(
     epsilon: float,
     weights: Array,
     searches: Array,
+    keep_table: bool,
 ) -> None:
     search, log = searches[0], logs[0]
     for game in games:
@@ -232,7 +231,7 @@ def _play(
         if draw_chance(stream, epsilon):
             finish_turn_randomly(position, stream, log)
             continue
-        begin(search, limits.nodes, limits.seconds)
+        begin(search, limits.nodes, limits.seconds, keep_table)
         copy_struct(search.stack[0], position)
         copy_struct(search.stream, stream)
         _deepen(search, weights[0], limits.depth)
@@ -241,12 +240,16 @@ def _play(
 
 
 def play_search(
-    positions: Array, streams: Array, games: Array, logs: Array, limits: Limits
-) -> SearchReport:
-    searches = workspace(JiuSearch)
+    positions: Array,
+    streams: Array,
+    games: Array,
+    logs: Array,
+    limits: Limits,
+    searches: Array,
+    keep_table: bool,
+) -> None:
     searches["is_greedy"] = False
-    _play(positions, streams, games, logs, limits, 0.0, as_struct(Weights()), searches)
-    return report(searches)
+    _play(positions, streams, games, logs, limits, 0.0, as_struct(Weights()), searches, keep_table)
 
 
 def play_greedy(
@@ -255,4 +258,4 @@ def play_greedy(
     searches = workspace(JiuSearch)
     searches["is_greedy"] = True
     limits = Limits(nodes=200_000, depth=1, seconds=np.inf)
-    _play(positions, streams, games, logs, limits, epsilon, as_struct(Weights()), searches)
+    _play(positions, streams, games, logs, limits, epsilon, as_struct(Weights()), searches, False)

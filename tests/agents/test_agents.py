@@ -61,7 +61,7 @@ def test_an_agent_pickled_in_mid_turn_plays_on_identically(spec):
     stored = pickle.dumps((agent, game))
     twin, twin_game = pickle.loads(stored)
     assert play_out(game, [agent] * 2).history == play_out(twin_game, [twin] * 2).history
-    assert len(stored) < 10_000
+    assert len(stored) < 100_000  # only the table's used entries
 
 
 def test_random_is_uniform():

@@ -1,0 +1,40 @@
+"""What the search and the evaluator make of a position."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Term(NamedTuple):
+    """One part of the evaluation: how often each side has it, and what that adds for the mover."""
+
+    name: str
+    own: int
+    opposing: int
+    score: int
+
+
+class Shape(NamedTuple):
+    """A named group of one seat's stones, given as actions."""
+
+    name: str
+    seat: int
+    points: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Every score is from the side to play."""
+
+    line: list[list[int]]
+    """The turns expected, each as its actions. The first is the best turn."""
+    score: int
+    """The search's score."""
+    ends_in: int | None
+    """Turns of both sides until a forced win, or their negative until a forced loss."""
+    depth: int
+    nodes: int
+    terms: list[Term]
+    """Their scores add up to the evaluation of the position as it stands."""
+    heat: dict[int, float]
+    """For the legal actions that are points, how promising each looks, from 0 to 1."""
+    shapes: list[Shape]

@@ -1,0 +1,3 @@
+"""The designed weights of Gomoku's evaluator."""
+
+DESIGNED = {"own": 130}

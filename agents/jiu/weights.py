@@ -1,0 +1,3 @@
+"""The designed weights of Jiu's evaluator, in hundredths of a stone."""
+
+DESIGNED = {"stone": 100}

@@ -1,0 +1,113 @@
+"""An evaluator's named weights, and the file that stores them."""
+
+import difflib
+import functools
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from jiumoku.agents.gomoku.weights import DESIGNED as GOMOKU_DESIGNED
+from jiumoku.agents.jiu.weights import DESIGNED as JIU_DESIGNED
+from jiumoku.envs.checks import as_integer, one_of, whole_number
+from jiumoku.envs.files import FilePath, read_text, write_atomically
+
+FORMAT = "jiumoku-weights"
+VERSION = 1
+MAX_WEIGHT = 10_000
+MAX_FILE_BYTES = 1 << 20
+
+_DESIGNED = {"gomoku": GOMOKU_DESIGNED, "jiu": JIU_DESIGNED}
+# Holds GAME-NAME.json for each shipped set but the designed one.
+_SHIPPED = Path(__file__).parent / "data"
+
+
+class Weights(Mapping[str, int]):
+    """Whole numbers by name, for "gomoku" or "jiu". Any left out keep their designed values."""
+
+    def __init__(self, game: str, values: Mapping[str, int] | None = None) -> None:
+        self._game = one_of("game", game, _DESIGNED)
+        self._values = dict(_DESIGNED[game])
+        for name, value in (values or {}).items():
+            if name not in self._values:
+                near = difflib.get_close_matches(str(name)[:100], self._values, 1)
+                hint = f": did you mean {near[0]!r}?" if near else ""
+                raise ValueError(f"{game} has no weight {name!r:.100}{hint}")
+            self._values[name] = whole_number(name, value, -MAX_WEIGHT, MAX_WEIGHT)
+        self._hash = hash(tuple(self._values.values()))
+
+    @property
+    def game(self) -> str:
+        return self._game
+
+    def __getitem__(self, name: str) -> int:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Weights) and self._values == other._values
+
+    def __repr__(self) -> str:
+        return f"Weights({self._game!r}, {self._values})"
+
+    @staticmethod
+    def shipped(game: str, name: str) -> "Weights":
+        """A set that comes with the package, such as "designed"."""
+        one_of("game", game, _DESIGNED)
+        return _load_shipped(game, one_of(f"the weights of {game}", name, shipped_names(game)))
+
+    @staticmethod
+    def load(path: FilePath) -> "Weights":
+        """Read a weights file. A ValueError starts with the path and names the fault."""
+        text = read_text(path, MAX_FILE_BYTES)
+        try:
+            return _from_json(json.loads(text, object_pairs_hook=_without_repeats))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(f"{path}: a weights file must be JSON: {error}") from None
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+
+    def save(self, path: FilePath) -> None:
+        stored = {"format": FORMAT, "version": VERSION, "game": self._game, "weights": self._values}
+        write_atomically(path, f"{json.dumps(stored, indent=2)}\n".encode())
+
+
+def shipped_names(game: str) -> list[str]:
+    files = sorted(_SHIPPED.glob(f"{game}-*.json"))
+    return ["designed", *(file.stem.removeprefix(f"{game}-") for file in files)]
+
+
+def is_shipped(name: object) -> bool:
+    return any(name in shipped_names(game) for game in _DESIGNED)
+
+
+@functools.cache
+def _load_shipped(game: str, name: str) -> Weights:
+    return Weights(game) if name == "designed" else Weights.load(_SHIPPED / f"{game}-{name}.json")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in values:
+            raise ValueError(f"{name!r:.100} is given twice")
+        values[name] = int(value) if isinstance(value, float) and value.is_integer() else value
+    return values
+
+
+def _from_json(stored: Any) -> Weights:
+    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        raise ValueError(f'this is not a weights file: it lacks "format": "{FORMAT}"')
+    if as_integer(version := stored.get("version")) != VERSION:
+        raise ValueError(f"only version {VERSION} of the format can be read, not {version!r:.99}")
+    if not isinstance(stored.get("weights"), dict):
+        raise ValueError('"weights" must hold names and numbers')
+    return Weights(stored.get("game", ""), stored["weights"])
