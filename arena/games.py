@@ -22,6 +22,8 @@ def parse_game(spec: str) -> tuple[type[Game], dict[str, Any]]:
             raise ValueError(f"{name} has no option {option!r}: its options are {', '.join(known)}")
     if sides := re.fullmatch(r"(\d{1,9}) ?[xX] ?(\d{1,9})", str(options.get("size"))):
         options["size"] = (int(sides[1]), int(sides[2]))
+    for option, value in options.items():
+        options[option] = {"true": True, "false": False}.get(str(value).lower(), value)
     return kind, options
 
 
@@ -39,5 +41,9 @@ def game_spec(game: Game) -> str:
     """The spec that names a game's size and rules in full."""
     rows, columns = game.size
     options = game.options | {"size": rows if rows == columns else f"{rows}x{columns}"}
-    listed = ",".join(f"{name}={value}" for name, value in options.items())
+    listed = ",".join(f"{name}={_spelt(value)}" for name, value in options.items())
     return f"{type(game).__name__.lower()}:{listed}"
+
+
+def _spelt(value: Any) -> str:
+    return "+".join(value) if isinstance(value, tuple) else str(value).lower()

@@ -28,7 +28,8 @@ EMPTY = 2
 NOBODY = -1
 
 # Why a game ended; the index into REASONS.
-PLAYING, FIVE, BOARD_FULL, NO_LEGAL_MOVE, TOO_FEW_STONES, QUIET_LIMIT, ILLEGAL_ACTION = range(7)
+PLAYING, FIVE, BOARD_FULL, NO_LEGAL_MOVE, TOO_FEW_STONES, QUIET_LIMIT = range(6)
+DOUBLE_DALIAN, FORMATION, NO_FORMATION_POSSIBLE, ILLEGAL_ACTION = range(6, 10)
 REASONS = (
     "",
     "five",
@@ -36,6 +37,9 @@ REASONS = (
     "no_legal_move",
     "too_few_stones",
     "quiet_limit",
+    "double_dalian",
+    "formation",
+    "no_formation_possible",
     "illegal_action",
 )
 

@@ -1,12 +1,12 @@
 """The Jiu board object."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT
-from jiumoku.envs.checks import Size, board_size, one_of, whole_number
+from jiumoku.envs.checks import Size, board_size, flag, one_of, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import empty_board
 from jiumoku.envs.drawing.scene import Scene
@@ -14,6 +14,7 @@ from jiumoku.envs.game import Game
 from jiumoku.envs.jiu import notation, rules
 from jiumoku.envs.jiu.notation import Turn
 from jiumoku.envs.jiu.observation import PLANES
+from jiumoku.envs.jiu.options import chosen_formations
 from jiumoku.envs.jiu.position import (
     BLACK,
     CHAIN,
@@ -26,9 +27,11 @@ from jiumoku.envs.jiu.position import (
     REMOVE,
     SELECT,
     SINGLE_JUMP_BANS,
+    VICTORIES,
     WHITE,
     Position,
 )
+from jiumoku.envs.jiu.shapes import shape_set
 
 MAX_QUIET_LIMIT = 1_000_000
 
@@ -42,6 +45,10 @@ class Jiu(Game):
             that cannot fly when its opponent can), "both" or "none".
         quiet_limit: this many battle turns in a row without a capture end the game.
         quiet_result: that ending is a "draw", or is won on the "count" of stones.
+        victory: "capture", or a further way to win: "double_dalian" or "formation".
+        formations: those that win under "formation": names, or a text such as "banner+knot".
+            The default is "auspicious", the eight auspicious ones; "lhasa" is a ninth.
+        line_captures: a move that ends in a full row or column removes two more stones.
     """
 
     planes = PLANES
@@ -56,6 +63,9 @@ class Jiu(Game):
         single_jump_ban: str = "stronger",
         quiet_limit: int = 100,
         quiet_result: str = "draw",
+        victory: str = "capture",
+        formations: str | Collection[str] | None = None,
+        line_captures: bool = False,
     ) -> None:
         rows, columns = board_size(size, 6, MAX_JIU_SIDE)
         if rows % 2 or columns % 2:
@@ -64,7 +74,13 @@ class Jiu(Game):
             "single_jump_ban": one_of("single_jump_ban", single_jump_ban, SINGLE_JUMP_BANS),
             "quiet_limit": whole_number("quiet_limit", quiet_limit, 1, MAX_QUIET_LIMIT),
             "quiet_result": one_of("quiet_result", quiet_result, QUIET_RESULTS),
+            "victory": one_of("victory", victory, VICTORIES),
         }
+        if victory == "formation":
+            options["formations"] = chosen_formations(formations, (rows, columns))
+        elif formations is not None:
+            raise ValueError(f"formations needs victory='formation', not {victory!r}")
+        options["line_captures"] = flag("line_captures", line_captures)
         self._create((rows, columns), options)
         self._set_up(empty_board(self.size))
 
@@ -92,6 +108,9 @@ class Jiu(Game):
         position["single_jump_ban"] = SINGLE_JUMP_BANS.index(options["single_jump_ban"])
         position["quiet_result"] = QUIET_RESULTS.index(options["quiet_result"])
         position["quiet_limit"] = options["quiet_limit"]
+        position["victory"] = VICTORIES.index(options["victory"])
+        position["formations"] = shape_set(options.get("formations", ()))
+        position["line_captures"] = options["line_captures"]
         rules.set_up(position, contents, self._origin is None)
 
     def _turns_backwards(self) -> Iterator[Turn]:

@@ -1,4 +1,4 @@
-"""Where a Jiu stone may go and what it earns there (rules 4 to 8 of docs/jiu.md)."""
+"""Where a Jiu stone may go and what it earns there (rules 4 to 8 and 13 of docs/jiu.md)."""
 
 from jiumoku.envs.board import (
     COLUMN_MASK,
@@ -13,6 +13,8 @@ from jiumoku.envs.board import (
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, STEPS, Position
+
+LINE_REMOVALS = 2
 
 
 @inline_kernel
@@ -122,8 +124,23 @@ def squares_closed(position: Position, seat: int, cell: int, vacated: int) -> in
     return squares
 
 
+@kernel
+def fills_line(position: Position, seat: int, cell: int, vacated: int) -> bool:
+    """Whether a stone on `cell`, having left `vacated` or NO_CELL, is in a full row or column."""
+    row, column = cell >> ROW_SHIFT, cell & COLUMN_MASK
+    in_row = position.points[seat, row] | (1 << column)
+    if in_row == (1 << position.columns) - 1 and (vacated == cell or vacated >> ROW_SHIFT != row):
+        return True
+    for other in range(position.rows):
+        if other != row and not _stays(position, seat, cell_at(other, column), vacated):
+            return False
+    return True
+
+
 @inline_kernel
 def removals_earned(position: Position, cell: int, vacated: int) -> int:
     """What the mover removes for ending its move on `cell`."""
-    squares = squares_closed(position, position.to_play, cell, vacated)
-    return min(squares, int(position.counts[1 - position.to_play]))
+    removals = squares_closed(position, position.to_play, cell, vacated)
+    if position.line_captures and fills_line(position, position.to_play, cell, vacated):
+        removals += LINE_REMOVALS
+    return min(removals, int(position.counts[1 - position.to_play]))

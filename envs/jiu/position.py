@@ -24,6 +24,8 @@ BAN_STRONGER, BAN_BOTH, BAN_NONE = range(3)
 SINGLE_JUMP_BANS = ("stronger", "both", "none")
 QUIET_DRAW, QUIET_COUNT = range(2)
 QUIET_RESULTS = ("draw", "count")
+BY_CAPTURE, BY_DOUBLE_DALIAN, BY_FORMATION = range(3)
+VICTORIES = ("capture", "double_dalian", "formation")
 
 
 class Position(Board):
@@ -36,6 +38,9 @@ class Position(Board):
     selected: int = field(np.int16)  # where the moving stone stands now
     jumps: int = field(np.int16)  # in this turn
     flies: Array = field(np.int8, 2)  # as judged at the start of this turn
+    victory: int = field(np.int8)
+    line_captures: int = field(np.int8)
+    formations: int = field(np.int32)  # the set of shapes that win
     jumped: Array = field(np.int32, BITBOARD_ROWS)  # bitboard of the stones jumped in this turn
 
 

@@ -1,8 +1,11 @@
 """Jiu's turns, action by action, and its endings. Rule numbers are those of docs/jiu.md."""
 
 from jiumoku.envs.board import (
+    DOUBLE_DALIAN,
     EMPTY,
+    FORMATION,
     NO_CELL,
+    NO_FORMATION_POSSIBLE,
     NO_LEGAL_MOVE,
     NOBODY,
     QUIET_LIMIT,
@@ -20,6 +23,7 @@ from jiumoku.envs.board import (
 )
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.jiu.matching import NO_PLACEMENT
 from jiumoku.envs.jiu.movement import (
     flying_count,
     has_jump,
@@ -30,6 +34,8 @@ from jiumoku.envs.jiu.movement import (
 )
 from jiumoku.envs.jiu.position import (
     BLACK,
+    BY_DOUBLE_DALIAN,
+    BY_FORMATION,
     CHAIN,
     MOVE,
     PLACE,
@@ -42,6 +48,7 @@ from jiumoku.envs.jiu.position import (
     centre_cells,
     stop_cell,
 )
+from jiumoku.envs.jiu.victories import formation_at, is_big_enough, wins_by_dalian
 
 FEWEST_STONES = 4
 
@@ -78,7 +85,7 @@ def set_up(positions: Array, contents: Array, in_layout: bool) -> None:
     if in_layout:
         _offer_placements(position)
     else:
-        _begin_battle_turn(position)
+        _begin_battle_turn(position, True)
 
 
 @kernel
@@ -108,12 +115,12 @@ def _place_stone(position: Position, cell: int) -> None:
     for centre in centre_cells(position):  # rule 3
         lift(position, WHITE if holds(position, WHITE, centre) else BLACK, centre)
     position.to_play = BLACK
-    _begin_battle_turn(position)
+    _begin_battle_turn(position, False)
 
 
 @kernel
-def _begin_battle_turn(position: Position) -> None:
-    """Judge who flies (rule 7) and whether the game is over (rules 9 and 10)."""
+def _begin_battle_turn(position: Position, follows_a_move: bool) -> None:
+    """Judge who flies (rule 7) and whether the game is over (rules 9 to 12)."""
     mover, other = position.to_play, 1 - position.to_play
     counts = position.counts
     position.phase = SELECT
@@ -127,6 +134,12 @@ def _begin_battle_turn(position: Position) -> None:
         finish(position, mover, TOO_FEW_STONES)
     elif count_legal(position) == 0:
         finish(position, other, NO_LEGAL_MOVE)
+    elif position.victory == BY_DOUBLE_DALIAN and follows_a_move and wins_by_dalian(position):
+        finish(position, other, DOUBLE_DALIAN)
+    elif position.victory == BY_FORMATION and not (
+        is_big_enough(position, WHITE) or is_big_enough(position, BLACK)
+    ):
+        finish(position, NOBODY, NO_FORMATION_POSSIBLE)
     elif position.quiet >= position.quiet_limit:
         winner = NOBODY
         if position.quiet_result == QUIET_COUNT and counts[WHITE] != counts[BLACK]:
@@ -178,7 +191,13 @@ def _jump_stone(position: Position, enemy: int) -> None:
 
 @kernel
 def _stop_stone(position: Position) -> None:
-    position.owed = removals_earned(position, position.selected, NO_CELL)
+    mover, stone = position.to_play, position.selected
+    if position.victory == BY_FORMATION and formation_at(position, mover, stone) != NO_PLACEMENT:
+        position.quiet = 0
+        _end_turn(position)
+        finish(position, mover, FORMATION)  # it came first, so it overrules any other ending
+        return
+    position.owed = removals_earned(position, stone, NO_CELL)
     captures = position.owed + position.jumps
     position.quiet = 0 if captures else position.quiet + 1
     _offer_removals(position)
@@ -190,10 +209,15 @@ def _offer_removals(position: Position) -> None:
     if position.owed:
         position.phase = REMOVE
         offer_all(position, 1 - position.to_play)
-        return
+    else:
+        _end_turn(position)
+
+
+@inline_kernel
+def _end_turn(position: Position) -> None:
     position.selected = NO_CELL
     position.jumps = 0
     clear(position.jumped)
     position.turns += 1
     position.to_play = 1 - position.to_play
-    _begin_battle_turn(position)
+    _begin_battle_turn(position, True)

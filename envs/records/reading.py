@@ -3,6 +3,7 @@
 A reader raises a plain ValueError with the cause, and the place is added in one spot.
 """
 
+import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -79,4 +80,4 @@ class Reading:
 
 @cache
 def _option_names(kind: type[Game]) -> tuple[str, ...]:
-    return tuple(kind().options)
+    return tuple(inspect.signature(kind).parameters)
