@@ -1,25 +1,43 @@
 """Jiu's engine: from the caller's settings to the kernels, and back."""
 
+import functools
 from typing import ClassVar
 
+import numpy as np
+
 from jiumoku.agents.analysis import Analysis
-from jiumoku.agents.jiu import search
-from jiumoku.agents.searching import Limits, Search, report, turns_to_end
+from jiumoku.agents.jiu.algorithm.search import GREEDY, SELECTIVE, JiuSearch
+from jiumoku.agents.jiu.algorithm.turns import play_turns
+from jiumoku.agents.jiu.knowledge.situations import STYLES
+from jiumoku.agents.jiu.knowledge.tables import arrange
+from jiumoku.agents.searching import Limits, Search, report, turns_to_end, workspace
 from jiumoku.agents.weights import Weights
+from jiumoku.envs.checks import one_of
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.verbs import plan_turn
 
+_GREEDY_LIMITS = Limits(nodes=200_000, depth=1, seconds=np.inf)
+TUNING = [2,1, 50,15, 50,20, 50,10, 50, 100,100, 0, 64,50, 2,600, 3,60,200,200, 3]
+
+@functools.lru_cache(maxsize=16)
+def _knowledge(weights: Weights, style: str) -> Array:
+    k = arrange(weights, style)
+    k["tuning"][0, :len(TUNING)] = TUNING
+    return k
+
 
 class JiuEngine:
-    search_struct: ClassVar[type[Search]] = search.JiuSearch
+    search_struct: ClassVar[type[Search]] = JiuSearch
 
     def __init__(self, weights: Weights | None, *, style: str = "neutral") -> None:
-        self._weights = weights
+        self._weights = Weights.shipped("jiu", "designed") if weights is None else weights
+        self._style = one_of("style", style, STYLES)
 
     def play_greedy(
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
     ) -> None:
-        search.play_greedy(positions, streams, games, logs, epsilon)
+        scratch = workspace(JiuSearch), _knowledge(self._weights, self._style)
+        play_turns(positions, streams, games, logs, *scratch, _GREEDY_LIMITS, GREEDY, epsilon, False)
 
     def play_search(
         self,
@@ -31,14 +49,5 @@ class JiuEngine:
         searches: Array,
         keep_table: bool,
     ) -> None:
-        search.play_search(positions, streams, games, logs, limits, searches, keep_table)
-
-    def analyse(
-        self, positions: Array, streams: Array, limits: Limits, searches: Array
-    ) -> Analysis:
-        def play(*arguments: Array) -> None:
-            search.play_search(*arguments, limits, searches, False)  # type: ignore[call-arg]
-
-        turn = plan_turn(play, positions, streams)
-        nodes, depth, score = report(searches)
-        return Analysis([turn], score, turns_to_end(score), depth, nodes, [], {}, [])
+        scratch = searches, _knowledge(self._weights, self._style)
+        play_turns(positions, streams, games, logs, *scratch, limits, SELECTIVE, 0.0, keep_table)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jiumoku.agents.jiu.moves import (
+from jiumoku.agents.jiu.algorithm.moves import (
     MAX_MOVES,
     list_moves,
     make_logged_move,

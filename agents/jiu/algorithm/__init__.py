@@ -1,0 +1,1 @@
+"""How a turn is chosen: the evaluator, the order of moves and the search."""

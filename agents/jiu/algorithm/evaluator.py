@@ -1,0 +1,64 @@
+"""The staged evaluation: each side's counts, times the weights for its situation."""
+
+from jiumoku.agents.jiu.knowledge.plans import Plans, progress
+from jiumoku.agents.jiu.knowledge.situations import battle_facts, layout_facts
+from jiumoku.agents.jiu.knowledge.tables import Knowledge
+from jiumoku.agents.jiu.perception.battle import BattleShapes, battle_shapes
+from jiumoku.agents.jiu.perception.layout import layout_shapes
+from jiumoku.agents.jiu.perception.points import weigh
+from jiumoku.agents.searching import DECIDED
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, QUIET_COUNT, Position
+
+# Beyond this a lead counts for a quarter, so that a rout stays below a win and still has a slope.
+_ROUT = 15_000
+# What the quiet limit is worth to the side with more stones, when it is won on the count.
+_WIN_ON_COUNT = 2_000
+
+
+@inline_kernel
+def can_close(mover: BattleShapes) -> bool:
+    return mover.ready_gate + mover.jump_gate > 0
+
+
+@inline_kernel
+def _layout_lead(position: Position, knowledge: Knowledge) -> int:
+    lead = 0
+    for seat in (1 - position.to_play, 0 + position.to_play):
+        weights = knowledge.layout[layout_facts(position, seat)]
+        lead = weigh(layout_shapes(position, seat), weights) - lead
+    return lead
+
+
+@inline_kernel
+def _battle_lead(position: Position, knowledge: Knowledge, plans: Plans) -> int:
+    mover, other = position.to_play, 1 - position.to_play
+    own, theirs = battle_shapes(position, mover), battle_shapes(position, other)
+    is_closing = can_close(own)
+    lead = weigh(own, knowledge.battle[battle_facts(position, mover, is_closing)])
+    lead -= weigh(theirs, knowledge.battle[battle_facts(position, other, is_closing)])
+    if position.victory == BY_FORMATION:
+        lead += weigh(progress(plans, position, mover), knowledge.formation)
+        lead -= weigh(progress(plans, position, other), knowledge.formation)
+    return lead
+
+
+@inline_kernel
+def _mind_quiet_limit(position: Position, lead: int) -> int:
+    """Move a lead half way to the limit's result as that nears, so no capture is put off."""
+    result = 0
+    if position.quiet_result == QUIET_COUNT:
+        more = position.counts[position.to_play] - position.counts[1 - position.to_play]
+        result = _WIN_ON_COUNT * max(-1, min(more, 1))
+    return lead + int((result - lead) * position.quiet / (2 * position.quiet_limit))
+
+
+@kernel
+def evaluate(position: Position, knowledge: Knowledge, plans: Plans) -> int:
+    """The worth of a position at the start of a turn, to the side to play."""
+    if position.phase == PLACE:
+        lead = _layout_lead(position, knowledge)
+    else:
+        lead = _battle_lead(position, knowledge, plans)
+    size = min(abs(lead), _ROUT + (abs(lead) - _ROUT) // 4, DECIDED - 1) if abs(lead) > _ROUT else abs(lead)
+    return _mind_quiet_limit(position, size if lead > 0 else -size)

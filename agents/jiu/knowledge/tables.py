@@ -1,0 +1,71 @@
+"""Named weights, arranged as the kernels read them."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from jiumoku.agents.jiu.knowledge.plans import Progress
+from jiumoku.agents.jiu.knowledge.situations import (
+    BATTLE_FACTS,
+    BATTLE_SITUATIONS,
+    LAYOUT_FACTS,
+    STYLES,
+    layout_situations,
+)
+from jiumoku.agents.jiu.perception.battle import BattleShapes
+from jiumoku.agents.jiu.perception.layout import LayoutShapes
+from jiumoku.agents.jiu.perception.motifs import Landing, Leaving, Placing, Removing, Stepping
+from jiumoku.envs.compiled.structs import Array, Struct, field
+
+MOTIFS = {
+    "place": Placing._fields,
+    "step": Stepping._fields,
+    "remove": Removing._fields,
+    "leave": Leaving._fields,
+    "land": Landing._fields,
+}
+# Ranks are summed in 16 bits, which this keeps from overflowing.
+MAX_HINT = 1000
+
+
+class Knowledge(Struct):
+    # By a side's facts, then in the order of the counts.
+    layout: Array = field(np.int64, LAYOUT_FACTS, len(LayoutShapes._fields))
+    battle: Array = field(np.int64, BATTLE_FACTS, len(BattleShapes._fields))
+    formation: Array = field(np.int64, len(Progress._fields))
+    opening: int = field(np.int64)
+    style: int = field(np.int64)
+    # The hints that order moves.
+    place: Array = field(np.int16, len(Placing._fields))
+    step: Array = field(np.int16, len(Stepping._fields))
+    remove: Array = field(np.int16, len(Removing._fields))
+    leave: Array = field(np.int16, len(Leaving._fields))
+    land: Array = field(np.int16, len(Landing._fields))
+    capture: int = field(np.int64)
+    tuning: Array = field(np.int64, 32)
+
+
+def _by_facts(
+    weights: Mapping[str, int],
+    situations: Mapping[str, Callable[[int], bool]],
+    counts: Sequence[str],
+    facts: int,
+) -> Array:
+    applies = [[holds(fact) for holds in situations.values()] for fact in range(facts)]
+    values = [[weights.get(situation + name, 0) for name in counts] for situation in situations]
+    return np.array(applies, np.int64) @ np.array(values)
+
+
+def arrange(weights: Mapping[str, int], style: str) -> Array:
+    """One `Knowledge`. A situation and a count with no weight between them add nothing."""
+    knowledge = Knowledge.zeros()
+    in_layout = layout_situations(style)
+    knowledge["layout"] = _by_facts(weights, in_layout, LayoutShapes._fields, LAYOUT_FACTS)
+    knowledge["battle"] = _by_facts(weights, BATTLE_SITUATIONS, BattleShapes._fields, BATTLE_FACTS)
+    knowledge["formation"] = [weights[f"formation_{name}"] for name in Progress._fields]
+    knowledge["opening"], knowledge["style"] = weights["opening_line"], STYLES.index(style)
+    for kind, motifs in MOTIFS.items():
+        hints = [weights[f"order_{kind}_{motif}"] for motif in motifs]
+        knowledge[kind] = np.clip(hints, -MAX_HINT, MAX_HINT)
+    knowledge["capture"] = weights["order_capture"]
+    return knowledge

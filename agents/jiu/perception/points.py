@@ -1,0 +1,193 @@
+"""`Points`, a set of points that fills one LLVM vector. Its operations work only in kernels.
+
+Row `r` lies in word `r % 8` of eight, from bit `21 * (r // 8)`. A step sideways is then a shift of
+every word, and a step up or down a rotation of the words. Three spare bits follow each row, so a
+point that is moved off the board never reaches another row. A *spot* is a point's bit in the vector.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, Protocol, cast
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.compiled.vectors import BITBOARD_ROWS, WORD_BITS
+
+WORDS = 8
+ROW_BITS = 21
+SPOTS = WORDS * WORD_BITS
+
+_WORD = ir.IntType(WORD_BITS)
+_VECTOR = ir.VectorType(_WORD, WORDS)
+_RANKS = ir.VectorType(ir.IntType(16), WORD_BITS)
+
+
+class Points(Protocol):
+    def __and__(self, other: "Points") -> "Points": ...
+    def __or__(self, other: "Points") -> "Points": ...
+    def __xor__(self, other: "Points") -> "Points": ...
+    def __invert__(self) -> "Points": ...
+
+
+class _PointsType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Points")
+
+
+class _PointsModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+register_model(_PointsType)(_PointsModel)
+_POINTS = _PointsType()
+
+
+def _define_operator(function: Any, instruction: str, arity: int) -> None:
+    def binary(left: Any, right: Any) -> Any:
+        return _POINTS if left == right == _POINTS else None
+
+    def unary(operand: Any) -> Any:
+        return _POINTS if operand == _POINTS else None
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return getattr(builder, instruction)(*args)
+
+    type_callable(function)(lambda context: unary if arity == 1 else binary)
+    lower_builtin(function, *[_PointsType] * arity)(generate)
+
+
+_define_operator(operator.invert, "not_", 1)
+for _name, _instruction in (("and", "and_"), ("or", "or_"), ("xor", "xor")):
+    _define_operator(getattr(operator, f"__{_name}__"), _instruction, 2)
+    _define_operator(getattr(operator, f"__i{_name}__"), _instruction, 2)
+
+
+def _of_points(result: Any, emit: Callable[[Any, Any], Any]) -> Any:
+    def declare(typing_context: Any, points: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return emit(builder, args[0])
+
+        return result(_POINTS), generate
+
+    return intrinsic(declare)
+
+
+def _rotate_words(builder: Any, vector: Any, by: int) -> Any:
+    order = ir.VectorType(ir.IntType(32), WORDS)([(word + by) % WORDS for word in range(WORDS)])
+    return builder.shuffle_vector(vector, vector, order)
+
+
+def _emit_above(builder: Any, vector: Any) -> Any:
+    """The word that wraps round holds the rows of the next eight."""
+    return builder.lshr(_rotate_words(builder, vector, 1), _VECTOR([0] * (WORDS - 1) + [ROW_BITS]))
+
+
+def _emit_below(builder: Any, vector: Any) -> Any:
+    return builder.shl(_rotate_words(builder, vector, -1), _VECTOR([ROW_BITS] + [0] * (WORDS - 1)))
+
+
+def _call_llvm(builder: Any, name: str, result: Any, vector: Any) -> Any:
+    declared = ir.FunctionType(result, [vector.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, declared, name), [vector])
+
+
+def _emit_count(builder: Any, vector: Any) -> Any:
+    """Each word's count fits a byte, and processors add up bytes in one instruction."""
+    counts = _call_llvm(builder, "llvm.ctpop.v8i64", _VECTOR, vector)
+    narrow = builder.trunc(counts, ir.VectorType(ir.IntType(8), WORDS))
+    wide = builder.zext(narrow, ir.VectorType(ir.IntType(32), WORDS))
+    total = _call_llvm(builder, "llvm.vector.reduce.add.v8i32", ir.IntType(32), wide)
+    return builder.zext(total, _WORD)
+
+
+def _emit_used_words(builder: Any, vector: Any) -> Any:
+    used = builder.icmp_unsigned("!=", vector, _VECTOR(None))
+    return builder.zext(builder.bitcast(used, ir.IntType(WORDS)), _WORD)
+
+
+def _declare_from_bitboard(typing_context: Any, bitboard: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(bitboard)(context, builder, args[0]).data
+        eights = builder.bitcast(data, ir.VectorType(ir.IntType(32), WORDS).as_pointer())
+        vector = _VECTOR(None)
+        for eight in range(BITBOARD_ROWS // WORDS):
+            rows = builder.zext(builder.load(builder.gep(eights, [_WORD(eight)]), align=4), _VECTOR)
+            vector = builder.or_(vector, builder.shl(rows, _VECTOR([eight * ROW_BITS] * WORDS)))
+        return vector
+
+    return _POINTS(bitboard), generate
+
+
+def _declare_from_word(typing_context: Any, index: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.insert_element(_VECTOR(None), args[1], args[0])
+
+    return _POINTS(types.int64, types.int64), generate
+
+
+def _declare_word_of(typing_context: Any, points: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.extract_element(*args)
+
+    return types.int64(_POINTS, types.int64), generate
+
+
+def _elements(context: Any, builder: Any, kind: Any, array: Any, count: int) -> list[Any]:
+    data = context.make_array(kind)(context, builder, array).data
+    return [builder.load(builder.gep(data, [_WORD(index)])) for index in range(count)]
+
+
+def _declare_weigh(typing_context: Any, counts: Any, weights: Any) -> Any:
+    """The dot product of a tuple of integers and an int64 array, with no loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        total = _WORD(0)
+        for index, weight in enumerate(_elements(context, builder, weights, args[1], len(counts))):
+            total = builder.add(total, builder.mul(builder.extract_value(args[0], index), weight))
+        return total
+
+    return types.int64(counts, weights), generate
+
+
+def _declare_rank_spots(typing_context: Any, ranks: Any, motifs: Any, weights: Any) -> Any:
+    """Give every spot, in int16 `ranks`, the summed int16 `weights` of the `motifs` that hold it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        out = context.make_array(ranks)(context, builder, args[0]).data
+        stored = builder.bitcast(cgutils.alloca_once_value(builder, args[1]), _WORD.as_pointer())
+        first = ir.VectorType(ir.IntType(32), WORD_BITS)(None)
+        with cgutils.for_range(builder, _WORD(WORDS)) as word:
+            total = _RANKS(None)
+            amounts = _elements(context, builder, weights, args[2], len(motifs))
+            for index, amount in enumerate(amounts):
+                address = builder.gep(stored, [builder.add(word.index, _WORD(index * WORDS))])
+                held = builder.bitcast(builder.load(address), ir.VectorType(ir.IntType(1), 64))
+                alone = builder.insert_element(_RANKS(None), amount, _WORD(0))
+                more = builder.add(total, builder.shuffle_vector(alone, alone, first))
+                total = builder.select(held, more, total)
+            target = builder.gep(builder.bitcast(out, _RANKS.as_pointer()), [word.index])
+            builder.store(total, target, align=2)
+
+    return types.none(ranks, motifs, weights), generate
+
+
+_Shift = Callable[[Points], Points]
+_ONE = _VECTOR([1] * WORDS)
+above: _Shift = _of_points(_POINTS, _emit_above)
+below: _Shift = _of_points(_POINTS, _emit_below)
+left_of: _Shift = _of_points(_POINTS, lambda builder, vector: builder.lshr(vector, _ONE))
+right_of: _Shift = _of_points(_POINTS, lambda builder, vector: builder.shl(vector, _ONE))
+count: Callable[[Points], int] = _of_points(types.int64, _emit_count)
+# A bit for each word that holds a point, so 0 for the empty set.
+used_words: Callable[[Points], int] = _of_points(types.int64, _emit_used_words)
+from_bitboard = cast(Callable[[Array], Points], intrinsic(_declare_from_bitboard))
+from_word = cast(Callable[[int, int], Points], intrinsic(_declare_from_word))
+word_of = cast(Callable[[Points, int], int], intrinsic(_declare_word_of))
+weigh = cast(Callable[[tuple[int, ...], Array], int], intrinsic(_declare_weigh))
+rank_spots = cast(
+    Callable[[Array, tuple[Points, ...], Array], None], intrinsic(_declare_rank_spots)
+)
