@@ -6,15 +6,13 @@ import tempfile
 from pathlib import Path
 
 from jiumoku.envs import Game, Jiu
+from jiumoku.envs.checks import writable_file
 from jiumoku.envs.records import RecordError, write_records
 
 
 def check_save_path(path: Path, game: Game) -> None:
     """Refuse now a path that would fail after an hour's play. The file is not touched."""
-    if not path.parent.is_dir():
-        raise ValueError(f"cannot save to {path}: there is no folder {path.parent}")
-    if path.is_dir():
-        raise ValueError(f"cannot save to {path}: it is a folder")
+    writable_file(path)
     try:
         # A trial, so that only the writers need know what each format can hold.
         with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
