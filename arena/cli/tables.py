@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from jiumoku.arena.games import game_spec
+from jiumoku.arena.report.figures import duration, interval, percent, signed, tally
 from jiumoku.arena.results import FORFEITS, Results, Score
 
 _FORFEITS_SHOWN = 5
+# The page's typography is not in every terminal's encoding.
+_TO_ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{MICRO SIGN}": "u"})
 
 
 def describe(results: Results) -> str:
@@ -28,17 +31,21 @@ def describe(results: Results) -> str:
 
 def _match(results: Results, score: Score) -> list[str]:
     seats = zip(results.game.colours, score.by_seat, strict=True)
-    rows = [[f"as {colour.capitalize()}", *map(str, tally)] for colour, tally in seats]
+    rows = [[f"as {colour.capitalize()}", *map(str, counts)] for colour, counts in seats]
     rows.append(["in all", str(score.wins), str(score.draws), str(score.losses)])
     times = (score.seconds_per_turn, score.opponent_seconds_per_turn)
+    low, high = percent(score.score_low), percent(score.score_high)
+    figures = [
+        f"Score           {percent(score.score)} ({low} to {high})",
+        f"Elo             {_elo(score)}",
+        f"Distinct games  {score.distinct_games}",
+        f"Time a turn     {' against '.join(map(duration, times))}",
+    ]
     lines = [
         f"{score.player} against {score.opponent}",
         *_table(["", "won", "drawn", "lost"], rows),
         "",
-        f"Score           {score.score:.1%} ({score.score_low:.1%} to {score.score_high:.1%})",
-        f"Elo             {_elo(score.elo, score.elo_low, score.elo_high)}",
-        f"Distinct games  {score.distinct_games}",
-        f"Time a turn     {' against '.join(map(_duration, times))}",
+        *(line.translate(_TO_ASCII) for line in figures),
     ]
     if sprt := results.sprt:
         verdict = {
@@ -55,19 +62,19 @@ def _tournament(results: Results) -> list[str]:
     ratings = [
         [
             rating.name,
-            f"{rating.elo:+.0f}",
-            _span(rating.elo_low, rating.elo_high),
-            f"{rating.score:.1%}",
-            f"{rating.wins}-{rating.draws}-{rating.losses}",
-            _duration(rating.seconds_per_turn),
+            signed(rating.elo),
+            interval(rating),
+            percent(rating.score),
+            tally(rating),
+            duration(rating.seconds_per_turn),
         ]
         for rating in results.ratings()
     ]
     pairings = [
         [
             f"{score.player} against {score.opponent}",
-            f"{score.wins}-{score.draws}-{score.losses}",
-            _elo(score.elo, score.elo_low, score.elo_high),
+            tally(score),
+            _elo(score),
             str(score.distinct_games),
         ]
         for score in results.scores()
@@ -81,25 +88,14 @@ def _tournament(results: Results) -> list[str]:
     ]
 
 
-def _elo(elo: float | None, low: float | None, high: float | None) -> str:
-    return (
-        f"{_span(low, high)} (a clean sweep)" if elo is None else f"{elo:+.0f} ({_span(low, high)})"
-    )
-
-
-def _span(low: float | None, high: float | None) -> str:
-    if low is None:
-        return "unbounded" if high is None else f"at most {high:+.0f}"
-    return f"at least {low:+.0f}" if high is None else f"{low:+.0f} to {high:+.0f}"
-
-
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "none"
-    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+def _elo(score: Score) -> str:
+    if score.elo is None:
+        return f"{interval(score)} (a clean sweep)"
+    return f"{signed(score.elo)} ({interval(score)})"
 
 
 def _table(header: list[str], rows: Sequence[list[str]]) -> list[str]:
+    rows = [[name, *(cell.translate(_TO_ASCII) for cell in cells)] for name, *cells in rows]
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     return [
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
