@@ -6,6 +6,7 @@ from typing import Any
 
 from jiumoku.agents.specs import parse_spec
 from jiumoku.envs import Game, Gomoku, Jiu
+from jiumoku.envs.jiu.options import without_unused
 
 KINDS: dict[str, type[Game]] = {"gomoku": Gomoku, "jiu": Jiu}
 
@@ -40,7 +41,8 @@ def make_game(game: str | Game) -> Game:
 def game_spec(game: Game) -> str:
     """The spec that names a game's size and rules in full."""
     rows, columns = game.size
-    options = game.options | {"size": rows if rows == columns else f"{rows}x{columns}"}
+    size = rows if rows == columns else f"{rows}x{columns}"
+    options = without_unused(game.options) | {"size": size}
     listed = ",".join(f"{name}={_spelt(value)}" for name, value in options.items())
     return f"{type(game).__name__.lower()}:{listed}"
 

@@ -101,4 +101,5 @@ def _jiu_marks(game: Jiu) -> dict[str, Any]:
         "paths": [turn.path for turn in turns],
         "captured": [turn.jumped + turn.removed for turn in turns],
         "layoutEnd": 0 if game.phase == "place" else placements,
+        "winningStones": [point for shape in game._winning_shapes() for point in shape.points],
     }

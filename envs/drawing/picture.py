@@ -68,6 +68,8 @@ def draw(scene: Scene, guides: Guides = NO_GUIDES) -> Image.Image:
     for point in (*scene.captured, *scene.forbidden):
         stamp(_cross(), point)
     _draw_line(picture, scene.winning_line, columns, _RED, 3)
+    for point in scene.winning_stones:
+        stamp(_ring(_RED, 2.5), point)
     if scene.selected is not None:
         stamp(_ring(_BLUE), scene.selected)
     elif scene.path:

@@ -21,6 +21,7 @@ class Scene:
     captured_symbol: str = "O"
     forbidden: Collection[int] = ()
     winning_line: Sequence[int] = ()
+    winning_stones: Collection[int] = ()
 
     def as_text(self) -> str:
         """(X) is the last move, [X] the selected stone, * a capture and # a forbidden point."""

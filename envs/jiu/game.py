@@ -5,13 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT
+from jiumoku.envs.board import COLUMN_MASK, DOUBLE_DALIAN, EMPTY, FORMATION, NO_CELL, ROW_SHIFT
 from jiumoku.envs.checks import Size, board_size, flag, one_of, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import empty_board
 from jiumoku.envs.drawing.scene import Scene
-from jiumoku.envs.game import Game
+from jiumoku.envs.game import Game, Outcome
 from jiumoku.envs.jiu import notation, rules
+from jiumoku.envs.jiu.matching import Match, describe, list_shapes
 from jiumoku.envs.jiu.notation import Turn
 from jiumoku.envs.jiu.observation import PLANES
 from jiumoku.envs.jiu.options import chosen_formations
@@ -32,6 +33,7 @@ from jiumoku.envs.jiu.position import (
     Position,
 )
 from jiumoku.envs.jiu.shapes import shape_set
+from jiumoku.envs.jiu.victories import winners_dalian
 
 MAX_QUIET_LIMIT = 1_000_000
 
@@ -94,6 +96,10 @@ class Jiu(Game):
         white, black = self._positions["counts"][0].tolist()
         return white, black
 
+    def shapes(self) -> list[Match]:
+        """Every named shape on the board, as (name, seat, points, gaps), White's first."""
+        return list_shapes(self._positions)
+
     def turns(self) -> list[str]:
         turns = list(self._turns_backwards())[::-1]
         if turns and self._is_mid_turn():  # a game from a batch may have begun in mid-turn
@@ -152,6 +158,8 @@ class Jiu(Game):
         else:
             self._push_point(turn.path[1])
         owed = self._field("owed")
+        if turn.removed and self._field("reason") == FORMATION:
+            raise ValueError(f"the {self._winning_shapes()[0].name} wins at once, with no removal")
         if len(turn.removed) != owed:
             raise ValueError(f"the move earns {_removals(owed)}, but FC lists {len(turn.removed)}")
         for point in turn.removed:
@@ -242,7 +250,25 @@ class Jiu(Game):
             selected=None if selected == NO_CELL else self._point_of(selected),
             captured=last.jumped + last.removed,
             captured_symbol=self._symbols()[victim],
+            winning_stones=[point for shape in self._winning_shapes() for point in shape.points],
         )
+
+    def _status(self, forfeit: Outcome | None = None) -> str:
+        status = super()._status(forfeit)
+        if forfeit is None and self._field("reason") == FORMATION:
+            return f"{status}, the {self._winning_shapes()[0].name}"
+        return status
+
+    def _winning_shapes(self) -> list[Match]:
+        """The two dalian or the formation that ended the game, if any did."""
+        winner, reason = self._field("winner"), self._field("reason")
+        if reason == DOUBLE_DALIAN:
+            return [describe(it, winner, self.size[1]) for it in winners_dalian(self._positions)]
+        if reason != FORMATION:
+            return []
+        moved = set(next(self._turns_backwards(), Turn()).path[-1:])  # unknown in a batch's game
+        built = list_shapes(self._positions, self._options["formations"])
+        return [shape for shape in built if shape.seat == winner and moved <= {*shape.points}][:1]
 
     def _centre(self) -> tuple[int, ...]:
         return tuple(Jiu(self.size).legal_actions())

@@ -1,4 +1,4 @@
-"""The checks on Jiu's choice of formations."""
+"""Jiu's optional rules as users name them."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,6 +7,12 @@ from jiumoku.envs.checks import one_of
 from jiumoku.envs.jiu.shapes import AUSPICIOUS, FORMATIONS, stones_in
 
 _GROUPS = {name: (name,) for name in FORMATIONS} | {"auspicious": AUSPICIOUS}
+_OFF = (("victory", "capture"), ("line_captures", False))
+
+
+def without_unused(options: dict[str, Any]) -> dict[str, Any]:
+    """A game's options as specs and records state them: an optional rule only if it is played."""
+    return {name: value for name, value in options.items() if (name, value) not in _OFF}
 
 
 def chosen_formations(value: Any, size: tuple[int, int]) -> tuple[str, ...]:

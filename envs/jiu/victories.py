@@ -46,6 +46,12 @@ def two_dalian(position: Position, seat: int) -> tuple[int, int]:
     return NO_PLACEMENT, NO_PLACEMENT
 
 
+@kernel
+def winners_dalian(positions: Array) -> tuple[int, int]:
+    """Those that won the game in `positions[0]`."""
+    return two_dalian(positions[0], positions[0].winner)
+
+
 @inline_kernel
 def wins_by_dalian(position: Position) -> bool:
     """Whether the side that has just moved has won. For the start of a turn."""

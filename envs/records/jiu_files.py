@@ -132,6 +132,7 @@ def _lay_out(body: str, facts: Facts, reading: Reading) -> Replay:
             contents.flat[list(game._centre())] = EMPTY
             diagram = write_diagram(contents, Jiu._symbols())
             replay.game = Jiu.from_diagram(diagram, BLACK, **game.options)
+            replay.is_irregular = True
             break
     return replay
 
@@ -150,7 +151,7 @@ def _play(replay: Replay, body: str) -> None:
     if any(seat != mover for seat, _ in path) or any(seat == mover for seat, _ in taken):
         raise ValueError(f"{shown(body)} mixes the colours: White is lower case, Black upper case")
     errors = []
-    for meaning in _meanings(turn):
+    for meaning in _meanings(turn)[:: -1 if rest.startswith(",") else 1]:
         try:
             replay.game.push_turn(notation.write_turn(meaning, size))
         except IllegalActionError as error:
@@ -164,7 +165,8 @@ def _meanings(turn: Turn) -> list[Turn]:
     """The ways to split a turn's captures into stones jumped and stones removed.
 
     A flight over an enemy stone that then removes it looks like a jump. Only one of the two can
-    be legal, since the jump would earn the same removals as well.
+    be legal, since the jump would earn the same removals as well, unless it builds a formation.
+    So in a game for formations we write such a flight with an empty field where jumps would be.
     """
     jumped = [(start + end) // 2 for start, end in pairwise(turn.path)]
     removed = turn.removed.copy()
@@ -211,6 +213,9 @@ def _write_game(record: GameRecord) -> str:
     for number, seat, turn in turns:
         path = "-".join(stone(seat, point) for point in turn.path)
         taken = [stone(1 - seat, point) for point in turn.jumped + turn.removed]
+        looks_like_jump = not turn.jumped and [2 * p for p in turn.removed] == [sum(turn.path)]
+        if looks_like_jump and record.options["victory"] == "formation":
+            taken.insert(0, "")
         lines.append(",".join([str(number), path, *taken]))
     lines.append(f"{turns[-1][0] + 1 if turns else 1},{_END}")
     return "".join(f"{line};\n" for line in lines)

@@ -25,6 +25,7 @@ class Replay:
     reading: Reading
     number: int = 0  # of the latest turn; 0 in the layout
     has_moved: bool = False
+    is_irregular: bool = False  # its layout broke the rules, so no referee watched it
     _centre_taken: int | None = None
 
     def place(self, point: int) -> None:
@@ -56,8 +57,16 @@ class Replay:
 
     def begin_move(self, seat: int) -> None:
         game, self.has_moved = self.game, True
-        if seat != game.to_play and not game.outcome():
-            raise ValueError(f"{game._colour(seat)} moves on {game._colour(game.to_play)}'s turn")
+        if game.outcome():
+            raise ValueError(f"the game is over ({game._status()})")
+        if seat == game.to_play:
+            return
+        cause = f"{game._colour(seat)} moves on {game._colour(game.to_play)}'s turn"
+        if not self.is_irregular:
+            raise ValueError(cause)
+        note = f"{cause}, so the game is loaded from this position, without the earlier turns"
+        self.reading.warnings.append(self.reading.message(note))
+        self.game = Jiu.from_diagram(game.diagram(), seat, **game.options)
 
     def record(self) -> GameRecord:
         return GameRecord.from_game(self.game, self.players)

@@ -71,7 +71,9 @@ class Reading:
         game = begin(kind, hints | self.options | facts.options, facts.start)
         if any(facts.options.get(name, value) != value for name, value in self.options.items()):
             # 15 and (15, 15) agree, so compare the options as games give them back.
-            wanted = kind(**hints | facts.options | self.options).options
+            # The file's formations are left out, as they would not go with another victory.
+            rest = {name: value for name, value in facts.options.items() if name != "formations"}
+            wanted = kind(**hints | rest | self.options).options
             for name, stated in game.options.items():
                 if name in self.options and wanted[name] != stated:
                     raise ValueError(f"the file says {name}={stated!r}, not {self.options[name]!r}")

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 from jiumoku.envs.game import Game
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.jiu.options import without_unused
 from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players, Start
 from jiumoku.envs.records.text import plain, shown
 
@@ -35,7 +36,7 @@ class Facts:
 def write_tag(record: GameRecord) -> str:
     if max(map(len, record.players)) > MAX_NAME_LENGTH:
         raise ValueError(f"a player's name is over {MAX_NAME_LENGTH:,} characters")
-    options = record.options
+    options = without_unused(record.options)
     fields = {"size": "{}x{}".format(*options.pop("size"))}
     fields |= {name: _write_value(value) for name, value in options.items()}
     fields |= {c: escape(n) for c, n in zip(record.kind.colours, record.players, strict=True) if n}

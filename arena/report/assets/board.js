@@ -67,7 +67,8 @@ function drawBoard(svg) {
   return layer;
 }
 
-function drawPosition(layer, contents, { path, captured, victim, winningLine, isOpening }) {
+function drawPosition(layer, contents, marks) {
+  const { path, captured, victim, winningLine, winningStones, isOpening } = marks;
   const stones = [...contents].flatMap((content, point) =>
     content ? [disc(point, 0.46, `stone ${colours[content - 1]}`)] : [],
   );
@@ -77,6 +78,7 @@ function drawPosition(layer, contents, { path, captured, victim, winningLine, is
     ...stones,
     ...captured.flatMap((point) => [disc(point, 0.37, `ghost ${colours[victim]}`), cross(point)]),
     line(winningLine, "mark winning"),
+    ...winningStones.map((point) => disc(point, 0.46, "mark winning-stone")),
     ...path.slice(-1).map((point) => disc(point, 0.14, isOpening ? "last opening" : "last")),
   );
 }

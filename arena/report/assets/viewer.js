@@ -86,6 +86,7 @@ function goTo(target) {
     captured: replay.captured?.[step - 1] ?? [],
     victim: 1 - replay.movers[step - 1],
     winningLine: (step === last && replay.winningLine) || [],
+    winningStones: (step === last && replay.winningStones) || [],
     isOpening: step <= replay.opening,
   });
   byId("slider").value = step;
