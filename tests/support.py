@@ -26,6 +26,11 @@ RULE_SETS = {
     "jiu-stronger": (Jiu, {"size": 6}),
     "jiu-both": (Jiu, {"size": (6, 8), "single_jump_ban": "both", "quiet_limit": 20}),
     "jiu-none": (Jiu, {"size": (8, 6), "single_jump_ban": "none", "quiet_result": "count"}),
+    "jiu-dalian": (Jiu, {"size": (6, 8), "victory": "double_dalian", "quiet_limit": 10}),
+    "jiu-formation": (
+        Jiu,
+        {"size": 6, "victory": "formation", "formations": "goldfish+lhasa", "line_captures": True},
+    ),
 }
 every_rule_set = pytest.mark.parametrize(("kind", "options"), RULE_SETS.values(), ids=RULE_SETS)
 both_games = pytest.mark.parametrize("kind", [Gomoku, Jiu])

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sysconfig
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,11 @@ import pytest
 from PIL import Image
 
 from jiumoku.arena.cli.main import main
-from jiumoku.envs import Jiu
+from jiumoku.arena.cli.tables import describe
+from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.drawing.picture import draw
 from jiumoku.envs.records import read_records, write_records
+from tests.arena.report.samples import round_robin, with_winners
 from tests.support import outside_file, random_play
 
 
@@ -60,6 +63,24 @@ def test_a_tournament(command):
     assert "Prior: each player" in command(line)
 
 
+def test_one_loss_in_thousands_does_not_read_as_a_clean_sweep():
+    results = round_robin(Gomoku(5), ("a", "b"))
+    games = [replace(results.games[n % 2], number=n) for n in range(2000)]
+    text = describe(with_winners(replace(results, games=tuple(games)), [1] + [0] * 1999))
+    assert "Score           99.9% (" in text
+    assert text.isascii()
+
+
+def test_jius_optional_rules_reach_the_run_folder_and_its_records(command):
+    spec = "jiu:size=6,victory=formation,formations=banner+lhasa,line_captures=true"
+    text = command(f"match {spec} tactical tactical --games 4 --out run")
+    assert "victory=formation,formations=banner+lhasa,line_captures=true" in text
+    assert command("report run") == text
+    games = json.loads(command(f"replay run/games.txt --game {spec} --json"))
+    assert "no_formation_possible" in {game["reason"] for game in games}
+    assert text.startswith(games[0]["game"])
+
+
 def test_replay(command):
     won, unfinished = json.loads(command("replay games.txt --game gomoku:rule=renju --json"))
     assert (won["winner"], won["reason"], unfinished["winner"]) == ("black", "five", None)
@@ -102,6 +123,8 @@ def test_replaying_real_games(command, capsys):
         ("match gomoku:size=3 random random", "size must be"),
         ("match gomoku:size=9x random random", "size must be"),
         ("match jiu:rule=renju random random", "jiu has no option 'rule'"),
+        ("match jiu:victory=formation,formations=flag random random", "not 'flag'"),
+        ("match jiu:line_captures=yes random random", "must be True or False"),
         ("match gomoku random minimax", "unknown agent 'minimax'"),
         ("match gomoku random random --games ten", "invalid int value: 'ten'"),
         ("match gomoku random random --openings none.txt", "none.txt: No such file"),

@@ -145,6 +145,9 @@ def test_tournament_openings(rule):
 def test_a_game_spec_round_trips():
     spec = "jiu:size=8x10,single_jump_ban=both,quiet_limit=7,quiet_result=count"
     assert (game_spec(make_game(spec)), make_game(spec).size) == (spec, (8, 10))
+    spec += ",victory=formation,formations=banner+knot,line_captures=true"
+    assert game_spec(make_game(spec)) == spec
+    assert make_game("jiu:line_captures=False").options == make_game("jiu").options
 
 
 @pytest.mark.parametrize(

@@ -3,20 +3,72 @@
 It lists every whole move at the start of a turn; an action is legal if it continues one of them.
 """
 
+from functools import cache
+from itertools import combinations
+
 DIRECTIONS = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 STOP = "stop"
+FORMATIONS = {
+    "goldfish": [".XXXX/.XX.X/X.XX./XXXX."],
+    "banner": ["XX.X./XXXX./.XX../XX.XX/...XX"],
+    "conch": ["..X../XX.XX/XX.XX/.X.X./XX.XX/..X.."],
+    "vase": [".X.XX/.XXXX/.X.X./XXXXX/XX..."],
+    "parasol": ["XX.XX/XXXX./.XX../XX.X./X...."],
+    "lotus": [".XXX./XX.XX/X.X.X/XX.XX/.XXX."],
+    "knot": ["XX.XX/XXXXX/.X.X./XXXXX/XX.XX"],
+    "wheel": [".XXXX./XX..XX/X.XX.X/X.XX.X/XX..XX/.XXXX."],
+    "lhasa": ["XXXX/X.XX/XX.X/XXXX", "XXXX/X.XX/XXX./XXXX"],
+}
 
 
-def squares_at(stones, point):
+def squares_holding(stones, point):
     r, c = point
     corners = [(r + down, c + across) for down in (-1, 0) for across in (-1, 0)]
-    return sum({(y, x), (y + 1, x), (y, x + 1), (y + 1, x + 1)} <= stones for y, x in corners)
+    squares = [{(y, x), (y + 1, x), (y, x + 1), (y + 1, x + 1)} for y, x in corners]
+    return [square for square in squares if square <= stones]
+
+
+@cache
+def orientations(pattern):
+    """Each distinct rotation and reflection, as its rows."""
+    rows, found = tuple(pattern.split("/")), set()
+    for _ in range(4):
+        rows = tuple(map("".join, zip(*rows[::-1], strict=True)))
+        found |= {rows, rows[::-1]}
+    return sorted(found)
+
+
+def marked(rows, mark, top=0, left=0):
+    spots = ((r, c) for r, row in enumerate(rows) for c, here in enumerate(row) if here == mark)
+    return {(top + r, left + c) for r, c in spots}
+
+
+def builds(pattern, stones, empty, point):
+    """Whether the pattern stands on the board with one of its stones on the point."""
+    for rows in orientations(pattern):
+        for r, c in marked(rows, "X"):
+            corner = point[0] - r, point[1] - c
+            if marked(rows, "X", *corner) <= stones and marked(rows, ".", *corner) <= empty:
+                return True
+    return False
+
+
+def dalian(stones, empty):
+    """From the definition: a stone that leaves one square and closes another with a step."""
+    for stone in stones:
+        for down, across in DIRECTIONS:
+            if (end := (stone[0] + down, stone[1] + across)) in empty:
+                for left in squares_holding(stones, stone):
+                    for closed in squares_holding(stones - {stone} | {end}, end):
+                        yield left | closed - {end}
 
 
 class PlainJiu:
-    def __init__(self, size, single_jump_ban, quiet_limit, quiet_result):
+    def __init__(self, size, single_jump_ban, victory, line_captures, formations=(), **quiet):
         self.rows, self.columns = size
-        self.ban, self.quiet_limit, self.quiet_result = single_jump_ban, quiet_limit, quiet_result
+        self.ban, self.victory, self.line_captures = single_jump_ban, victory, line_captures
+        self.quiet_limit, self.quiet_result = quiet["quiet_limit"], quiet["quiet_result"]
+        self.patterns = [pattern for name in formations for pattern in FORMATIONS[name]]
         self.points = {(r, c) for r in range(self.rows) for c in range(self.columns)}
         r, c = self.rows // 2, self.columns // 2
         self.centre = {(r - 1, c - 1), (r, c)}
@@ -64,7 +116,21 @@ class PlainJiu:
                     moves[(stone, *jumped, *[STOP] * more)] = (end, jumped)
         return moves
 
-    def begin_turn(self, seat):
+    def can_close_square(self):
+        own = self.stones[self.to_play]
+        ends = {(move[0], end) for move, (end, _) in self.moves.items()}
+        return any(squares_holding(own - {start} | {end}, end) for start, end in ends)
+
+    def has_two_dalian(self, seat):
+        return any(not a & b for a, b in combinations(dalian(self.stones[seat], self.empty()), 2))
+
+    def removals(self, end):
+        own = self.stones[self.to_play]
+        lines = ({p for p in self.points if p[axis] == end[axis]} for axis in (0, 1))
+        in_full_line = self.line_captures and any(line <= own for line in lines)
+        return len(squares_holding(own, end)) + 2 * in_full_line
+
+    def begin_turn(self, seat, follows_a_move=True):
         self.to_play, self.named = seat, ()
         self.moves = self.list_moves()
         counts = [len(stones) for stones in self.stones]
@@ -72,6 +138,15 @@ class PlainJiu:
             self.outcome = (1 - seat if counts[seat] < 4 else seat, "too_few_stones")
         elif not self.moves:
             self.outcome = (1 - seat, "no_legal_move")
+        elif (
+            self.victory == "double_dalian"
+            and follows_a_move
+            and self.has_two_dalian(1 - seat)
+            and not self.can_close_square()
+        ):
+            self.outcome = (1 - seat, "double_dalian")
+        elif self.patterns and all(max(counts) < p.count("X") for p in self.patterns):
+            self.outcome = (None, "no_formation_possible")
         elif self.quiet >= self.quiet_limit:
             drawn = self.quiet_result == "draw" or counts[0] == counts[1]
             self.outcome = (None if drawn else counts.index(max(counts)), "quiet_limit")
@@ -98,7 +173,7 @@ class PlainJiu:
             if not self.empty():
                 self.stones = [stones - self.centre for stones in self.stones]
                 self.in_layout = False
-                self.begin_turn(1)
+                self.begin_turn(1, follows_a_move=False)
             return
         if self.owed:
             enemy.remove(point)
@@ -111,7 +186,10 @@ class PlainJiu:
             own.remove(self.named[0])
             own.add(end)
             enemy.difference_update(jumped)
-            self.owed = min(squares_at(own, end), len(enemy))
+            if any(builds(pattern, own, self.empty(), end) for pattern in self.patterns):
+                self.outcome, self.to_play = (self.to_play, "formation"), 1 - self.to_play
+                return
+            self.owed = min(self.removals(end), len(enemy))
             self.quiet = 0 if jumped or self.owed else self.quiet + 1
         if not self.owed:
             self.begin_turn(1 - self.to_play)
@@ -122,3 +200,18 @@ class PlainJiu:
 
         rows = ([symbol((r, c)) for c in range(self.columns)] for r in range(self.rows))
         return "\n".join(map("".join, rows))
+
+
+def follow(game, plain, rng, limit=2000):
+    """Play both randomly, comparing them after every action."""
+    for _ in range(limit):
+        actions = plain.legal_actions()
+        assert (game.legal_actions(), game.to_play) == (actions, plain.to_play)
+        assert game.outcome() == plain.outcome
+        if game.phase != "chain":  # the plain rules apply a chain when it ends
+            assert game.diagram() == plain.diagram()
+        if not actions:
+            return
+        action = int(rng.choice(actions))
+        game.push(action)
+        plain.push(action)

@@ -46,6 +46,15 @@ def test_a_whole_game_is_played_and_saved_at_the_end_of_input(play):
     assert (record.players, record.outcome.winner) == (("Person", "mine"), 0)
 
 
+def test_a_person_wins_by_a_formation(play):
+    banner = "XX.X../XXXX../.XX.../XX.XX./....X./OO.XOO"
+    write_records("game.txt", Jiu.from_diagram(banner, 1, victory="formation"))
+    output = play("jiu --load game.txt --save game.txt", "F4|E4", Scripted())
+    assert "You win" in output
+    assert "formation, the banner" in output
+    assert saved("game.txt").outcome() == (1, "formation")
+
+
 def test_commands_and_mistakes(play):
     lines = (
         "undo|c3|c3|z9|dance||moves|help|b2|undo|hint|retry|stop|save no/g.sgf|save g.txt|quit|a1"

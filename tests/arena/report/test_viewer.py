@@ -29,6 +29,7 @@ READ_VIEW = """([rows, columns]) => {
     last: all("#board .last").map(pointOf),
     captured: all(".ghost").map((ghost) => [pointOf(ghost), ghost.matches(".black") ? "X" : "O"]),
     winning_line: pointsOf(".winning"),
+    winning_stones: all(".winning-stone").map(pointOf),
     diagonal: pointsOf(".diagonal"),
     counts: all(".count").map((count) => parseInt(count.textContent)),
     turn: all("#turn strong").map((turn) => turn.textContent),
@@ -48,6 +49,7 @@ def expected(game):
         "last": list(scene.path[-1:]),
         "captured": [[point, scene.captured_symbol] for point in scene.captured],
         "winning_line": list(scene.winning_line),
+        "winning_stones": list(scene.winning_stones),
         "diagonal": list(scene.centre_diagonal),
         "counts": list(game.stone_counts()) if isinstance(game, Jiu) else [],
         "turn": game.turns()[-1:],
@@ -76,8 +78,9 @@ def listed(page):
         (Gomoku(6, "renju"), ("....../.XO.../..X.../...O../....../......", 1)),
         (Jiu((6, 8), quiet_limit=10), None),
         (Jiu(6, quiet_limit=10), ("XXO.../XO.O../..XO../.OX.X./O..XO./XO.OXX", 1)),
+        (Jiu(6, victory="double_dalian"), ("X.XX.O/XXXX../X.XX.O/XXXX../....../O.O.O.", 1)),
     ],
-    ids=["gomoku", "gomoku-set-up", "jiu", "jiu-set-up"],
+    ids=["gomoku", "gomoku-set-up", "jiu", "jiu-set-up", "jiu-two-dalian"],
 )
 def test_stepping_shows_what_the_python_game_shows(open_report, empty, start):
     game = type(empty).from_diagram(*start, **empty.options) if start else empty.copy()

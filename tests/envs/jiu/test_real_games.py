@@ -4,6 +4,7 @@ import pettingzoo
 import pytest
 
 from jiumoku.envs import IllegalActionError, Jiu
+from jiumoku.envs.records import RecordError, read_records
 from tests.support import outside_cases, outside_file, plane
 
 
@@ -34,6 +35,42 @@ def test_the_misprint_is_caught():
         game.push_turn(turn)
     with pytest.raises(IllegalActionError, match="D440"):
         game.push_turn(turns[sixteenth])
+
+
+def test_white_resigned_to_two_dalian():
+    diagram = outside_file("jiu/aba-2019-resignation.txt").read_text()
+    game = Jiu.from_diagram(diagram, to_play=0, victory="double_dalian")
+    assert game.outcome() == (1, "double_dalian")
+    shapes = Counter((shape.name, shape.seat) for shape in game.shapes())
+    assert shapes["flat_dalian", 1] + shapes["diagonal_dalian", 1] == 2
+    assert shapes["single_gate", 0] == shapes["double_gate", 0] == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*the layout is irregular")
+def test_two_dalian_first_decide_the_amdo_game_after_turn_13():
+    path = outside_file("jiu/amdo-2020.jiu")
+    (record,) = read_records(path)
+    game = Jiu.from_diagram(*record.start, victory="double_dalian")
+    for turn in record.game().turns()[: 13 - 2]:  # turns 1 and 2 take off the centre stones
+        game.push_turn(turn)
+    assert game.outcome() == (1, "double_dalian")
+    with pytest.raises(RecordError, match=r"turn 14: the game is over \(Black wins: double dalian"):
+        read_records(path, victory="double_dalian")
+
+
+@pytest.mark.filterwarnings("ignore:.*the layout is irregular")
+def test_turn_74_of_the_sequel_builds_the_banner(tmp_path):
+    first, sequel = (
+        outside_file(f"jiu/amdo-2020{end}.jiu").read_bytes() for end in ("", "-sequel")
+    )
+    path = tmp_path / "whole.jiu"
+    path.write_bytes(first[: first.index(b"26,clrall")] + sequel)
+    with pytest.warns(UserWarning, match="turn 26: Black moves on White's turn"):
+        (record,) = read_records(path, victory="formation")
+    game = record.game()
+    assert (game.outcome(), game.stone_counts()) == ((1, "formation"), (50, 80))
+    assert len(game.turns()) == 74 - 25
+    assert "the banner" in str(game)
 
 
 def add_up_moves(game, totals, so_far=0):

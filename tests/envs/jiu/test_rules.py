@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jiumoku.envs import IllegalActionError, Jiu, Outcome
-from tests.reference.jiu import PlainJiu
+from tests.reference.jiu import PlainJiu, follow
 from tests.support import padded, plane
 
 BANS = ["stronger", "both", "none"]
@@ -18,21 +18,6 @@ def battle(picture, black=9, white=9, **options):
         assert 0 <= spare <= 8
         rows[row] = (symbol * spare).ljust(8, ".")
     return Jiu.from_diagram("/".join(rows), to_play=1, **options)
-
-
-def follow(game, plain, rng, limit=2000):
-    """Play both randomly, comparing them after every action."""
-    for _ in range(limit):
-        actions = plain.legal_actions()
-        assert (game.legal_actions(), game.to_play) == (actions, plain.to_play)
-        assert game.outcome() == plain.outcome
-        if game.phase != "chain":  # the plain rules apply a chain when it ends
-            assert game.diagram() == plain.diagram()
-        if not actions:
-            return
-        action = int(rng.choice(actions))
-        game.push(action)
-        plain.push(action)
 
 
 @pytest.mark.parametrize("ban", BANS)

@@ -189,6 +189,16 @@ def test_an_irregular_layout_loads_as_a_position(read):
     assert record.game().turns() == JIU_TURNS[36:]
 
 
+@pytest.mark.filterwarnings("ignore:.*the layout is irregular")
+def test_only_after_an_irregular_layout_may_a_side_move_twice(read):
+    text = JIU.replace("6,clrall", "6,D1-D2;7,clrall")
+    with pytest.raises(RecordError, match="turn 6: Black moves on White's turn"):
+        read("a.jiu", text)
+    with pytest.warns(UserWarning, match="turn 6: .* without the earlier turns"):
+        (record,) = read("a.jiu", text.replace("F0", "f0"))
+    assert record.game().turns() == ["D2,D3"]
+
+
 @pytest.mark.parametrize("turn", ["A1,A3 FC-A2", "A1,A3 TC-A2 FC-F1"])
 def test_a_flight_that_looks_like_a_jump(read, turn):
     diagram = padded("XO.X/..XX/././OO/OOO", 6)
