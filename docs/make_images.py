@@ -1,14 +1,16 @@
-"""Draws the boards and the learning curve in docs/images. Needs matplotlib."""
+"""Draws the boards, Jiu's shapes and the learning curve in docs/images. Needs matplotlib."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from jiumoku import agents
 from jiumoku.envs import Game, Gomoku, Jiu
-from jiumoku.envs.drawing.picture import draw
+from jiumoku.envs.drawing.picture import MARGIN, SPACING, Guides, draw, font
+from jiumoku.envs.jiu.shapes import SHAPES
 
 DOCS = Path(__file__).parent
 
@@ -57,6 +59,34 @@ def boards() -> None:
     save("jiu-turn", start, after(start, "A1,A3,A5 TC-A2,A4 FC-D1"))
 
 
+def shape_tile(name: str, pattern: str) -> Image.Image:
+    """A pattern and its gaps, cut from the middle of a board."""
+    rows = pattern.split("/")
+    lines = [f".{row}".ljust(8, ".") for row in ["", *rows, *[""] * (7 - len(rows))]]
+    game = Jiu.from_diagram("/".join(lines))
+    gaps = next(shape.gaps for shape in game.shapes() if shape.name == name)
+    edge = MARGIN + SPACING // 3
+    right, bottom = (edge + count * SPACING + SPACING // 3 for count in (len(rows[0]), len(rows)))
+    return draw(replace(game._scene(), centre_diagonal=()), Guides(dots=gaps)).crop(
+        (edge, edge, right, bottom)
+    )
+
+
+def shapes(width: int = 950, gap: int = 16, caption: int = 30) -> None:
+    sheet = Image.new("RGB", (width, 2 * width), "white")
+    left = top = bottom = gap
+    for shape in SHAPES:
+        for pattern in shape.patterns:
+            tile = shape_tile(shape.name, pattern)
+            if left + tile.width + gap > width:
+                left, top = gap, bottom + gap
+            pen = ImageDraw.Draw(sheet)
+            pen.text((left + tile.width // 2, top + 12), shape.name, "black", font(16), anchor="mm")
+            sheet.paste(tile, (left, top + caption))
+            left, bottom = left + tile.width + gap, max(bottom, top + caption + tile.height)
+    sheet.crop((0, 0, width, bottom + gap)).save(DOCS / "images" / "jiu-shapes.png", optimize=True)
+
+
 def learning_curve() -> None:
     """From the table in training.md, so that the figures stand in one place."""
     rows = re.findall(
@@ -77,4 +107,5 @@ def learning_curve() -> None:
 
 
 boards()
+shapes()
 learning_curve()
