@@ -3,6 +3,7 @@
 A reader raises a plain ValueError with the cause, and the place is added in one spot.
 """
 
+import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -70,7 +71,9 @@ class Reading:
         game = begin(kind, hints | self.options | facts.options, facts.start)
         if any(facts.options.get(name, value) != value for name, value in self.options.items()):
             # 15 and (15, 15) agree, so compare the options as games give them back.
-            wanted = kind(**hints | facts.options | self.options).options
+            # The file's formations are left out, as they would not go with another victory.
+            rest = {name: value for name, value in facts.options.items() if name != "formations"}
+            wanted = kind(**hints | rest | self.options).options
             for name, stated in game.options.items():
                 if name in self.options and wanted[name] != stated:
                     raise ValueError(f"the file says {name}={stated!r}, not {self.options[name]!r}")
@@ -79,4 +82,4 @@ class Reading:
 
 @cache
 def _option_names(kind: type[Game]) -> tuple[str, ...]:
-    return tuple(kind().options)
+    return tuple(inspect.signature(kind).parameters)
