@@ -49,6 +49,14 @@ def inline_kernel(function: Function) -> Function:
     return cast(Function, _Kernel(function, {**_OPTIONS, "forceinline": True}))
 
 
+def spliced_kernel(function: Function) -> Function:
+    """A kernel that is compiled only as part of its callers: for glue above much other code.
+
+    Numba optimises a kernel together with all that it calls, so each layer there costs seconds.
+    """
+    return cast(Function, _Kernel(function, {**_OPTIONS, "inline": "always"}))
+
+
 class _Kernel(CPUDispatcher):
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions=options)
