@@ -8,7 +8,7 @@ import numpy as np
 from jiumoku.agents.analysis import Analysis
 from jiumoku.agents.jiu.algorithm.search import GREEDY, SELECTIVE, JiuSearch
 from jiumoku.agents.jiu.algorithm.turns import play_turns
-from jiumoku.agents.jiu.knowledge.situations import STYLES
+from jiumoku.agents.jiu.knowledge.stages import STYLES
 from jiumoku.agents.jiu.knowledge.tables import arrange
 from jiumoku.agents.searching import Limits, Search, report, turns_to_end, workspace
 from jiumoku.agents.weights import Weights

@@ -1,6 +1,6 @@
 """The designed weights of Jiu's evaluator, in hundredths of a stone."""
 
-from jiumoku.agents.jiu.knowledge.situations import *
+from jiumoku.agents.jiu.knowledge.stages import *
 from jiumoku.agents.jiu.knowledge.tables import *
 
 
@@ -20,11 +20,11 @@ DESIGNED = {s + n: 0 for s in BATTLE_SITUATIONS for n in BattleShapes._fields} |
     **_named("mover", ready_gate=100, dalian=300, jump=40, second_jump=60, third_jump=70, fourth_jump=100, jump_gate=100, double_gate=100),
     **_named("closer", plugged_dalian=200, fed_plugs=10),
     **_named("exposed", dalian=-250, ready_gate=-50, second_dalian=-100),
-    **_named("cornered", gates=60, squares=80, pairs=15, links=10),
-    **_named("flying", side=100, stones_short=-60, links=15, pairs=20, square=150, squares=60, gate=120, gates=80, flying_cross=80, flying_nine=200),
+    **_named("battle", third_dalian=100, backed_squares=20, backed_triangles=30, backed_plugs=10, backed_pairs=15),
+    **_named("flying", stones_short=-60, links=15, pairs=20, square=150, squares=60, gate=120, gates=80, flying_cross=80, flying_nine=200),
     **_named("flying_mover", gate=250),
-    **_named("hunting", links=6, pairs=6, half_pairs=4, square=60, squares=60, loose_square=40, safe_square=40, gates=35, ready_gate=70, second_ready_gate=70, ready_gates=20, plugs=15, fed_plugs=10, dalian=350, second_dalian=300, plugged_dalian=100, half_dalian=20),
-    **_named("hunting_mover", ready_gate=100, dalian=200, second_jump=120),
+    **_named("hunting", second_ready_gate=30, second_dalian=100),
+    **_named("hunting_mover", jump=-40, second_jump=40),
     **_named("victory", dalian=100, second_dalian=600),
     **_named("formation", closeness=8, approach=6),
     "order_capture": 150,

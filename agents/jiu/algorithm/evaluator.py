@@ -1,13 +1,13 @@
 """The staged evaluation: each side's counts, times the weights for its situation."""
 
 from jiumoku.agents.jiu.knowledge.plans import Plans, progress
-from jiumoku.agents.jiu.knowledge.situations import battle_facts, layout_facts
+from jiumoku.agents.jiu.knowledge.stages import WHOLE, facts_about, stage_shares
 from jiumoku.agents.jiu.knowledge.tables import Knowledge
 from jiumoku.agents.jiu.perception.battle import BattleShapes, battle_shapes
 from jiumoku.agents.jiu.perception.layout import layout_shapes
 from jiumoku.agents.jiu.perception.points import weigh
 from jiumoku.agents.searching import DECIDED
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
 from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, QUIET_COUNT, Position
 
 # Beyond this a lead counts for a quarter, so that a rout stays below a win and still has a slope.
@@ -17,26 +17,37 @@ _WIN_ON_COUNT = 2_000
 
 
 @inline_kernel
-def can_close(mover: BattleShapes) -> bool:
-    return mover.ready_gate + mover.jump_gate > 0
+def can_close(position: Position, mover: BattleShapes) -> bool:
+    return bool(mover.ready_gate | mover.jump_gate | (mover.gate & position.flies[position.to_play]))
 
 
-@inline_kernel
+@spliced_kernel
 def _layout_lead(position: Position, knowledge: Knowledge) -> int:
     lead = 0
     for seat in (1 - position.to_play, 0 + position.to_play):
-        weights = knowledge.layout[layout_facts(position, seat)]
+        weights = knowledge.layout[facts_about(position, seat, False)]
         lead = weigh(layout_shapes(position, seat), weights) - lead
     return lead
 
 
 @inline_kernel
+def _worth(
+    position: Position, knowledge: Knowledge, seat: int, shapes: BattleShapes, is_closing: bool
+) -> int:
+    facts, worth = facts_about(position, seat, is_closing), 0
+    for stage, share in enumerate(stage_shares(position, seat)):
+        if share:
+            worth += share * weigh(shapes, knowledge.battle[stage, facts])
+    return worth // WHOLE
+
+
+@spliced_kernel
 def _battle_lead(position: Position, knowledge: Knowledge, plans: Plans) -> int:
     mover, other = position.to_play, 1 - position.to_play
     own, theirs = battle_shapes(position, mover), battle_shapes(position, other)
-    is_closing = can_close(own)
-    lead = weigh(own, knowledge.battle[battle_facts(position, mover, is_closing)])
-    lead -= weigh(theirs, knowledge.battle[battle_facts(position, other, is_closing)])
+    is_closing = can_close(position, own)
+    lead = _worth(position, knowledge, mover, own, is_closing)
+    lead -= _worth(position, knowledge, other, theirs, is_closing)
     if position.victory == BY_FORMATION:
         lead += weigh(progress(plans, position, mover), knowledge.formation)
         lead -= weigh(progress(plans, position, other), knowledge.formation)
@@ -60,5 +71,5 @@ def evaluate(position: Position, knowledge: Knowledge, plans: Plans) -> int:
         lead = _layout_lead(position, knowledge)
     else:
         lead = _battle_lead(position, knowledge, plans)
-    size = min(abs(lead), _ROUT + (abs(lead) - _ROUT) // 4, DECIDED - 1) if abs(lead) > _ROUT else abs(lead)
+    size = min(abs(lead), (3 * _ROUT + abs(lead)) // 4, DECIDED - 1)
     return _mind_quiet_limit(position, size if lead > 0 else -size)

@@ -6,7 +6,7 @@ A move is one action, or a selection together with the stone's first step, fligh
 from jiumoku.agents.searching import MOVE_BITS
 from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT, cell_at, holds
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.movement import has_jump, may_jump, removals_earned
 from jiumoku.envs.jiu.position import (
@@ -44,14 +44,14 @@ def target_of(move: int) -> int:
     return move & _CELL_MASK
 
 
-@inline_kernel
+@spliced_kernel
 def make_move(position: Position, move: int) -> None:
     if position.phase == SELECT:
         play(position, source_of(position, move))
     play(position, target_of(move))
 
 
-@kernel
+@spliced_kernel
 def make_logged_move(position: Position, move: int, log: TurnLog) -> None:
     if position.phase == SELECT:
         play_logged(position, source_of(position, move), log)

@@ -210,7 +210,7 @@ def _list_flights(
     """Stones and landings are ranked apart, and only the best of each are paired."""
     side, wanted = see(position, position.to_play), planned(plans, position, position.to_play)[0]
     gates = (corners_of(side.triangles) | _line_prizes(position)) & side.empty
-    fliers, landings = ordering.fliers, ordering.landings
+    fliers, landings = ordering.fliers[0:], ordering.landings[0:]
     rank_spots(ordering.ranks, landing(side, gates, wanted), knowledge.land)
     points = _list_ranked(ordering, position, gates if which == CAPTURES else side.empty, landings)
     if points == 0:

@@ -34,7 +34,7 @@ from jiumoku.agents.searching import (
 )
 from jiumoku.envs.board import NOBODY, PLAYING
 from jiumoku.envs.compiled.intrinsics import copy_struct
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
 from jiumoku.envs.compiled.streams import hash_below, hash_word
 from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, REMOVE, SELECT, Position
@@ -129,7 +129,7 @@ def _reduction(
     return min((doubt + t[11]) // 100, depth - 1)
 
 
-@kernel
+@spliced_kernel
 def _list_moves(
     search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, first: int, moves: Array
 ) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from jiumoku.agents.jiu.knowledge.tables import Knowledge
 from jiumoku.agents.searching import DECIDED, INFINITY, Limits, begin, take_best
 from jiumoku.envs.board import NO_CELL, clear
 from jiumoku.envs.compiled.intrinsics import copy_struct
-from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.kernels import kernel, spliced_kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.position import PLACE, Position
@@ -31,7 +31,7 @@ def _set_root(search: JiuSearch, knowledge: Knowledge, position: Position, strea
             clear(history)
 
 
-@kernel
+@spliced_kernel
 def _deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
     for depth in range(1, max_depth + 1):
         search.forks[0] = 0
@@ -43,7 +43,7 @@ def _deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
             return
 
 
-@kernel
+@spliced_kernel
 def _play_best_line(
     search: JiuSearch, knowledge: Knowledge, position: Position, log: TurnLog
 ) -> None:
@@ -52,7 +52,7 @@ def _play_best_line(
         if index < search.line_lengths[0]:
             move = search.lines[0, index]
         else:  # the limit came before any whole turn was scored
-            moves, plans = search.moves, search.plans
+            moves, plans = search.moves[0:], search.plans
             count = list_ranked_moves(search.ordering, position, knowledge, plans, LIKELY, moves)
             move = take_best(moves, 0, count)
         make_logged_move(position, move, log)

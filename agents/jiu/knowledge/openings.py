@@ -6,7 +6,7 @@ points are its gates or lie next to it.
 
 import numpy as np
 
-from jiumoku.agents.jiu.knowledge.situations import STYLES
+from jiumoku.agents.jiu.knowledge.stages import STYLES
 from jiumoku.envs.board import EMPTY, NO_CELL, ROW_STEP, holds
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array

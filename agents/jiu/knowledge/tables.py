@@ -1,15 +1,16 @@
 """Named weights, arranged as the kernels read them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from jiumoku.agents.jiu.knowledge.plans import Progress
-from jiumoku.agents.jiu.knowledge.situations import (
-    BATTLE_FACTS,
+from jiumoku.agents.jiu.knowledge.stages import (
     BATTLE_SITUATIONS,
-    LAYOUT_FACTS,
+    FACTS,
+    STAGES,
     STYLES,
+    Situation,
     layout_situations,
 )
 from jiumoku.agents.jiu.perception.battle import BattleShapes
@@ -29,9 +30,9 @@ MAX_HINT = 1000
 
 
 class Knowledge(Struct):
-    # By a side's facts, then in the order of the counts.
-    layout: Array = field(np.int64, LAYOUT_FACTS, len(LayoutShapes._fields))
-    battle: Array = field(np.int64, BATTLE_FACTS, len(BattleShapes._fields))
+    # By stage and by a side's facts, then in the order of the counts.
+    layout: Array = field(np.int64, FACTS, len(LayoutShapes._fields))
+    battle: Array = field(np.int64, STAGES, FACTS, len(BattleShapes._fields))
     formation: Array = field(np.int64, len(Progress._fields))
     opening: int = field(np.int64)
     style: int = field(np.int64)
@@ -46,22 +47,20 @@ class Knowledge(Struct):
 
 
 def _by_facts(
-    weights: Mapping[str, int],
-    situations: Mapping[str, Callable[[int], bool]],
-    counts: Sequence[str],
-    facts: int,
+    weights: Mapping[str, int], situations: Mapping[str, Situation], counts: Sequence[str]
 ) -> Array:
-    applies = [[holds(fact) for holds in situations.values()] for fact in range(facts)]
-    values = [[weights.get(situation + name, 0) for name in counts] for situation in situations]
+    applies = [[it.holds(facts) for it in situations.values()] for facts in range(FACTS)]
+    values = [[weights.get(prefix + name, 0) for name in counts] for prefix in situations]
     return np.array(applies, np.int64) @ np.array(values)
 
 
 def arrange(weights: Mapping[str, int], style: str) -> Array:
     """One `Knowledge`. A situation and a count with no weight between them add nothing."""
     knowledge = Knowledge.zeros()
-    in_layout = layout_situations(style)
-    knowledge["layout"] = _by_facts(weights, in_layout, LayoutShapes._fields, LAYOUT_FACTS)
-    knowledge["battle"] = _by_facts(weights, BATTLE_SITUATIONS, BattleShapes._fields, BATTLE_FACTS)
+    knowledge["layout"] = _by_facts(weights, layout_situations(style), LayoutShapes._fields)
+    for stage in range(STAGES):
+        situations = {prefix: it for prefix, it in BATTLE_SITUATIONS.items() if stage in it.stages}
+        knowledge["battle"][0, stage] = _by_facts(weights, situations, BattleShapes._fields)
     knowledge["formation"] = [weights[f"formation_{name}"] for name in Progress._fields]
     knowledge["opening"], knowledge["style"] = weights["opening_line"], STYLES.index(style)
     for kind, motifs in MOTIFS.items():

@@ -12,9 +12,9 @@ from jiumoku.agents.jiu.perception.geometry import (
     next_to,
     shared_corners,
 )
-from jiumoku.agents.jiu.perception.points import above, below, count, left_of, right_of
+from jiumoku.agents.jiu.perception.points import Points, above, below, count, left_of, right_of
 from jiumoku.agents.jiu.perception.sides import anywhere, first_jumps, jump_on, line_gaps, see
-from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.jiu.matching import count_placements
 from jiumoku.envs.jiu.movement import flying_count
 from jiumoku.envs.jiu.position import Position
@@ -68,7 +68,15 @@ class BattleShapes(NamedTuple):
     half_dalian: int  # points where one more stone in a pair would make one
     open_dalian: int  # gates whose closing stone leaves a triangle
     full_dalian: int  # with a stone too many
+    third_dalian: int
+    # Boxes where a square's other half would be, if it were part of a dalian.
+    backed_squares: int
+    backed_triangles: int
+    backed_plugs: int
+    backed_pairs: int
 
+    loose_plugs: int  # that can be jumped
+    hidden_chain: int
     victims: int
     jump: int
     second_jump: int  # in one chain
@@ -78,6 +86,15 @@ class BattleShapes(NamedTuple):
 
     flying_cross: int
     flying_nine: int
+
+
+@inline_kernel
+def _beside(chosen: Points) -> Points:
+    """The boxes that touch one of these along at least half a side, and share no point with it."""
+    tall = chosen | above(chosen) | below(chosen)
+    wide = chosen | left_of(chosen) | right_of(chosen)
+    across = left_of(left_of(tall)) | right_of(right_of(tall))
+    return across | above(above(wide)) | below(below(wide))
 
 
 @kernel
@@ -94,6 +111,8 @@ def battle_shapes(position: Position, seat: int) -> BattleShapes:
     gates, ready, dalian = gate_corners & empty, side.fed & empty, side.shuttled & empty
     ready_gates, plugged_dalian = count(ready), count(side.shuttled & enemy)
     approaches = empty & next_to(own & ~gate_corners)
+
+    backed = _beside(side.squares)
 
     first = first_jumps(own, enemy, empty)
     second = jump_on(first, enemy, empty)
@@ -149,6 +168,13 @@ def battle_shapes(position: Position, seat: int) -> BattleShapes:
         half_dalian=count(entries(side.pairs, side.squared) & empty),
         open_dalian=count(entries(side.triangles, gate_corners & own) & empty),
         full_dalian=exists(entries(side.squares, side.squared) & free),
+        third_dalian=min(count(dalian) // 3, 1),
+        backed_squares=min(count(side.squares & backed), 4),
+        backed_triangles=count(side.triangles & backed),
+        backed_plugs=count(side.plugged & backed),
+        backed_pairs=count(side.pairs & backed),
+        loose_plugs=count(side.victims & corners_of(side.plugged)),
+        hidden_chain=exists(beyond(own | landings, enemy) & enemy & beyond(empty, enemy)),
         victims=count(side.victims),
         jump=exists(side.victims),
         second_jump=exists(anywhere(second)),

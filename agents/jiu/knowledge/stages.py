@@ -1,0 +1,86 @@
+"""Which weights apply to a side, by the stage of the game and by who has the initiative.
+
+A weight's name is a *situation* and a count, as in "mover_ready_gate". A side is usually in several
+situations at once, and their weights add up.
+"""
+
+from typing import NamedTuple
+
+from jiumoku.envs.compiled.kernels import inline_kernel
+from jiumoku.envs.jiu.movement import flying_count
+from jiumoku.envs.jiu.position import BLACK, BY_DOUBLE_DALIAN, Position
+
+STYLES = ("neutral", "attack", "defence")
+
+# After the layout a side is judged partly by each of these. See `stage_shares`.
+BATTLE, FLYING, HUNTING = range(3)
+STAGES = 3
+WHOLE = 256
+
+# The facts about a side, as bits. CLOSING: the side to play can close a square.
+TO_PLAY, IS_BLACK, CLOSING, DALIAN_WIN, CROWDED = 1, 2, 4, 8, 16
+FACTS = 32
+
+
+class Situation(NamedTuple):
+    stages: tuple[int, ...] = ()
+    needs: int = 0
+    excludes: int = 0
+
+    def holds(self, facts: int) -> bool:
+        return facts & (self.needs | self.excludes) == self.needs
+
+
+BATTLE_SITUATIONS = {
+    "": Situation((BATTLE, FLYING)),
+    "battle_": Situation((BATTLE,)),
+    "crowded_": Situation((BATTLE,), CROWDED),
+    "mover_": Situation((BATTLE,), TO_PLAY),
+    "closer_": Situation((BATTLE,), TO_PLAY | CLOSING),
+    "exposed_": Situation((BATTLE,), CLOSING, excludes=TO_PLAY),
+    "flying_": Situation((FLYING,)),
+    "flying_mover_": Situation((FLYING,), TO_PLAY),
+    "hunting_": Situation((HUNTING,)),
+    "hunting_mover_": Situation((HUNTING,), TO_PLAY),
+    "victory_": Situation((BATTLE, FLYING), DALIAN_WIN),
+}
+
+
+def layout_situations(style: str) -> dict[str, Situation]:
+    return {
+        "layout_": Situation(),
+        "placer_": Situation(needs=TO_PLAY),
+        "black_": Situation(needs=IS_BLACK),
+        f"{style}_": Situation(),
+    }
+
+
+@inline_kernel
+def facts_about(position: Position, seat: int, is_closing: bool) -> int:
+    stones = position.counts[0] + position.counts[1]
+    return int(
+        TO_PLAY * (seat == position.to_play)
+        + IS_BLACK * (seat == BLACK)
+        + CLOSING * is_closing
+        + DALIAN_WIN * (position.victory == BY_DOUBLE_DALIAN)
+        + CROWDED * (8 * stones > 7 * position.rows * position.columns)
+    )
+
+
+@inline_kernel
+def _flying_share(position: Position, seat: int) -> int:
+    threshold, stones = flying_count(position), position.counts[seat]
+    if stones >= 2 * threshold:
+        return 0
+    return min(WHOLE, WHOLE * (2 * threshold - stones) // threshold)
+
+
+@inline_kernel
+def stage_shares(position: Position, seat: int) -> tuple[int, int, int]:
+    """How much of each stage's weights applies to a side, out of WHOLE.
+
+    Flying comes in by degrees, from twice the flying count. Were it sudden, the leader would give
+    up stone after stone to put off the one capture that lets its opponent fly.
+    """
+    flying = _flying_share(position, seat)
+    return WHOLE - flying, flying, _flying_share(position, 1 - seat) * (WHOLE - flying) // WHOLE
