@@ -11,12 +11,15 @@ from jiumoku.agents.jiu.knowledge.plans import Plans, planned
 from jiumoku.agents.jiu.knowledge.tables import Knowledge
 from jiumoku.agents.jiu.perception.geometry import (
     CELL_OF_SPOT,
+    beyond,
     corners_of,
     facing,
+    has_spot,
     list_spots,
     moved,
     nowhere,
     only,
+    rank_spots,
 )
 from jiumoku.agents.jiu.perception.layout import centre_holes, see_layout
 from jiumoku.agents.jiu.perception.motifs import landing, leaving, placing, removing, stepping
@@ -24,15 +27,14 @@ from jiumoku.agents.jiu.perception.points import (
     SPOTS,
     Points,
     from_bitboard,
-    rank_spots,
     used_words,
 )
 from jiumoku.agents.jiu.perception.sides import line_gaps, opposite, see
 from jiumoku.agents.searching import MOVE_BITS, ranked, take_best
-from jiumoku.envs.board import CELLS, EMPTY, NO_CELL, holds, lift, place
+from jiumoku.envs.board import CELLS, NO_CELL, holds, lift, place
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
-from jiumoku.envs.jiu.movement import can_jump, may_jump, removals_earned
+from jiumoku.envs.jiu.movement import can_jump, may_jump, removals_earned, single_jump_banned
 from jiumoku.envs.jiu.position import (
     CHAIN,
     MAX_JIU_SIDE,
@@ -122,7 +124,7 @@ def _list_ranked(ordering: Ordering, position: Position, points: Points, moves: 
 @kernel
 def _rank_placements(ordering: Ordering, position: Position, knowledge: Knowledge) -> None:
     motifs = placing(see_layout(position, position.to_play), centre_holes(position))
-    rank_spots(ordering.ranks, motifs, knowledge.place)
+    rank_spots(ordering.ranks, from_bitboard(position.legal), motifs, knowledge.place)
 
 
 @kernel
@@ -134,7 +136,7 @@ def _rank_removals(
     in_plan = stones | gaps | planned(plans, position, 1 - mover)[0]
     their_flight = ~nowhere() if position.flies[1 - mover] else nowhere()
     motifs = removing(see(position, mover), their_flight, in_plan)
-    rank_spots(ordering.ranks, motifs, knowledge.remove)
+    rank_spots(ordering.ranks, from_bitboard(position.legal), motifs, knowledge.remove)
 
 
 @kernel
@@ -172,25 +174,31 @@ def _list_steps_and_jumps(
     mover, count = position.to_play, 0
     side, movers, lines = see(position, mover), _movers(position), _line_prizes(position)
     other, wanted = opposite(side), planned(plans, position, mover)[0]
+    # Any other jump takes one stone and must stop.
+    rich_landings = corners_of(side.triangles) | lines | beyond(side.empty, side.enemy)
+    if single_jump_banned(position):
+        rich_landings = side.empty
     for direction, step in enumerate(STEPS):
+        prizes = (facing(side.triangles, step) | lines) & side.empty
         targets = side.enemy & moved(side.empty, -step)
         if not position.flies[mover]:  # whose steps are among its flights
-            prizes = facing(side.triangles, step) | lines
-            targets |= side.empty & prizes if which == CAPTURES else side.empty
+            targets |= prizes if which == CAPTURES else side.empty
         targets &= moved(movers, step)
         if not used_words(targets):
             continue
-        rank_spots(ordering.ranks, stepping(side, other, wanted, step), knowledge.step)
+        prizes |= side.enemy & moved(rich_landings, -step)
+        rank_spots(ordering.ranks, targets, stepping(side, other, wanted, step), knowledge.step)
         for index in range(list_spots(targets, ordering.spots)):
             spot = ordering.spots[index]
             target = CELL_OF_SPOT[spot]
-            stone = target - step
-            if holds(position, EMPTY, target):
-                captures = removals_earned(position, target, stone)
-            elif may_jump(position, stone, step):
-                captures = _best_haul(ordering, position, stone, step)
-            else:
-                continue
+            stone, captures = target - step, int(holds(position, 1 - mover, target))
+            if has_spot(prizes, spot):
+                if not captures:
+                    captures = removals_earned(position, target, stone)
+                elif may_jump(position, stone, step):
+                    captures = _best_haul(ordering, position, stone, step)
+                else:
+                    continue
             rank = ordering.ranks[spot] + knowledge.capture * captures
             rank += _history(ordering, position, direction, target)
             moves[count] = ranked(move_from(stone, target), rank)
@@ -211,11 +219,12 @@ def _list_flights(
     side, wanted = see(position, position.to_play), planned(plans, position, position.to_play)[0]
     gates = (corners_of(side.triangles) | _line_prizes(position)) & side.empty
     fliers, landings = ordering.fliers[0:], ordering.landings[0:]
-    rank_spots(ordering.ranks, landing(side, gates, wanted), knowledge.land)
-    points = _list_ranked(ordering, position, gates if which == CAPTURES else side.empty, landings)
-    if points == 0:
+    targets = gates if which == CAPTURES else side.empty
+    if not used_words(targets):
         return 0
-    rank_spots(ordering.ranks, leaving(side, wanted), knowledge.leave)
+    rank_spots(ordering.ranks, targets, landing(side, gates, wanted), knowledge.land)
+    points = _list_ranked(ordering, position, targets, landings)
+    rank_spots(ordering.ranks, side.own, leaving(side, wanted), knowledge.leave)
     stones = _list_ranked(ordering, position, _movers(position), fliers)
     for index in range(stones):
         take_best(fliers, index, stones)
@@ -223,9 +232,10 @@ def _list_flights(
     count = 0
     for index in range(points if which == ALL else min(points, _LANDINGS_TRIED)):
         target, most, tried = take_best(landings, index, points), 0, 0
+        is_gate = used_words(gates & only(target)) != 0
         for flier in fliers[:stones]:
             stone = target_of(flier)
-            captures = removals_earned(position, target, stone)
+            captures = removals_earned(position, target, stone) if is_gate else 0
             if which == CAPTURES and captures == 0:
                 continue
             if which == ALL or tried < _STONES_A_LANDING or captures > most:

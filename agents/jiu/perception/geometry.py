@@ -17,6 +17,7 @@ from jiumoku.agents.jiu.perception.points import (
     below,
     from_word,
     left_of,
+    rank_word,
     right_of,
     used_words,
     word_of,
@@ -78,6 +79,20 @@ def list_spots(points: Points, spots: Array) -> int:
             bits &= bits - 1
             length += 1
     return length
+
+
+@inline_kernel
+def rank_spots(ranks: Array, points: Points, motifs: tuple[Points, ...], hints: Array) -> None:
+    """Give each of the points, by its spot, the sum of the hints for the motifs that hold it."""
+    words = used_words(points)
+    while words:
+        rank_word(ranks, trailing_zeros(words), motifs, hints)
+        words &= words - 1
+
+
+@inline_kernel
+def has_spot(points: Points, spot: int) -> bool:
+    return bool((word_of(points, spot >> 6) >> (spot & (WORD_BITS - 1))) & 1)
 
 
 @inline_kernel

@@ -153,26 +153,26 @@ def _declare_weigh(typing_context: Any, counts: Any, weights: Any) -> Any:
     return types.int64(counts, weights), generate
 
 
-def _declare_rank_spots(typing_context: Any, ranks: Any, motifs: Any, weights: Any) -> Any:
-    """Give every spot, in int16 `ranks`, the summed int16 `weights` of the `motifs` that hold it."""
+def _declare_rank_word(typing_context: Any, ranks: Any, word: Any, motifs: Any, hints: Any) -> Any:
+    """Give each spot of one word, in `ranks`, the sum of the `hints` for the `motifs` that hold it.
+
+    Both arrays are int16. A motif's word is the mask of one addition to all 64 spots.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        words = builder.bitcast(cgutils.alloca_once_value(builder, args[2]), _WORD.as_pointer())
+        total, first = _RANKS(None), ir.VectorType(ir.IntType(32), WORD_BITS)(None)
+        for index, hint in enumerate(_elements(context, builder, hints, args[3], len(motifs))):
+            bits = builder.load(builder.gep(words, [builder.add(args[1], _WORD(index * WORDS))]))
+            held = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WORD_BITS))
+            alone = builder.insert_element(_RANKS(None), hint, _WORD(0))
+            more = builder.add(total, builder.shuffle_vector(alone, alone, first))
+            total = builder.select(held, more, total)
         out = context.make_array(ranks)(context, builder, args[0]).data
-        stored = builder.bitcast(cgutils.alloca_once_value(builder, args[1]), _WORD.as_pointer())
-        first = ir.VectorType(ir.IntType(32), WORD_BITS)(None)
-        with cgutils.for_range(builder, _WORD(WORDS)) as word:
-            total = _RANKS(None)
-            amounts = _elements(context, builder, weights, args[2], len(motifs))
-            for index, amount in enumerate(amounts):
-                address = builder.gep(stored, [builder.add(word.index, _WORD(index * WORDS))])
-                held = builder.bitcast(builder.load(address), ir.VectorType(ir.IntType(1), 64))
-                alone = builder.insert_element(_RANKS(None), amount, _WORD(0))
-                more = builder.add(total, builder.shuffle_vector(alone, alone, first))
-                total = builder.select(held, more, total)
-            target = builder.gep(builder.bitcast(out, _RANKS.as_pointer()), [word.index])
-            builder.store(total, target, align=2)
+        target = builder.gep(builder.bitcast(out, _RANKS.as_pointer()), [args[1]])
+        builder.store(total, target, align=2)
 
-    return types.none(ranks, motifs, weights), generate
+    return types.none(ranks, types.int64, motifs, hints), generate
 
 
 _Shift = Callable[[Points], Points]
@@ -188,6 +188,6 @@ from_bitboard = cast(Callable[[Array], Points], intrinsic(_declare_from_bitboard
 from_word = cast(Callable[[int, int], Points], intrinsic(_declare_from_word))
 word_of = cast(Callable[[Points, int], int], intrinsic(_declare_word_of))
 weigh = cast(Callable[[tuple[int, ...], Array], int], intrinsic(_declare_weigh))
-rank_spots = cast(
-    Callable[[Array, tuple[Points, ...], Array], None], intrinsic(_declare_rank_spots)
+rank_word = cast(
+    Callable[[Array, int, tuple[Points, ...], Array], None], intrinsic(_declare_rank_word)
 )
