@@ -5,25 +5,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from jiumoku.agents.analysis import Analysis
 from jiumoku.agents.jiu.algorithm.search import GREEDY, SELECTIVE, JiuSearch
 from jiumoku.agents.jiu.algorithm.turns import play_turns
 from jiumoku.agents.jiu.knowledge.stages import STYLES
 from jiumoku.agents.jiu.knowledge.tables import arrange
-from jiumoku.agents.searching import Limits, Search, report, turns_to_end, workspace
+from jiumoku.agents.searching import Limits, Search, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.checks import one_of
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.verbs import plan_turn
 
 _GREEDY_LIMITS = Limits(nodes=200_000, depth=1, seconds=np.inf)
-TUNING = [2,1, 50,15, 50,20, 50,10, 50, 100,100, 0, 64,50, 2,600, 3,60,200,200, 3]
-
-@functools.lru_cache(maxsize=16)
-def _knowledge(weights: Weights, style: str) -> Array:
-    k = arrange(weights, style)
-    k["tuning"][0, :len(TUNING)] = TUNING
-    return k
+_knowledge = functools.lru_cache(maxsize=32)(arrange)
 
 
 class JiuEngine:
@@ -37,7 +29,9 @@ class JiuEngine:
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
     ) -> None:
         scratch = workspace(JiuSearch), _knowledge(self._weights, self._style)
-        play_turns(positions, streams, games, logs, *scratch, _GREEDY_LIMITS, GREEDY, epsilon, False)
+        play_turns(
+            positions, streams, games, logs, *scratch, _GREEDY_LIMITS, GREEDY, epsilon, False
+        )
 
     def play_search(
         self,

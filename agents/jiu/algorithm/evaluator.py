@@ -18,15 +18,20 @@ _WIN_ON_COUNT = 2_000
 
 @inline_kernel
 def can_close(position: Position, mover: BattleShapes) -> bool:
-    return bool(mover.ready_gate | mover.jump_gate | (mover.gate & position.flies[position.to_play]))
+    return bool(
+        mover.ready_gate | mover.jump_gate | (mover.gate & position.flies[position.to_play])
+    )
 
 
 @spliced_kernel
 def _layout_lead(position: Position, knowledge: Knowledge) -> int:
     lead = 0
-    for seat in (1 - position.to_play, 0 + position.to_play):
-        weights = knowledge.layout[facts_about(position, seat, False)]
-        lead = weigh(layout_shapes(position, seat), weights) - lead
+    for seat in range(2):
+        shapes = layout_shapes(position, seat)
+        worth = weigh(
+            shapes, knowledge.layout[facts_about(position, seat, shapes.centre_gates > 0)]
+        )
+        lead += worth if seat == position.to_play else -worth
     return lead
 
 

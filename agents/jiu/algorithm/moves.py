@@ -4,19 +4,16 @@ A move is one action, or a selection together with the stone's first step, fligh
 """
 
 from jiumoku.agents.searching import MOVE_BITS
-from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT, cell_at, holds
-from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
+from jiumoku.envs.board import EMPTY, cell_at, holds
+from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.jiu.movement import has_jump, may_jump, removals_earned
+from jiumoku.envs.jiu.movement import may_jump
 from jiumoku.envs.jiu.position import (
     MAX_JIU_SIDE,
-    PLACE,
-    REMOVE,
     SELECT,
     STEPS,
     Position,
-    stop_cell,
 )
 from jiumoku.envs.jiu.rules import play
 from jiumoku.envs.verbs import TurnLog, play_logged

@@ -30,7 +30,7 @@ from jiumoku.agents.jiu.perception.points import (
     used_words,
 )
 from jiumoku.agents.jiu.perception.sides import line_gaps, opposite, see
-from jiumoku.agents.searching import MOVE_BITS, ranked, take_best
+from jiumoku.agents.searching import MOVE_BITS, MOVE_MASK, ranked, take_best
 from jiumoku.envs.board import CELLS, NO_CELL, holds, lift, place
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
@@ -53,6 +53,8 @@ _STONES_A_LANDING = 3
 # A board can hold more chains than could ever be followed, so a look down them ends after this.
 _CHAIN_LOOK_JUMPS = 48
 _MAX_HISTORY = 1024
+_HISTORY_A_TURN = 56
+_HISTORY_SHIFT = 2  # from a history to a rank
 _NO_STEP = len(STEPS)
 
 
@@ -64,25 +66,28 @@ class Ordering(Struct):
     fliers: Array = field(np.int64, MAX_JIU_SIDE)
     landings: Array = field(np.int64, MAX_JIU_SIDE**2)
     jumps_left: int = field(np.int64)
-    history_shift: int = field(np.int64)
 
 
 @kernel
-def reward(ordering: Ordering, position: Position, move: int, amount: int) -> None:
-    """Change a move's history. The nearer that is to its bound, the less it moves towards it."""
+def learn(ordering: Ordering, position: Position, tried: Array, best: int, depth: int) -> None:
+    """Raise the history of the best move, and lower that of the others that were tried."""
     if position.phase == CHAIN:
         return
-    target, direction = target_of(move), _NO_STEP
-    if position.phase == SELECT:
-        for index, step in enumerate(STEPS):
-            direction = index if source_of(position, move) + step == target else direction
-    history = ordering.history[position.to_play, direction]
-    history[target] += amount - history[target] * abs(amount) // _MAX_HISTORY
+    amount = min(_HISTORY_A_TURN * depth, _MAX_HISTORY // 2)
+    for listed in tried:
+        target, direction = target_of(listed), _NO_STEP
+        if position.phase == SELECT:
+            for index, step in enumerate(STEPS):
+                direction = index if source_of(position, listed) + step == target else direction
+        history = ordering.history[position.to_play, direction]
+        # The nearer a history is to its bound, the less it moves towards it.
+        history[target] -= history[target] * amount // _MAX_HISTORY
+        history[target] += amount if listed & MOVE_MASK == best else -amount
 
 
 @inline_kernel
 def _history(ordering: Ordering, position: Position, direction: int, target: int) -> int:
-    return int(ordering.history[position.to_play, direction, target] >> ordering.history_shift)
+    return int(ordering.history[position.to_play, direction, target] >> _HISTORY_SHIFT)
 
 
 @kernel

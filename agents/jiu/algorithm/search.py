@@ -13,8 +13,19 @@ from jiumoku.agents.jiu.algorithm.ordering import (
     CAPTURES,
     LIKELY,
     Ordering,
+    learn,
     list_ranked_moves,
-    reward,
+)
+from jiumoku.agents.jiu.algorithm.pruning import (
+    CAPTURE_MARGIN,
+    FUTILE_DEPTH,
+    GREEDY_REMOVALS,
+    INNER_FORKS,
+    PRUNED,
+    QUIESCENCE_DEPTH,
+    ROOT_FORKS,
+    futility_margin,
+    late_move_reduction,
 )
 from jiumoku.agents.jiu.knowledge.plans import Plans
 from jiumoku.agents.jiu.knowledge.tables import Knowledge
@@ -28,6 +39,7 @@ from jiumoku.agents.searching import (
     WIN,
     Search,
     probe,
+    ranked,
     spend_node,
     store,
     take_best,
@@ -40,19 +52,13 @@ from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, REMOVE, SELECT, Position
 
 MAX_PLY = 2 * MAX_TURN_ACTIONS + MAX_DEPTH
-# How many turns of captures the quiescence search follows: a dalian would never run out of them.
-QUIESCENCE_DEPTH = 2
-_MAX_TURNS = MAX_DEPTH + 8
+_MAX_TURNS = MAX_DEPTH + QUIESCENCE_DEPTH + 1
 
-# GREEDY scores the turns of the root and nothing after them. UNPRUNED tries every move.
+# GREEDY scores the root's turns and nothing after them. UNPRUNED finds minimax's value.
 SELECTIVE, GREEDY, UNPRUNED = range(3)
-_GREEDY_REMOVALS = 12
-# A board can hold more chains than could ever be searched. After this many forks in one turn, each
-# remaining chain is followed in one direction only.
-_ROOT_FORKS, _INNER_FORKS = 200, 20
-_PRUNED = 1 << 20
 # Added at random to the root's moves, so that seeds give different games.
 _JITTER = 8
+_ODD_MULTIPLIER = 0x2545F4914F6CDD1D  # spreads a small number over a key's bits
 
 
 class JiuSearch(Search):
@@ -86,7 +92,7 @@ def _table_key(search: JiuSearch, position: Position, depth: int) -> int:
     """Scores depend on the plans too. Unpruned, a deeper score must not stand in for this one."""
     outlook = (search.plans.placements[0] << 20) ^ search.plans.placements[1]
     outlook = (outlook << 8) + (depth if search.mode == UNPRUNED else 0)
-    return position_key(position) + outlook * 0x2545F4914F6CDD1D
+    return position_key(position) + outlook * _ODD_MULTIPLIER
 
 
 @inline_kernel
@@ -97,36 +103,47 @@ def _final_score(position: Position, turn: int) -> int:
 
 
 @inline_kernel
-def _root_bonus(search: JiuSearch, knowledge: Knowledge, move: int) -> int:
+def root_bonus(search: JiuSearch, knowledge: Knowledge, move: int) -> int:
     if search.mode == UNPRUNED:
         return 0
-    return hash_below(search.seed + move, _JITTER) + knowledge.opening * (move == search.library_move)
+    from_library = knowledge.opening * (move == search.library_move)
+    return from_library + hash_below(search.seed + move, _JITTER)
+
+
+@spliced_kernel
+def _judge_as_it_stands(
+    search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, alpha: int, beta: int
+) -> tuple[bool, int]:
+    """At the start of a turn: whether the evaluation settles it, and a score that it is sure of."""
+    position = search.stack[ply]
+    is_last = depth <= 0 or ply >= MAX_PLY - MAX_TURN_ACTIONS
+    may_cut = search.mode == SELECTIVE and beta - alpha == 1 and abs(beta) < DECIDED
+    if not (is_last or (may_cut and depth <= FUTILE_DEPTH)):
+        return False, -INFINITY
+    score = evaluate(position, knowledge, search.plans)
+    if not is_last:
+        score -= futility_margin(position, depth)
+        return score >= beta, score if score >= beta else -INFINITY
+    goes_on = (
+        search.mode == SELECTIVE and position.phase != PLACE and -QUIESCENCE_DEPTH < depth <= 0
+    )
+    return not (goes_on and alpha - CAPTURE_MARGIN < score < beta), score
 
 
 @inline_kernel
-def _reduction(
-    search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, index: int, behind: int
-) -> int:
-    """The turns to take off the move at `index`, whose rank is so far `behind` the best's."""
-    position, t = search.stack[ply], knowledge.tuning
+def _reduction(search: JiuSearch, ply: int, depth: int, place: int, behind: int) -> int:
+    """The turns to take off a move that is not the first, or PRUNED."""
+    position = search.stack[ply]
     turn = position.turns - search.stack[0].turns
-    if index == 0 or search.mode == UNPRUNED:
+    if search.mode == UNPRUNED:
         return 0
     if position.phase == CHAIN:
         search.forks[turn] += 1
-        if search.forks[turn] > (_INNER_FORKS if turn else _ROOT_FORKS):
-            return _PRUNED
+        if search.forks[turn] > (INNER_FORKS if turn else ROOT_FORKS):
+            return PRUNED
     if search.mode == GREEDY:
-        return _PRUNED if position.phase == REMOVE and index >= _GREEDY_REMOVALS else 0
-    if depth <= 0:
-        return _PRUNED if index >= (t[0] if position.phase == SELECT else t[1]) else 0
-    kind = 2 if position.phase == PLACE else 4 if position.phase == REMOVE else 6
-    doubt = behind * t[kind] // 100 + index * t[kind + 1]
-    if turn == 0:
-        doubt = doubt * t[8] // 100
-    if doubt >= t[9] + t[10] * depth:
-        return _PRUNED
-    return min((doubt + t[11]) // 100, depth - 1)
+        return PRUNED if position.phase == REMOVE and place >= GREEDY_REMOVALS else 0
+    return late_move_reduction(position, turn, depth, place, behind)
 
 
 @spliced_kernel
@@ -137,15 +154,15 @@ def _list_moves(
     which = CAPTURES if depth <= 0 else ALL if search.mode == UNPRUNED else LIKELY
     position = search.stack[ply]
     count = list_ranked_moves(search.ordering, position, knowledge, search.plans, which, moves)
-    top = -_PRUNED << MOVE_BITS
+    best = moves[0]
     for index in range(count):
-        top = max(top, moves[index])
-    favourite = search.library_move if ply == 0 else NO_MOVE
+        best = max(best, moves[index])
+    top, second = best >> MOVE_BITS, search.library_move if ply == 0 else NO_MOVE
     for index in range(count):
         move = moves[index] & MOVE_MASK
-        if move in (first, favourite):
-            moves[index] = ((top >> MOVE_BITS) + 1 + (move == first)) << MOVE_BITS | move
-    return count, top >> MOVE_BITS
+        if move in (first, second):
+            moves[index] = ranked(move, top + 1 + (move == first))
+    return count, top
 
 
 @kernel
@@ -155,17 +172,6 @@ def _extend_line(search: JiuSearch, ply: int, move: int) -> None:
     for index in range(length):
         search.lines[ply, index + 1] = search.lines[ply + 1, index]
     search.line_lengths[ply] = length + 1
-
-
-@kernel
-def _learn(
-    search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, tried: Array, best: int
-) -> None:
-    amount = min(knowledge.tuning[12] * depth, 512)
-    for listed in tried:
-        move = listed & MOVE_MASK
-        change = amount if move == best else -amount * knowledge.tuning[13] // 100
-        reward(search.ordering, search.stack[ply], move, change)
 
 
 @kernel
@@ -179,51 +185,33 @@ def negamax(
     beta: int,
 ) -> int:
     """The score of `stack[ply]` for its mover, or a bound on it outside (alpha, beta)."""
-    position, child, t = search.stack[ply], search.stack[ply + 1], knowledge.tuning
-    turn = position.turns - search.stack[0].turns
+    position, child = search.stack[ply], search.stack[ply + 1]
+    turn, best = position.turns - search.stack[0].turns, -INFINITY
     if ply:
         search.line_lengths[ply] = 0
     if position.reason != PLAYING:
         return _final_score(position, turn)
-
-    best, is_scout = -INFINITY, beta - alpha == 1
     if position.phase <= SELECT:
         search.forks[turn] = 0
-        out_of_room = ply >= MAX_PLY - MAX_TURN_ACTIONS
-        if depth <= 0 or out_of_room:
-            best = evaluate(position, knowledge, search.plans)
-            is_leaf = search.mode == GREEDY or position.phase == PLACE or depth <= -t[14]
-            if best >= beta or is_leaf or out_of_room:
-                return best
-            if best + t[15] <= alpha and search.mode == SELECTIVE:
-                return best
-        elif is_scout and search.mode == SELECTIVE and depth <= t[16] and abs(beta) < DECIDED:
-            static = evaluate(position, knowledge, search.plans)
-            margin = (t[17] if position.phase == PLACE else t[18]) * depth
-            if static - margin >= beta:
-                return static - margin
-            if static + margin * t[19] // 100 <= alpha:
-                depth -= 1
-                if depth == 0:
-                    best = static
-                    if position.phase == PLACE:
-                        return best
+        is_settled, best = _judge_as_it_stands(search, knowledge, ply, depth, alpha, beta)
+        if is_settled:
+            return best
 
     key = _table_key(search, position, depth)
-    settled, score, first = probe(search, key, turn, depth, alpha, beta)
-    if settled and is_scout and turn:
+    is_settled, score, best_move = probe(search, key, turn, depth, alpha, beta)
+    if is_settled and turn and beta - alpha == 1:
         return score
     if ply == 0 and search.line_lengths[0]:
-        first = search.lines[0, 0]
+        best_move = search.lines[0, 0]
 
-    moves = search.moves[first_free:]
-    count, top = _list_moves(search, knowledge, ply, depth, first, moves)
-    best_move, tried = first, 0
-    while tried < count:
+    moves, tried = search.moves[first_free:], 0
+    count, top = _list_moves(search, knowledge, ply, depth, best_move, moves)
+    while tried < count and best < beta:
         move = take_best(moves, tried, count)
         behind = max(0, top - (moves[tried] >> MOVE_BITS))
-        reduction = _reduction(search, knowledge, ply, depth, tried, behind)
-        if reduction == _PRUNED and (best > -DECIDED or depth <= 0 or position.phase == CHAIN):
+        reduction = _reduction(search, ply, depth, tried, behind) if tried else 0
+        # While every move so far loses, the unlikely ones get their chance.
+        if reduction == PRUNED and (best > -DECIDED or depth <= 0 or position.phase == CHAIN):
             break
         if not spend_node(search):
             return 0
@@ -232,9 +220,10 @@ def negamax(
         remaining = depth - (child.turns != position.turns)
         reduction = min(reduction, max(depth - 1, 0))
         sign = 1 if child.to_play == position.to_play else -1
-        bonus = _root_bonus(search, knowledge, move) if ply == 0 else 0
+        bonus = root_bonus(search, knowledge, move) if ply == 0 else 0
+
+        # A later move must beat the best while reduced, then at full depth, both in a narrow window.
         floor = max(alpha, best)
-        # Later moves must first beat the best in a narrow window, and then again at full depth.
         ceiling = floor + 1 if tried and (remaining > 0 or sign == 1) else beta
         while True:
             low, high = floor - bonus, ceiling - bonus
@@ -251,14 +240,12 @@ def negamax(
                 ceiling = beta
             else:
                 break
-        tried += 1
-        best = max(best, score)
+
+        tried, best = tried + 1, max(best, score)
         if score > floor:
             best_move = move
-            if score >= beta:
-                break
             _extend_line(search, ply, move)
     if best > alpha and depth > 0:
-        _learn(search, knowledge, ply, depth, moves[:tried], best_move)
+        learn(search.ordering, position, moves[:tried], best_move, depth)
     store(search, key, turn, depth, alpha, beta, best, best_move)
     return best

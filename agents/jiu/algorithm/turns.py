@@ -2,7 +2,7 @@
 
 from jiumoku.agents.jiu.algorithm.moves import make_logged_move
 from jiumoku.agents.jiu.algorithm.ordering import LIKELY, list_ranked_moves
-from jiumoku.agents.jiu.algorithm.search import JiuSearch, negamax
+from jiumoku.agents.jiu.algorithm.search import JiuSearch, negamax, root_bonus
 from jiumoku.agents.jiu.knowledge.openings import library_move
 from jiumoku.agents.jiu.knowledge.plans import make_plans
 from jiumoku.agents.jiu.knowledge.tables import Knowledge
@@ -23,7 +23,6 @@ def _set_root(search: JiuSearch, knowledge: Knowledge, position: Position, strea
     search.seed = draw_below(stream, 1 << 30)
     search.line_lengths[0] = 0
     search.library_move = NO_CELL
-    search.ordering.history_shift = knowledge.tuning[20]
     if position.phase == PLACE and knowledge.opening:
         search.library_move = library_move(position, knowledge.style)
     for seat in range(2):
@@ -38,7 +37,10 @@ def _deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
         score = negamax(search, knowledge, 0, 0, depth, -INFINITY, INFINITY)
         if search.stopped:
             return
-        search.depth, search.score = depth, score
+        search.depth = depth
+        search.score = score - root_bonus(search, knowledge, search.lines[0, 0]) * (
+            abs(score) < DECIDED
+        )
         if abs(score) >= DECIDED:
             return
 

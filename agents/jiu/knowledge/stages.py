@@ -6,7 +6,10 @@ situations at once, and their weights add up.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from jiumoku.envs.compiled.kernels import inline_kernel
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.movement import flying_count
 from jiumoku.envs.jiu.position import BLACK, BY_DOUBLE_DALIAN, Position
 
@@ -17,9 +20,10 @@ BATTLE, FLYING, HUNTING = range(3)
 STAGES = 3
 WHOLE = 256
 
-# The facts about a side, as bits. CLOSING: the side to play can close a square.
-TO_PLAY, IS_BLACK, CLOSING, DALIAN_WIN, CROWDED = 1, 2, 4, 8, 16
-FACTS = 32
+# The facts about a side, as bits. CLOSING: the side to play can close a square or, in the layout,
+# this side has a gate at the centre.
+TO_PLAY, IS_BLACK, CLOSING, DALIAN_WIN = 1, 2, 4, 8
+FACTS = 16
 
 
 class Situation(NamedTuple):
@@ -27,14 +31,13 @@ class Situation(NamedTuple):
     needs: int = 0
     excludes: int = 0
 
-    def holds(self, facts: int) -> bool:
-        return facts & (self.needs | self.excludes) == self.needs
+    def holds(self, facts: Array) -> Array:
+        return np.asarray(facts & (self.needs | self.excludes) == self.needs)
 
 
 BATTLE_SITUATIONS = {
     "": Situation((BATTLE, FLYING)),
     "battle_": Situation((BATTLE,)),
-    "crowded_": Situation((BATTLE,), CROWDED),
     "mover_": Situation((BATTLE,), TO_PLAY),
     "closer_": Situation((BATTLE,), TO_PLAY | CLOSING),
     "exposed_": Situation((BATTLE,), CLOSING, excludes=TO_PLAY),
@@ -51,19 +54,19 @@ def layout_situations(style: str) -> dict[str, Situation]:
         "layout_": Situation(),
         "placer_": Situation(needs=TO_PLAY),
         "black_": Situation(needs=IS_BLACK),
+        "gated_": Situation(needs=CLOSING),
+        "black_gated_": Situation(needs=IS_BLACK | CLOSING),
         f"{style}_": Situation(),
     }
 
 
 @inline_kernel
 def facts_about(position: Position, seat: int, is_closing: bool) -> int:
-    stones = position.counts[0] + position.counts[1]
     return int(
         TO_PLAY * (seat == position.to_play)
         + IS_BLACK * (seat == BLACK)
         + CLOSING * is_closing
         + DALIAN_WIN * (position.victory == BY_DOUBLE_DALIAN)
-        + CROWDED * (8 * stones > 7 * position.rows * position.columns)
     )
 
 

@@ -43,15 +43,14 @@ class Knowledge(Struct):
     leave: Array = field(np.int16, len(Leaving._fields))
     land: Array = field(np.int16, len(Landing._fields))
     capture: int = field(np.int64)
-    tuning: Array = field(np.int64, 32)
 
 
 def _by_facts(
     weights: Mapping[str, int], situations: Mapping[str, Situation], counts: Sequence[str]
 ) -> Array:
-    applies = [[it.holds(facts) for it in situations.values()] for facts in range(FACTS)]
+    applies = [situation.holds(np.arange(FACTS)) for situation in situations.values()]
     values = [[weights.get(prefix + name, 0) for name in counts] for prefix in situations]
-    return np.array(applies, np.int64) @ np.array(values)
+    return np.array(applies, np.int64).T @ np.array(values)
 
 
 def arrange(weights: Mapping[str, int], style: str) -> Array:

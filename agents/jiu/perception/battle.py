@@ -7,6 +7,7 @@ from jiumoku.agents.jiu.perception.geometry import (
     beyond,
     boxes_with,
     corners_of,
+    edge_of,
     entries,
     exists,
     next_to,
@@ -47,7 +48,6 @@ class BattleShapes(NamedTuple):
     second_safe_square: int
     gate: int
     gates: int
-    near_gates: int  # two steps from being closed
     ready_gate: int
     second_ready_gate: int
     ready_gates: int
@@ -58,6 +58,7 @@ class BattleShapes(NamedTuple):
     plugs: int
     fed_plugs: int
     double_plugs: int
+    loose_plugs: int  # that can be jumped
     line_gaps: int  # one stone short of a full line, under that rule
 
     dalian: int
@@ -65,27 +66,23 @@ class BattleShapes(NamedTuple):
     safe_dalian: int
     plugged_dalian: int
     second_plugged_dalian: int
-    half_dalian: int  # points where one more stone in a pair would make one
-    open_dalian: int  # gates whose closing stone leaves a triangle
     full_dalian: int  # with a stone too many
-    third_dalian: int
     # Boxes where a square's other half would be, if it were part of a dalian.
     backed_squares: int
     backed_triangles: int
     backed_plugs: int
     backed_pairs: int
 
-    loose_plugs: int  # that can be jumped
-    hidden_chain: int
+    hidden_chain: int  # of two jumps or more, that taking one enemy stone would open
     victims: int
     jump: int
     second_jump: int  # in one chain
     third_jump: int
     fourth_jump: int
-    hidden_jumps: int  # that a removal would open
 
-    flying_cross: int
-    flying_nine: int
+    # The paper's two flying shapes, while it flies.
+    cross: int
+    nine: int
 
 
 @inline_kernel
@@ -98,11 +95,21 @@ def _beside(chosen: Points) -> Points:
 
 
 @kernel
+def _flying_shapes(position: Position, seat: int) -> tuple[int, int]:
+    triangles = count(see(position, seat).triangles)
+    cross = triangles >= _CROSS_TRIANGLES and count_placements(position, seat, _FLYING_CROSS) > 0
+    nine = triangles >= _NINE_TRIANGLES and count_placements(position, seat, _FLYING_NINE) > 0
+    return int(cross), int(nine)
+
+
+@kernel
 def battle_shapes(position: Position, seat: int) -> BattleShapes:
+    # Before the vectors are loaded, since a call would put them all back in memory.
+    cross, nine = _flying_shapes(position, seat) if position.flies[seat] else (0, 0)
+    lines_short = count(line_gaps(position, seat)) if position.line_captures else 0
+
     side = see(position, seat)
     own, enemy, empty = side.own, side.enemy, side.empty
-    board = own | enemy | empty
-    inland = above(board) & below(board) & left_of(board) & right_of(board)
     free, guarded = own & next_to(empty), next_to(enemy)
 
     loose = side.squared & free
@@ -110,7 +117,6 @@ def battle_shapes(position: Position, seat: int) -> BattleShapes:
     gate_corners = corners_of(side.triangles)
     gates, ready, dalian = gate_corners & empty, side.fed & empty, side.shuttled & empty
     ready_gates, plugged_dalian = count(ready), count(side.shuttled & enemy)
-    approaches = empty & next_to(own & ~gate_corners)
 
     backed = _beside(side.squares)
 
@@ -119,21 +125,11 @@ def battle_shapes(position: Position, seat: int) -> BattleShapes:
     third = jump_on(second, enemy, empty)
     landings = anywhere(first) | anywhere(second) | anywhere(third)
 
-    flying_cross = flying_nine = lines_short = 0
-    if position.flies[seat]:
-        triangles = count(side.triangles)
-        if triangles >= _CROSS_TRIANGLES:
-            flying_cross = min(count_placements(position, seat, _FLYING_CROSS), 1)
-        if triangles >= _NINE_TRIANGLES:
-            flying_nine = min(count_placements(position, seat, _FLYING_NINE), 1)
-    if position.line_captures:
-        lines_short = count(line_gaps(position, seat) & empty)
-
     return BattleShapes(
         side=1,
         stones=count(own),
         stones_short=max(0, flying_count(position) - position.counts[seat]),
-        edge_stones=count(own & ~inland),
+        edge_stones=count(own & edge_of(own | enemy | empty)),
         lone_stones=count(own & ~next_to(own)),
         free_stones=count(free),
         links=count(own & above(own)) + count(own & left_of(own)),
@@ -148,7 +144,6 @@ def battle_shapes(position: Position, seat: int) -> BattleShapes:
         second_safe_square=min(safe_squares >> 1, 1),
         gate=exists(gates),
         gates=count(gates),
-        near_gates=count(entries(side.triangles, approaches) & empty & ~ready),
         ready_gate=min(ready_gates, 1),
         second_ready_gate=min(ready_gates >> 1, 1),
         ready_gates=ready_gates,
@@ -159,28 +154,24 @@ def battle_shapes(position: Position, seat: int) -> BattleShapes:
         plugs=count(side.plugged),
         fed_plugs=count(side.fed & enemy),
         double_plugs=count(shared_corners(side.plugged) & enemy),
+        loose_plugs=count(side.victims & corners_of(side.plugged)),
         line_gaps=lines_short,
         dalian=exists(dalian),
         second_dalian=min(count(dalian) >> 1, 1),
         safe_dalian=exists(dalian & ~guarded),
         plugged_dalian=min(plugged_dalian, 1),
         second_plugged_dalian=min(plugged_dalian >> 1, 1),
-        half_dalian=count(entries(side.pairs, side.squared) & empty),
-        open_dalian=count(entries(side.triangles, gate_corners & own) & empty),
         full_dalian=exists(entries(side.squares, side.squared) & free),
-        third_dalian=min(count(dalian) // 3, 1),
         backed_squares=min(count(side.squares & backed), 4),
         backed_triangles=count(side.triangles & backed),
         backed_plugs=count(side.plugged & backed),
         backed_pairs=count(side.pairs & backed),
-        loose_plugs=count(side.victims & corners_of(side.plugged)),
         hidden_chain=exists(beyond(own | landings, enemy) & enemy & beyond(empty, enemy)),
         victims=count(side.victims),
         jump=exists(side.victims),
         second_jump=exists(anywhere(second)),
         third_jump=exists(anywhere(third)),
         fourth_jump=exists(anywhere(jump_on(third, enemy, empty))),
-        hidden_jumps=count(beyond(own, enemy) & enemy),
-        flying_cross=flying_cross,
-        flying_nine=flying_nine,
+        cross=cross,
+        nine=nine,
     )

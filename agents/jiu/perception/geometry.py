@@ -110,6 +110,11 @@ def next_to(points: Points) -> Points:
 
 
 @inline_kernel
+def edge_of(board: Points) -> Points:
+    return board & ~(above(board) & below(board) & left_of(board) & right_of(board))
+
+
+@inline_kernel
 def around(points: Points) -> Points:
     """The points themselves, and all eight neighbours of each."""
     wide = points | left_of(points) | right_of(points)

@@ -12,6 +12,7 @@ from jiumoku.agents.jiu.perception.geometry import (
     boxes,
     boxes_with,
     corners_of,
+    edge_of,
     entries,
     exists,
     next_to,
@@ -39,20 +40,19 @@ class LayoutShapes(NamedTuple):
     singles: int  # boxes with one stone and three empty points
     pairs: int
     half_pairs: int
-    growing_pairs: int  # with a stone ready to step in
     plugs: int
     fed_plugs: int
-    double_plugs: int
     plugged_dalian: int
     open_dalian: int  # gates and plugs whose closing stone leaves three in a box
     links: int
     lines: int
-    hidden_jumps: int
     edge_stones: int
-    edge_links: int
     edge_plugs: int
 
-    # Within two points of a hole.
+    # Within four points of a hole, and within two.
+    middle_stones: int
+    middle_pairs: int  # half pairs too
+    middle_plugs: int  # triangles too
     inner_stones: int
     inner_links: int
     inner_pairs: int
@@ -60,6 +60,9 @@ class LayoutShapes(NamedTuple):
     inner_triangles: int
     inner_plugs: int
     inner_squares: int
+    inner_fed_plugs: int
+    inner_lines: int
+    inner_hidden_jumps: int  # that taking one enemy stone would open
 
     # At the holes.
     centre_neighbours: int
@@ -68,7 +71,13 @@ class LayoutShapes(NamedTuple):
     centre_pairs: int
     centre_plugs: int  # boxes with a hole, two own stones and an enemy stone
     centre_gates: int
+    centre_both_gates: int  # 1 or 0: a gate at each hole
     centre_ready_gate: int  # 1 or 0
+    centre_steps: int  # holes that it can step into
+    centre_walls: int  # holes that the enemy cannot
+    centre_links: int  # stones next to its neighbours of the holes
+    centre_baits: int  # those neighbours with an empty point behind them
+    centre_hidden_jumps: int
     centre_jumps: int
     centre_half_jumps: int  # a stone two points from a hole, with nothing yet to jump
     centre_jump_gate: int  # 1 or 0: a jump into a hole closes a square
@@ -105,10 +114,11 @@ def _mountains_crosses_rings(side: Side) -> tuple[int, int, int]:
 def layout_shapes(position: Position, seat: int) -> LayoutShapes:
     side, holes = see_layout(position, seat), centre_holes(position)
     own, enemy, empty = side.own, side.enemy, side.empty
-    board = own | enemy | empty | holes
-    edge = board & ~(above(board) & below(board) & left_of(board) & right_of(board))
+    edge = edge_of(own | enemy | empty | holes)
     inner = around(around(holes))
-    inner_boxes, at_holes = boxes(inner).four, boxes(holes).one
+    middle = around(around(inner))
+    middle_boxes, inner_boxes, at_holes = boxes(middle).four, boxes(inner).four, boxes(holes).one
+    lines, hidden_jumps = own & between(own, own), beyond(own, enemy) & enemy
     mine, gaps, threes = boxes(own), boxes(empty), side.triangles | side.plugged
     gates = count(corners_of(side.triangles) & empty)
     upright, level = own & above(own), own & left_of(own)
@@ -127,18 +137,17 @@ def layout_shapes(position: Position, seat: int) -> LayoutShapes:
         singles=count(mine.one & gaps.three),
         pairs=count(side.pairs),
         half_pairs=count(side.half_pairs),
-        growing_pairs=count(entries(side.pairs | side.half_pairs, own) & ~own),
         plugs=count(side.plugged),
         fed_plugs=count(side.fed & ~holes),
-        double_plugs=count(shared_corners(side.plugged) & enemy),
         plugged_dalian=count(side.shuttled),
         open_dalian=count(entries(threes, corners_of(threes) & own) & ~own),
         links=count(upright) + count(level),
-        lines=count(own & between(own, own)),
-        hidden_jumps=count(beyond(own, enemy) & enemy),
+        lines=count(lines),
         edge_stones=count(own & edge),
-        edge_links=count(own & edge & next_to(own & edge)),
         edge_plugs=count(side.plugged & boxes_with(edge)),
+        middle_stones=count(own & middle),
+        middle_pairs=count((side.pairs | side.half_pairs) & middle_boxes),
+        middle_plugs=count(threes & middle_boxes),
         inner_stones=count(own & inner),
         inner_links=count(upright & inner & above(inner)) + count(level & inner & left_of(inner)),
         inner_pairs=count(side.pairs & inner_boxes),
@@ -146,13 +155,22 @@ def layout_shapes(position: Position, seat: int) -> LayoutShapes:
         inner_triangles=count(side.triangles & inner_boxes),
         inner_plugs=count(side.plugged & inner_boxes),
         inner_squares=count(side.squares & inner_boxes),
+        inner_fed_plugs=count(side.fed & inner & ~holes),
+        inner_lines=count(lines & inner),
+        inner_hidden_jumps=count(hidden_jumps & inner),
         centre_neighbours=count(own & next_to(holes)),
         centre_hinges=count(own & corners_of(boxes(holes).two)),
         centre_singles=count(mine.one & gaps.two & at_holes),
         centre_pairs=count(mine.two & gaps.one & at_holes),
         centre_plugs=count(mine.two & boxes_with(enemy) & at_holes),
         centre_gates=count(centre_gates),
+        centre_both_gates=count(corners_of(centre_gates) & holes) >> 1,
         centre_ready_gate=exists(side.fed & holes),
+        centre_steps=count(holes & next_to(own)),
+        centre_walls=count(holes & ~next_to(enemy)),
+        centre_links=count(own & next_to(own & next_to(holes))),
+        centre_baits=count(own & between(empty, holes)),
+        centre_hidden_jumps=count(hidden_jumps & around(holes)),
         centre_jumps=count(enemy & between(own, holes)),
         centre_half_jumps=count(empty & between(own, holes)),
         centre_jump_gate=exists(centre_landings & corners_of(centre_gates)),

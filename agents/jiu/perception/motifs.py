@@ -12,13 +12,14 @@ from jiumoku.agents.jiu.perception.geometry import (
     boxes,
     boxes_with,
     corners_of,
+    edge_of,
     entries,
     facing,
     moved,
     next_to,
     shared_corners,
 )
-from jiumoku.agents.jiu.perception.points import Points, above, below, left_of, right_of
+from jiumoku.agents.jiu.perception.points import Points
 from jiumoku.agents.jiu.perception.sides import Side, anywhere, first_jumps, jump_on, opposite
 from jiumoku.envs.compiled.kernels import inline_kernel
 
@@ -169,7 +170,7 @@ def placing(side: Side, holes: Points) -> Placing:
         their_two_plugged=shared_corners(other.half_pairs),
         their_link=next_to(enemy),
         their_line=beyond(enemy, enemy) | between(enemy, enemy),
-        edge=~(above(board) & below(board) & left_of(board) & right_of(board)),
+        edge=edge_of(board),
         inner=around(around(holes)),
         centre=around(holes),
         centre_line=beyond(holes, board),

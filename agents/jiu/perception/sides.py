@@ -112,7 +112,7 @@ def anywhere(landings: Landings) -> Points:
 
 @kernel
 def line_gaps(position: Position, seat: int) -> Points:
-    """The points that alone keep a row or a column from being all one side's."""
+    """The empty points that alone keep a row or a column from being all one side's."""
     gaps, full = nowhere(), (1 << position.columns) - 1
     lacking = lacking_more = 0
     for row in range(position.rows):
@@ -122,4 +122,4 @@ def line_gaps(position: Position, seat: int) -> Points:
     for row in range(position.rows):
         missing = full & ~position.points[seat, row]
         gaps |= in_row(row, missing if count_bits(missing) == 1 else missing & ~lacking_more)
-    return gaps
+    return gaps & from_bitboard(position.points[EMPTY])

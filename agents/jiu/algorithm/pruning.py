@@ -1,0 +1,45 @@
+"""What the search leaves out, and what it looks at less deeply. Matches chose the numbers."""
+
+import numpy as np
+
+from jiumoku.envs.compiled.kernels import inline_kernel
+from jiumoku.envs.jiu.position import PLACE, Position
+
+PRUNED = 1 << 20
+
+# The turns of captures that are followed past the depth: a dalian would never run out of them.
+QUIESCENCE_DEPTH = 2
+# No capture is tried there if the evaluation, which already expects it, is this far too low.
+CAPTURE_MARGIN = 420
+
+# A board can hold more chains than could ever be searched. After this many forks in one turn, each
+# remaining chain is followed in one direction only.
+ROOT_FORKS, INNER_FORKS = 200, 20
+GREEDY_REMOVALS = 12
+
+# Within this many turns of the depth, an evaluation far above the window is trusted.
+FUTILE_DEPTH = 4
+_LAYOUT_MARGIN, _BATTLE_MARGIN = 60, 185
+
+# A move's *doubt* is in hundredths of a turn. By phase: place, select, move, chain, remove.
+_DOUBT_A_PLACE = np.array([22, 19, 19, 19, 40])  # for each move before it
+_DOUBT_PERCENT = np.array([70, 22, 22, 22, 50])  # of how far its rank is behind the best
+# A move is pruned at this doubt, plus so much for each turn of depth.
+_MOST_DOUBT, _DOUBT_A_TURN = 65, 130
+_ROUNDING = 25
+
+
+@inline_kernel
+def futility_margin(position: Position, depth: int) -> int:
+    return depth * (_LAYOUT_MARGIN if position.phase == PLACE else _BATTLE_MARGIN)
+
+
+@inline_kernel
+def late_move_reduction(position: Position, turn: int, depth: int, place: int, behind: int) -> int:
+    """The turns to take off the move at `place` in the order, or PRUNED."""
+    doubt = place * _DOUBT_A_PLACE[position.phase] + behind * _DOUBT_PERCENT[position.phase] // 100
+    if turn == 0:
+        doubt //= 2
+    if depth <= 0 or doubt >= _MOST_DOUBT + _DOUBT_A_TURN * depth:
+        return PRUNED
+    return int(doubt + _ROUNDING) // 100

@@ -1,0 +1,156 @@
+"""Fit the Jiu agent's weights to its own games, starting from the designed ones.
+
+Each round plays games with the weights so far. The evaluator's weights then come from a logistic
+regression on what followed each position, and the move order's from one on the move that the search
+chose. Both are drawn towards the designed values, which also decide what the games cannot.
+"""
+
+import argparse
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+from jiu_self_play import SCORE_SCALE, Samples, join, self_play
+from scipy.special import expit
+
+from jiumoku.agents.jiu.algorithm.moves import make_move
+from jiumoku.agents.jiu.algorithm.ordering import LIKELY, list_ranked_moves
+from jiumoku.agents.jiu.algorithm.search import JiuSearch
+from jiumoku.agents.jiu.algorithm.trace import measures
+from jiumoku.agents.jiu.knowledge.plans import make_plans
+from jiumoku.agents.jiu.knowledge.tables import MOTIFS, Knowledge, arrange
+from jiumoku.agents.jiu.weights import DESIGNED
+from jiumoku.agents.searching import MOVE_BITS, MOVE_MASK
+from jiumoku.agents.weights import Weights
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.jiu.position import FULL_SIZE, PLACE, REMOVE, SELECT
+
+# The unit of all the others, and the styles, which are the paper's idea and not the games'.
+FIXED = ("stones", "neutral_triangles")
+# The pull towards the designed values, in log-likelihood for a squared hundredth of a stone.
+LAYOUT_PULL, BATTLE_PULL, HINT_PULL = 0.002, 0.004, 0.0003
+HINT_SCALE = 100
+HINT_SAMPLES = 8000
+ROUNDS_KEPT = 3
+MOST_STEPS, LONGEST_STEP = 30, 60
+
+Slopes = Callable[[Array], tuple[Array, Array]]
+
+
+def _minimise(slopes: Slopes, names: list[str], pull: float) -> dict[str, int]:
+    """Newton's method, in steps too short to overshoot. `slopes` gives a gradient and a Hessian."""
+    designed = np.array([DESIGNED[name] for name in names], float)
+    pulls = np.array([1e6 if name in FIXED else pull for name in names])
+    weights = designed.copy()
+    for _ in range(MOST_STEPS):
+        gradient, hessian = slopes(weights)
+        step = np.linalg.solve(hessian + np.diag(pulls), gradient + pulls * (weights - designed))
+        weights -= step / max(1, abs(step).max() / LONGEST_STEP)
+        if abs(step).max() < 0.5:
+            break
+    return dict(zip(names, np.rint(weights).astype(int).tolist(), strict=True))
+
+
+def fit_evaluator(samples: Samples, in_layout: bool) -> dict[str, int]:
+    chosen = (samples.positions["phase"] == PLACE) == in_layout
+    positions, targets = samples.positions[chosen], samples.targets[chosen]
+    terms = {it.name: it.net for it in measures(positions, DESIGNED, "neutral")}
+    fading = 1 - positions["quiet"] / (2 * positions["quiet_limit"])
+    inputs = np.array(list(terms.values())) * (fading / SCORE_SCALE).astype(np.float32)
+
+    def slopes(weights: Array) -> tuple[Array, Array]:
+        chances = expit(weights.astype(np.float32) @ inputs)
+        errors = (chances - targets).astype(np.float32)
+        return inputs @ errors, (inputs * (chances * (1 - chances))) @ inputs.T
+
+    return _minimise(slopes, list(terms), LAYOUT_PULL if in_layout else BATTLE_PULL)
+
+
+@kernel
+def _choice(
+    positions: Array, line: Array, phase: int, searches: Array, units: Array, ranks: Array
+) -> tuple[int, int]:
+    """Follow a line to the first `phase` of its turn, and rank the moves there by each of `units`.
+
+    Returns their number and the place of the line's move, or -1 if the turn has no such phase.
+    """
+    position, search, turn = positions[0], searches[0], positions[0].turns
+    make_plans(search.plans, position)
+    moves, ply, count, chosen = search.moves[0:], 0, 0, -1
+    while position.phase != phase:
+        make_move(position, line[ply])
+        ply += 1
+        if position.turns != turn or ply == len(line):
+            return count, chosen
+    for hint, unit in enumerate(units):
+        count = list_ranked_moves(search.ordering, position, unit, search.plans, LIKELY, moves)
+        for index in range(count):
+            ranks[index, hint] = moves[index] >> MOVE_BITS
+            chosen = index if moves[index] & MOVE_MASK == line[ply] else chosen
+    return count, chosen
+
+
+def _choices(
+    samples: Samples, names: list[str], phase: int, rng: np.random.Generator
+) -> list[tuple[Array, int]]:
+    """For some positions of a phase: the motifs of every move, and which move was chosen."""
+    nothing = dict.fromkeys(DESIGNED, 0)
+    units = bytearray().join(arrange(nothing | {name: 1}, "neutral").tobytes() for name in names)
+    scratch = JiuSearch.zeros(), np.frombuffer(units, Knowledge.dtype)
+    ranks, positions = np.zeros((4 * FULL_SIZE**2, len(names)), np.float32), samples.positions
+    usable = ((positions["phase"] == PLACE) == (phase == PLACE)) & ~positions["flies"].any(axis=1)
+    choices = []
+    for index in rng.permutation(np.flatnonzero(usable)):
+        position = copy_structs(positions[index : index + 1])
+        count, chosen = _choice(position, samples.lines[index], phase, *scratch, ranks)
+        if chosen >= 0:
+            choices.append((ranks[:count].copy(), chosen))
+        if len(choices) == HINT_SAMPLES:
+            break
+    return choices
+
+
+def fit_hints(samples: Samples, kind: str, phase: int, rng: np.random.Generator) -> dict[str, int]:
+    names = [f"order_{kind}_{motif}" for motif in MOTIFS[kind]]
+    names += ["order_capture"] * (phase == SELECT)
+    motifs, places = zip(*_choices(samples, names, phase, rng), strict=True)
+    sizes = [len(moves) for moves in motifs]
+    inputs, starts = np.concatenate(motifs) / HINT_SCALE, np.cumsum([0, *sizes[:-1]])
+
+    def slopes(weights: Array) -> tuple[Array, Array]:
+        ranks = inputs @ weights.astype(np.float32)
+        odds = np.exp(ranks - np.repeat(np.maximum.reduceat(ranks, starts), sizes))
+        weighted = inputs * (odds / np.repeat(np.add.reduceat(odds, starts), sizes))[:, None]
+        means = np.add.reduceat(weighted, starts)
+        return (means - inputs[starts + places]).sum(axis=0), weighted.T @ inputs - means.T @ means
+
+    return _minimise(slopes, names, HINT_PULL)
+
+
+def fit(samples: Samples, latest: Samples, rng: np.random.Generator) -> Mapping[str, int]:
+    fitted = fit_evaluator(samples, True) | fit_evaluator(samples, False)
+    for kind, phase in (("place", PLACE), ("step", SELECT), ("remove", REMOVE)):
+        fitted |= fit_hints(latest, kind, phase, rng)
+    return fitted
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="the weights file, written after every round")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--games", type=int, default=5000, help="in each round")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+
+    rng, weights, rounds = np.random.default_rng(arguments.seed), Weights("jiu"), []
+    for number in range(1, arguments.rounds + 1):
+        rounds = [*rounds, self_play(weights, arguments.games, rng)][-ROUNDS_KEPT:]
+        samples = join(rounds)
+        weights = Weights("jiu", fit(samples, rounds[-1], rng))
+        weights.save(arguments.out)
+        print(f"round {number}: fitted to {len(samples.targets):,} positions", flush=True)
+
+
+if __name__ == "__main__":
+    main()
