@@ -2,6 +2,7 @@
 
 import pytest
 
+from jiumoku.agents.weights import Weights
 from tests.support import ROOT, run_python
 
 
@@ -32,3 +33,25 @@ def test_the_batch_benchmark():
         "| Filling memory only |",
     ):
         assert row in output
+
+
+def test_the_jiu_search_benchmark():
+    budget = ["--size", 6, "--games", 2, "--nodes", 100]
+    tables = ["speed", "opponents", "terms", "styles"]
+    output = run_python(ROOT / "benchmarks" / "jiu_search.py", *tables, *budget).stdout
+    for row in (
+        "| battle | 100 |",
+        "| `greedy` |",
+        "| only stones |",
+        "| attack against defence |",
+    ):
+        assert row in output
+
+
+def test_fitting_jiu_weights_changes_them_and_keeps_the_stone_as_the_unit(tmp_path):
+    file = tmp_path / "weights.json"
+    run_python(ROOT / "tools" / "fit_jiu_weights.py", file, "--rounds", 1, "--games", 8)
+    fitted, designed = Weights.load(file), Weights("jiu")
+    assert fitted["stones"] == 100
+    for name in ("layout_plugs", "battle_lone_stones", "order_step_close"):
+        assert fitted[name] != designed[name]

@@ -21,7 +21,7 @@ SCORE_SCALE = 650
 
 LAYOUT_LIMITS = Limits(100, MAX_DEPTH, np.inf)
 BATTLE_LIMITS = Limits(1000, MAX_DEPTH, np.inf)
-# The battle turns played. Most games stop early, as the layout needs far more games than the battle.
+# The battle turns played. Most games stop early: the layout needs the most games.
 SHORT_TURNS, LONG_TURNS, ENDING_TURNS = 14, 70, 1000
 # Any but an ending is left once its score passes this.
 DECISIVE_SCORE = 2200
@@ -70,9 +70,8 @@ def random_opening(engine: JiuEngine, rng: np.random.Generator) -> Array:
 def random_ending(rng: np.random.Generator) -> Array:
     """Two loose groups, the smaller at or near flying. Whole games reach this already decided."""
     board, fewer = np.full(FULL_SIZE**2, "."), rng.integers(10, 26)
-    for mark, stones in zip(
-        rng.permutation(["X", "O"]), (fewer, fewer + rng.integers(30)), strict=True
-    ):
+    marks, counts = rng.permutation(["X", "O"]), (fewer, fewer + rng.integers(30))
+    for mark, stones in zip(marks, counts, strict=True):
         points = _near(*rng.uniform(0, FULL_SIZE - 1, 2), rng.uniform(1.5, 8), rng)
         board[points[board[points] == "."][:stones]] = mark
     diagram = "/".join(map("".join, board.reshape(FULL_SIZE, -1)))
@@ -82,12 +81,9 @@ def random_ending(rng: np.random.Generator) -> Array:
 def _play(engine: JiuEngine, position: Array, rng: np.random.Generator, most_turns: int) -> Samples:
     searches, logs = workspace(JiuSearch), TurnLog.zeros()
     streams = new_streams(int(rng.integers(1 << 62)))
-    phase, reason, score, line = (
-        position["phase"],
-        position["reason"],
-        searches["score"],
-        searches["lines"],
-    )
+    # Views, which are quicker than looking the fields up at every turn.
+    phase, reason = position["phase"], position["reason"]
+    score, line = searches["score"], searches["lines"]
     states, scores, lines, battle_turns = [], [], [], 0
     while reason[0] == PLAYING:
         in_layout = phase[0] == PLACE
@@ -97,9 +93,8 @@ def _play(engine: JiuEngine, position: Array, rng: np.random.Generator, most_tur
         scores.append(score[0])
         lines.append(line[0, 0, :8].copy())
         battle_turns += not in_layout
-        if battle_turns >= most_turns or (
-            most_turns < ENDING_TURNS and abs(scores[-1]) > DECISIVE_SCORE
-        ):
+        is_decided = most_turns < ENDING_TURNS and abs(scores[-1]) > DECISIVE_SCORE
+        if is_decided or battle_turns >= most_turns:
             break
     positions = np.frombuffer(bytearray().join(states), Position.dtype)
     return Samples(positions, _targets(positions, np.array(scores), position[0]), np.array(lines))

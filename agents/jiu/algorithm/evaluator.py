@@ -18,9 +18,8 @@ _WIN_ON_COUNT = 2_000
 
 @inline_kernel
 def can_close(position: Position, mover: BattleShapes) -> bool:
-    return bool(
-        mover.ready_gate | mover.jump_gate | (mover.gate & position.flies[position.to_play])
-    )
+    by_flight = mover.gate & position.flies[position.to_play]
+    return bool(mover.ready_gate | mover.jump_gate | by_flight)
 
 
 @spliced_kernel
@@ -28,9 +27,8 @@ def _layout_lead(position: Position, knowledge: Knowledge) -> int:
     lead = 0
     for seat in range(2):
         shapes = layout_shapes(position, seat)
-        worth = weigh(
-            shapes, knowledge.layout[facts_about(position, seat, shapes.centre_gates > 0)]
-        )
+        facts = facts_about(position, seat, shapes.centre_gates > 0)
+        worth = weigh(shapes, knowledge.layout[facts])
         lead += worth if seat == position.to_play else -worth
     return lead
 

@@ -124,10 +124,9 @@ def _judge_as_it_stands(
     if not is_last:
         score -= futility_margin(position, depth)
         return score >= beta, score if score >= beta else -INFINITY
-    goes_on = (
-        search.mode == SELECTIVE and position.phase != PLACE and -QUIESCENCE_DEPTH < depth <= 0
-    )
-    return not (goes_on and alpha - CAPTURE_MARGIN < score < beta), score
+    if search.mode != SELECTIVE or position.phase == PLACE:
+        return True, score
+    return not (-QUIESCENCE_DEPTH < depth <= 0 and alpha - CAPTURE_MARGIN < score < beta), score
 
 
 @inline_kernel
@@ -222,7 +221,7 @@ def negamax(
         sign = 1 if child.to_play == position.to_play else -1
         bonus = root_bonus(search, knowledge, move) if ply == 0 else 0
 
-        # A later move must beat the best while reduced, then at full depth, both in a narrow window.
+        # In a narrow window, a later move must beat the best reduced and then at full depth.
         floor = max(alpha, best)
         ceiling = floor + 1 if tried and (remaining > 0 or sign == 1) else beta
         while True:

@@ -37,12 +37,10 @@ def _deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
         score = negamax(search, knowledge, 0, 0, depth, -INFINITY, INFINITY)
         if search.stopped:
             return
-        search.depth = depth
-        search.score = score - root_bonus(search, knowledge, search.lines[0, 0]) * (
-            abs(score) < DECIDED
-        )
+        search.depth, search.score = depth, score
         if abs(score) >= DECIDED:
             return
+        search.score -= root_bonus(search, knowledge, search.lines[0, 0])
 
 
 @spliced_kernel

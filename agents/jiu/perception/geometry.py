@@ -130,7 +130,7 @@ def between(first: Points, second: Points) -> Points:
 
 @inline_kernel
 def beyond(first: Points, second: Points) -> Points:
-    """The third points of the lines that start with one of `first` and go on with one of `second`."""
+    """The third points of the lines that start with one of `first`, then one of `second`."""
     along = above(above(first) & second) | below(below(first) & second)
     return along | left_of(left_of(first) & second) | right_of(right_of(first) & second)
 

@@ -2,7 +2,7 @@
 
 Row `r` lies in word `r % 8` of eight, from bit `21 * (r // 8)`. A step sideways is then a shift of
 every word, and a step up or down a rotation of the words. Three spare bits follow each row, so a
-point that is moved off the board never reaches another row. A *spot* is a point's bit in the vector.
+point moved off the board never reaches another row. A *spot* is a point's bit in the vector.
 """
 
 import operator

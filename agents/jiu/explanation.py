@@ -1,0 +1,112 @@
+"""The parts of an `Analysis`. `searches` is the struct of a search that has just ended."""
+
+import math
+from collections.abc import Mapping
+
+from jiumoku.agents.analysis import Shape, Term
+from jiumoku.agents.jiu.algorithm.evaluator import evaluate
+from jiumoku.agents.jiu.algorithm.moves import source_of, target_of
+from jiumoku.agents.jiu.algorithm.ordering import ALL, list_ranked_moves
+from jiumoku.agents.jiu.algorithm.trace import measures
+from jiumoku.agents.jiu.knowledge.plans import Progress, progress
+from jiumoku.agents.searching import MOVE_BITS
+from jiumoku.envs.board import action_of
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.jiu.matching import list_shapes
+from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, SELECT
+from jiumoku.envs.jiu.shapes import SHAPES
+from jiumoku.envs.verbs import try_action
+
+# A move this far behind the best in rank has 1 / e of its heat.
+_COOLING = 250
+
+
+def _root(searches: Array) -> Array:
+    return copy_structs(searches["stack"][0, :1])
+
+
+@kernel
+def _actions(positions: Array, move: int) -> tuple[int, int]:
+    """A move's first action and its last, which are the same unless it selects a stone."""
+    position = positions[0]
+    last = action_of(position, target_of(move))
+    return action_of(
+        position, source_of(position, move)
+    ) if position.phase == SELECT else last, last
+
+
+def expected_turns(searches: Array) -> list[list[int]]:
+    """The whole turns of the best line."""
+    positions = _root(searches)
+    turns: list[list[int]] = [[]]
+    for move in searches["lines"][0, 0, : searches["line_lengths"][0, 0]].tolist():
+        turn = positions["turns"][0]
+        for action in dict.fromkeys(_actions(positions, move)):
+            try_action(positions, action)
+            turns[-1].append(action)
+        if positions["turns"][0] != turn:
+            turns.append([])
+    return turns[:-1]
+
+
+@kernel
+def _evaluate_root(searches: Array, knowledge: Array) -> int:
+    return evaluate(searches[0].stack[0], knowledge[0], searches[0].plans)
+
+
+@kernel
+def _progress_at_root(searches: Array, side: int) -> Progress:
+    root = searches[0].stack[0]
+    return progress(searches[0].plans, root, root.to_play ^ side)
+
+
+def terms(searches: Array, knowledge: Array, weights: Mapping[str, int], style: str) -> list[Term]:
+    """The weights that add something, then what the quiet limit, a rout and rounding change."""
+    root, found = _root(searches), []
+    for name, counts, net in measures(root, weights, style):
+        own, opposing = counts[:, 0].tolist()
+        found.append(Term(name, own, opposing, round(weights[name] * float(net[0]))))
+    if root["victory"][0] == BY_FORMATION and root["phase"][0] != PLACE:
+        sides = (_progress_at_root(searches, side) for side in range(2))
+        for field, own, opposing in zip(Progress._fields, *sides, strict=True):
+            name = f"formation_{field}"
+            found.append(Term(name, own, opposing, weights[name] * (own - opposing)))
+    found = sorted((term for term in found if term.score), key=lambda term: -abs(term.score))
+    rest = _evaluate_root(searches, knowledge) - sum(term.score for term in found)
+    return [*found, Term("scaling", 0, 0, rest)]
+
+
+@kernel
+def _rank_root(searches: Array, knowledge: Array) -> int:
+    search = searches[0]
+    moves, root = search.moves[0:], search.stack[0]
+    return list_ranked_moves(search.ordering, root, knowledge[0], search.plans, ALL, moves)
+
+
+def heat(searches: Array, knowledge: Array) -> dict[int, float]:
+    """By the best rank among the moves that start with an action, as the search left them."""
+    root, count = _root(searches), _rank_root(searches, knowledge)
+    moves = sorted(searches["moves"][0, :count].tolist())
+    ranks = {_actions(root, move)[0]: move >> MOVE_BITS for move in moves}
+    top = max(ranks.values())
+    ranks.pop(int(root["rows"][0]) * int(root["columns"][0]), None)  # "stop" is no point
+    return {action: math.exp((rank - top) / _COOLING) for action, rank in sorted(ranks.items())}
+
+
+def shapes(positions: Array) -> list[Shape]:
+    """The shapes that matter in each side's stage."""
+
+    def matters(kind: str, name: str, seat: int) -> bool:
+        if positions["phase"][0] == PLACE:
+            return kind == "layout"
+        if positions["flies"][0, seat]:
+            return kind != "layout" or name in ("square", "triangle")
+        return kind in ("battle", "formation") or name == "square"
+
+    kinds = {shape.name: shape.kind for shape in SHAPES}
+    return [
+        Shape(name, seat, points)
+        for name, seat, points, _ in list_shapes(positions)
+        if matters(kinds[name], name, seat)
+    ]

@@ -1,0 +1,163 @@
+"""The Jiu agent's speed and depth in each phase, and what its terms and styles are worth.
+
+`speed` times the search on positions from its own games. The other tables are matches at equal
+nodes, which no load on the machine can change.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from jiumoku import agents, arena
+from jiumoku.agents.compiled import AlphaBetaAgent
+from jiumoku.agents.jiu import weights as groups
+from jiumoku.agents.jiu.knowledge.stages import STYLES
+from jiumoku.agents.weights import Weights
+from jiumoku.envs import Jiu, records
+
+PHASES = ("layout", "battle", "flying")
+RUNAWAY_LEAD = 20
+
+
+def _phase(game: Jiu) -> str:
+    if game.phase == "place":
+        return "layout"
+    return "flying" if min(game.stone_counts()) <= max(game.size) else "battle"
+
+
+def _positions(size: int, games: int) -> Iterator[Jiu]:
+    """Every fifth turn of some games."""
+    for seed in range(games):
+        game, agent, turns = Jiu(size), agents.make("alphabeta:nodes=1000", seed=seed), 0
+        while not game.outcome():
+            if game.phase in ("place", "select"):
+                turns += 1
+                if turns % 5 == 0:
+                    yield game.copy()
+            game.push(agent.act(game))
+
+
+def speed(size: int, games: int, nodes: int) -> None:
+    print("| Phase | Limit | Nodes a CPU-second | Turns a CPU-second | Median depth |")
+    print("|---|--:|--:|--:|--:|")
+    positions = list(_positions(size, max(1, games // 25)))
+    for phase in PHASES:
+        for limit in (max(1, nodes // 100), nodes, 10 * nodes):
+            agent, reports = AlphaBetaAgent(nodes=limit), []
+            chosen = [game for game in positions if _phase(game) == phase]
+            agent.act(positions[0])  # sets up its table
+            start = time.process_time()
+            for game in chosen:
+                agent.act(game)
+                reports.append(agent.last_search)
+            seconds = time.process_time() - start
+            if reports:
+                rate = sum(report.nodes for report in reports) / seconds
+                depth = statistics.median_low(report.depth for report in reports)
+                print(
+                    f"| {phase} | {limit:,} | {rate:,.0f} | {len(reports) / seconds:,.0f} | {depth} |"
+                )
+
+
+def _match(size: int, games: int, *players: object, openings: Path | None = None) -> arena.Results:
+    return arena.match(Jiu(size), *players, games=games, names=["a", "b"], openings=openings)
+
+
+def _match_from_start(size: int, games: int, *players: object) -> arena.Results:
+    """The arena's own openings put random stones just where a style would build its shapes."""
+    start = Jiu(size)
+    start.push(start.legal_actions()[0])
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* will repeat the 1 openings")
+        file = Path(folder) / "start.txt"
+        records.write_records(file, start)
+        return _match(size, games, *players, openings=file)
+
+
+def _row(name: str, results: arena.Results) -> None:
+    score = results.score()
+    interval = f"{score.score_low:.0%} to {score.score_high:.0%}"
+    tally = f"{score.wins} | {score.draws} | {score.losses}"
+    print(f"| {name} | {tally} | {score.score:.1%} ({interval}) |", flush=True)
+
+
+def _header(title: str) -> None:
+    print(f"| {title} | Won | Drawn | Lost | Score |\n|---|--:|--:|--:|--:|")
+
+
+def _ran_away(played: arena.PlayedGame, size: int) -> bool:
+    """Whether the first player was ever RUNAWAY_LEAD stones ahead."""
+    game, seat = Jiu(size), played.players.index(0)
+    for action in played.actions:
+        game.push(action)
+        counts = game.stone_counts()
+        if counts[seat] - counts[1 - seat] >= RUNAWAY_LEAD:
+            return True
+    return False
+
+
+def opponents(size: int, games: int, nodes: int) -> None:
+    _header(f"`alphabeta:nodes={nodes}` against")
+    runaways = []
+    for spec in ("random", "tactical", "greedy", f"alphabeta:nodes={max(1, nodes // 10)}"):
+        results = _match(size, games, f"alphabeta:nodes={nodes}", spec)
+        _row(f"`{spec}`", results)
+        runaways += [played for played in results.games if _ran_away(played, size)]
+    drawn = sum(played.winner is None for played in runaways)
+    print(f"\nIt led by {RUNAWAY_LEAD} stones in {len(runaways)} games, and drew {drawn} of them.")
+
+
+def _without(*parts: Iterable[str]) -> Weights:
+    zeros = {name: 0 for part in parts for name in part}
+    return Weights("jiu", {**Weights.shipped("jiu", "fitted"), **zeros})
+
+
+def terms(size: int, games: int, nodes: int) -> None:
+    layout = [*groups.LAYOUT, *groups.STYLE]
+    rivals = {
+        "only stones": _without(layout, groups.BATTLE, groups.FLYING),
+        "no layout terms": _without(layout),
+        "no battle terms": _without(groups.BATTLE),
+        "no flying terms": _without(groups.FLYING),
+        "the designed weights": Weights.shipped("jiu", "designed"),
+    }
+    _header("The full evaluator against")
+    for name, weights in rivals.items():
+        rival = AlphaBetaAgent(nodes=nodes, weights=weights)
+        _row(name, _match(size, games, AlphaBetaAgent(nodes=nodes), rival))
+
+
+def styles(size: int, games: int, nodes: int) -> None:
+    def spec(style: str, limit: int = nodes) -> str:
+        return f"alphabeta:nodes={max(1, limit)},style={style}"
+
+    _header("Styles")
+    for first, second in (("attack", "defence"), ("attack", "neutral"), ("defence", "neutral")):
+        _row(f"{first} against {second}", _match_from_start(size, games, spec(first), spec(second)))
+    bookless = AlphaBetaAgent(nodes=nodes, weights=_without(["opening_line"]))
+    _row("neutral against no library", _match_from_start(size, games, spec("neutral"), bookless))
+    for strength, limit in (("weaker", nodes // 3), ("stronger", nodes * 3)):
+        for style in STYLES:
+            results = _match_from_start(size, games, spec(style), spec("neutral", limit))
+            _row(f"{style} against a {strength} neutral", results)
+
+
+def main() -> None:
+    tables = {table.__name__: table for table in (speed, opponents, terms, styles)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="+", choices=tables)
+    parser.add_argument("--nodes", type=int, default=10_000)
+    parser.add_argument("--games", type=int, default=100, help="in each match")
+    parser.add_argument("--size", type=int, default=14)
+    arguments = parser.parse_args()
+    for name in arguments.tables:
+        tables[name](arguments.size, arguments.games, arguments.nodes)
+        print()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,173 @@
+"""Positions with one right idea."""
+
+import pytest
+
+from jiumoku import agents
+from jiumoku.envs import Jiu
+from tests.reference.jiu import PlainJiu, squares_at
+from tests.support import padded, play_out, random_play
+
+
+def play_turn(game, spec):
+    agent, seat = agents.make(spec, seed=0), game.to_play
+    game = game.copy()
+    while game.to_play == seat:
+        game.push(agent.act(game))
+    return game
+
+
+def most_captures(game):
+    plain = PlainJiu(**game.options)
+    plain.load(game.diagram(), game.to_play)
+    own, enemies = plain.stones[game.to_play], len(plain.stones[1 - game.to_play])
+    return max(
+        min(enemies, len(jumped) + squares_at(own - {move[0]} | {end}, end))
+        for move, (end, jumped) in plain.moves.items()
+    )
+
+
+@pytest.mark.parametrize("ban", ["stronger", "both", "none"])
+def test_tactical_captures_the_most_it_can(ban):
+    seen = set()
+    for seed in range(4):
+        for game in random_play(Jiu(8, single_jump_ban=ban, quiet_limit=10), seed):
+            if game.phase == "select":
+                taken = sum(game.stone_counts()) - sum(play_turn(game, "tactical").stone_counts())
+                assert taken == most_captures(game), game
+                seen.add(taken)
+    assert seen >= {0, 1, 2, 3}
+
+
+@pytest.mark.parametrize("spec", ["tactical", "greedy", "alphabeta:nodes=500", "alphabeta:depth=2"])
+def test_a_board_with_countless_chains_does_not_stall_it(spec):
+    rows = [".O" * 9 if row % 2 == 0 else "O." * 9 for row in range(18)]
+    rows[8] = rows[8][:8] + "X" + rows[8][9:]
+    rows[17] = "X" * 18
+    game = Jiu.from_diagram("/".join(rows), to_play=1)
+    assert game.stone_counts()[0] - play_turn(game, spec).stone_counts()[0] >= 20
+
+
+@pytest.mark.parametrize("spec", ["greedy", "alphabeta:nodes=2000"])
+def test_it_removes_a_stone_of_the_enemys_dalian(spec):
+    game = Jiu.from_diagram(
+        "O.OO..../OOOO..../......../.......O/XX....../X.X...../" + "X.X.X.X./.X.X...O", 1
+    )
+    after = play_turn(game, spec)
+    assert "".join(after.diagram().split()[:2]).count("O") == 6
+
+
+def test_the_search_captures_rather_than_let_the_quiet_limit_draw():
+    game = Jiu.from_diagram(padded("XX...O/X.X//XXX.XO/.....O/OO", 6), 1, quiet_limit=1)
+    assert "FC" in play_turn(game, "alphabeta:depth=1").turns()[0]
+
+
+searchers = pytest.mark.parametrize(
+    "spec", ["alphabeta:nodes=3000", "alphabeta:nodes=3000,weights=designed", "alphabeta:depth=3"]
+)
+
+
+def battle(picture, **options):
+    """Black to play in the top of a 12 x 12 board, with idle stones below so that neither flies."""
+    idle = ["X.X.X.X.X.X.", ".X.X.X.X.X.X"] * 2 + ["." * 12] * 2
+    idle += ["O.O.O.O.O.O.", ".O.O.O.O.O.O"] * 2
+    rows = padded(picture, 8, 12).split("/")
+    return Jiu.from_diagram("/".join(rows + idle), 1, **options)
+
+
+def captured(game, after):
+    victim = 1 - game.to_play
+    return game.stone_counts()[victim] - after.stone_counts()[victim]
+
+
+def can_close_a_square(game):
+    plain = PlainJiu(**game.options)
+    plain.load(game.diagram(), game.to_play)
+    return plain.can_close_square()
+
+
+@searchers
+def test_it_follows_a_long_chain_past_its_dead_ends(spec):
+    game = battle("XO.O.O/O.O.O/...O.O/....O.O/.....O")
+    assert captured(game, play_turn(game, spec)) == most_captures(game) >= 6
+
+
+@searchers
+def test_it_stops_a_chain_early_to_close_squares(spec):
+    game = battle("..XX/XO.X/..O//.....O")
+    assert play_turn(game, spec).turns()[0].startswith("B1,B3 TC-B2 FC-")
+
+
+@searchers
+def test_it_runs_a_dalian_turn_after_turn(spec):
+    game = battle("X.XX/XXXX")
+    for _ in range(5):
+        after = play_turn(game, spec)
+        assert "FC" in after.turns()[-1]
+        game = play_turn(after, "random")
+
+
+@searchers
+def test_it_blocks_a_dalian(spec):
+    game = battle("..X/.O.OO/.OOOO")
+    assert play_turn(game, spec).turns() == ["A3,B3"]
+
+
+@searchers
+def test_it_removes_the_one_stone_that_spoils_two_gates(spec):
+    game = battle("XX...OO.O/X.X...OO/.....O.OO")
+    assert can_close_a_square(Jiu.from_diagram(game.diagram(), 0))
+    assert not can_close_a_square(play_turn(game, spec))
+
+
+@searchers
+def test_it_removes_the_plug_of_its_own_dalian(spec):
+    game = battle("XOXX...XX/XXXX...X.X")
+    assert play_turn(game, spec).turns()[0].endswith("FC-A2")
+
+
+@searchers
+def test_it_comes_back_by_flying(spec):
+    game = Jiu.from_diagram(
+        "O.O.O.O./.......O/.XX...../.XXX...O/..X...../.......O/O.O.O.O./.O.O.O.O", 1
+    )
+    assert game.stone_counts() == (15, 6)
+    players = [agents.make("greedy", seed=0), agents.make(spec, seed=0)]
+    assert play_out(game, players).outcome().winner == 1
+
+
+@searchers
+def test_it_breaks_the_gate_with_the_capture_that_lets_the_other_fly(spec):
+    game = Jiu.from_diagram(
+        "X.XX..X./XXXX.X.X/....X.X./X.X...../......../OO..O.O./O....O.O/...O..O.", 1
+    )
+    assert game.stone_counts()[0] == 9
+    after = play_turn(game, spec)
+    assert captured(game, after) == 1
+    assert not can_close_a_square(after)
+
+
+@searchers
+def test_it_makes_a_second_dalian_when_that_wins(spec):
+    game = battle("X.XX..X.XX/XXXX..XXX/.........X", victory="double_dalian")
+    assert play_turn(game, spec).outcome() == (1, "double_dalian")
+
+
+@searchers
+def test_it_walks_the_last_stones_into_a_formation(spec):
+    picture = ".XXXX/.XX.X/X.XX/.XX//X..X"
+    game = battle(picture, victory="formation", formations=["goldfish"])
+    players = [agents.make("random", seed=0), agents.make(spec, seed=0)]
+    assert play_out(game, players).outcome() == (1, "formation")
+    assert len(game.turns()) <= 11
+
+
+@searchers
+def test_it_fills_a_line_when_that_captures(spec):
+    game = battle("XXXXX.XXXXXX/.....X", line_captures=True)
+    assert captured(game, play_turn(game, spec)) == 2
+
+
+@pytest.mark.parametrize("spec", ["alphabeta:nodes=1", "alphabeta:nodes=4", "greedy"])
+def test_the_smallest_search_still_takes_what_is_offered(spec):
+    game = battle("XO.O.O")
+    assert captured(game, play_turn(game, spec)) == 3
