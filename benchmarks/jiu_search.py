@@ -58,9 +58,8 @@ def speed(size: int, games: int, nodes: int) -> None:
             if reports:
                 rate = sum(report.nodes for report in reports) / seconds
                 depth = statistics.median_low(report.depth for report in reports)
-                print(
-                    f"| {phase} | {limit:,} | {rate:,.0f} | {len(reports) / seconds:,.0f} | {depth} |"
-                )
+                turns = len(reports) / seconds
+                print(f"| {phase} | {limit:,} | {rate:,.0f} | {turns:,.0f} | {depth} |")
 
 
 def _match(size: int, games: int, *players: object, openings: Path | None = None) -> arena.Results:

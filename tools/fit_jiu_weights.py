@@ -1,37 +1,40 @@
 """Fit the Jiu agent's weights to its own games, starting from the designed ones.
 
-Each round plays games with the weights so far. The evaluator's weights then come from a logistic
-regression on what followed each position, and the move order's from one on the move that the search
-chose. Both are drawn towards the designed values, which also decide what the games cannot.
+Each round plays games with the weights so far, and fits the evaluator's by a logistic regression on
+what followed each position. Last, the hints that order the battle's moves are fitted to a search's
+choices. All are drawn towards the designed values, which also decide what the games cannot.
 """
 
 import argparse
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from jiu_self_play import SCORE_SCALE, Samples, join, self_play
+from jiu_self_play import ONLY_GAME, SCORE_SCALE, Samples, join, new_stream, self_play
 from scipy.special import expit
 
 from jiumoku.agents.jiu.algorithm.moves import make_move
 from jiumoku.agents.jiu.algorithm.ordering import LIKELY, list_ranked_moves
 from jiumoku.agents.jiu.algorithm.search import JiuSearch
 from jiumoku.agents.jiu.algorithm.trace import measures
+from jiumoku.agents.jiu.interaction import JiuEngine
 from jiumoku.agents.jiu.knowledge.plans import make_plans
 from jiumoku.agents.jiu.knowledge.tables import MOTIFS, Knowledge, arrange
-from jiumoku.agents.jiu.weights import DESIGNED
-from jiumoku.agents.searching import MOVE_BITS, MOVE_MASK
+from jiumoku.agents.jiu.weights import DESIGNED, FLYING
+from jiumoku.agents.searching import MAX_DEPTH, MOVE_BITS, MOVE_MASK, Limits
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.jiu.position import FULL_SIZE, PLACE, REMOVE, SELECT
+from jiumoku.envs.verbs import TurnLog
 
-# The unit of all the others, and the styles, which are the paper's idea and not the games'.
-FIXED = ("stones", "neutral_triangles")
+# The unit of all the others; the style, which is the paper's idea; and the flying weights, since
+# games are decided long before they apply.
+FIXED = ("stones", "neutral_triangles", *FLYING)
 # The pull towards the designed values, in log-likelihood for a squared hundredth of a stone.
 LAYOUT_PULL, BATTLE_PULL, HINT_PULL = 0.002, 0.004, 0.0003
 HINT_SCALE = 100
-HINT_SAMPLES = 8000
+HINT_LIMITS = Limits(3000, MAX_DEPTH, np.inf)
 ROUNDS_KEPT = 3
 MOST_STEPS, LONGEST_STEP = 30, 60
 
@@ -91,30 +94,35 @@ def _choice(
     return count, chosen
 
 
+def _best_lines(weights: Weights, positions: Array, rng: np.random.Generator) -> Array:
+    engine, searches, logs = JiuEngine(weights), JiuSearch.zeros(), TurnLog.zeros()
+    lines = np.zeros((len(positions), 8), np.int64)
+    for index, line in enumerate(lines):
+        position = copy_structs(positions[index : index + 1])
+        engine.play_search(position, new_stream(rng), ONLY_GAME, logs, HINT_LIMITS, searches, False)
+        line[:] = searches["lines"][0, 0, : len(line)]
+    return lines
+
+
 def _choices(
-    samples: Samples, names: list[str], phase: int, rng: np.random.Generator
-) -> list[tuple[Array, int]]:
-    """For some positions of a phase: the motifs of every move, and which move was chosen."""
+    positions: Array, lines: Array, names: list[str], phase: int
+) -> Iterator[tuple[Array, int]]:
+    """Wherever a turn has the phase: the motifs of every move, and which move was chosen."""
     nothing = dict.fromkeys(DESIGNED, 0)
     units = bytearray().join(arrange(nothing | {name: 1}, "neutral").tobytes() for name in names)
     scratch = JiuSearch.zeros(), np.frombuffer(units, Knowledge.dtype)
-    ranks, positions = np.zeros((4 * FULL_SIZE**2, len(names)), np.float32), samples.positions
-    usable = ((positions["phase"] == PLACE) == (phase == PLACE)) & ~positions["flies"].any(axis=1)
-    choices = []
-    for index in rng.permutation(np.flatnonzero(usable)):
+    ranks = np.zeros((4 * FULL_SIZE**2, len(names)), np.float32)
+    for index, line in enumerate(lines):
         position = copy_structs(positions[index : index + 1])
-        count, chosen = _choice(position, samples.lines[index], phase, *scratch, ranks)
+        count, chosen = _choice(position, line, phase, *scratch, ranks)
         if chosen >= 0:
-            choices.append((ranks[:count].copy(), chosen))
-        if len(choices) == HINT_SAMPLES:
-            break
-    return choices
+            yield ranks[:count].copy(), chosen
 
 
-def fit_hints(samples: Samples, kind: str, phase: int, rng: np.random.Generator) -> dict[str, int]:
+def _fit_hints(positions: Array, lines: Array, kind: str, phase: int) -> dict[str, int]:
     names = [f"order_{kind}_{motif}" for motif in MOTIFS[kind]]
     names += ["order_capture"] * (phase == SELECT)
-    motifs, places = zip(*_choices(samples, names, phase, rng), strict=True)
+    motifs, places = zip(*_choices(positions, lines, names, phase), strict=True)
     sizes = [len(moves) for moves in motifs]
     inputs, starts = np.concatenate(motifs) / HINT_SCALE, np.cumsum([0, *sizes[:-1]])
 
@@ -128,17 +136,20 @@ def fit_hints(samples: Samples, kind: str, phase: int, rng: np.random.Generator)
     return _minimise(slopes, names, HINT_PULL)
 
 
-def fit(samples: Samples, latest: Samples, rng: np.random.Generator) -> Mapping[str, int]:
-    fitted = fit_evaluator(samples, True) | fit_evaluator(samples, False)
-    for kind, phase in (("place", PLACE), ("step", SELECT), ("remove", REMOVE)):
-        fitted |= fit_hints(latest, kind, phase, rng)
-    return fitted
+def fit_hints(
+    weights: Weights, positions: Array, most: int, rng: np.random.Generator
+) -> dict[str, int]:
+    """The search keeps the designed hints. Fitted ones would teach their own blind spots."""
+    usable = (positions["phase"] == SELECT) & ~positions["flies"].any(axis=1)
+    chosen = positions[rng.permutation(np.flatnonzero(usable))[:most]]
+    lines = _best_lines(weights, chosen, rng)
+    return _fit_hints(chosen, lines, "step", SELECT) | _fit_hints(chosen, lines, "remove", REMOVE)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the weights file, written after every round")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--games", type=int, default=5000, help="in each round")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
@@ -147,9 +158,11 @@ def main() -> None:
     for number in range(1, arguments.rounds + 1):
         rounds = [*rounds, self_play(weights, arguments.games, rng)][-ROUNDS_KEPT:]
         samples = join(rounds)
-        weights = Weights("jiu", fit(samples, rounds[-1], rng))
+        weights = Weights("jiu", fit_evaluator(samples, True) | fit_evaluator(samples, False))
         weights.save(arguments.out)
         print(f"round {number}: fitted to {len(samples.targets):,} positions", flush=True)
+    hints = fit_hints(weights, rounds[-1].positions, 2 * arguments.games, rng)
+    Weights("jiu", {**weights, **hints}).save(arguments.out)
 
 
 if __name__ == "__main__":

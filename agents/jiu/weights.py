@@ -51,9 +51,12 @@ STYLE = {
 }
 
 BATTLE = {
+    # What a stone is worth depends on where it stands, in flight too.
+    "edge_stones": -5,
+    "lone_stones": -20,
     **_named(
         "battle",
-        """edge_stones=0 lone_stones=-20 free_stones=5 links=0 lines=10
+        """free_stones=5 links=0 lines=10
         pairs=0 half_pairs=0 growing_pairs=15
         square=60 squares=70 loose_square=80 safe_square=60 second_safe_square=50
         gate=70 gates=20 ready_gate=100 second_ready_gate=70 ready_gates=60 safe_gate=60
@@ -84,10 +87,11 @@ BATTLE = {
 }
 
 FLYING = {
-    # A flier reaches every gate, and any of its squares can give one.
+    # A flier reaches every gate, and any of its squares can give one. The first two weights make
+    # each capture a step towards the end, although it brings the flying weights further in.
     **_named(
         "flying",
-        """stones_short=-60 links=20 pairs=20 square=150 squares=80 gate=120 gates=70
+        """side=-400 stones_short=-60 links=15 pairs=10 square=150 squares=80 gate=120 gates=70
         line_gaps=80 cross=80 nine=200""",
     ),
     **_named("flying_mover", "side=30 square=0 gate=240 jump=20 second_jump=40"),
@@ -100,7 +104,7 @@ FLYING = {
 
 VICTORY = {
     **_named("victory", "dalian=100 second_dalian=600 backed_triangles=20"),
-    **_named("formation", "closeness=8 approach=6"),
+    **_named("formation", "closeness=6 moves=-15"),
 }
 
 # Hints for the order of moves, by the motifs of `perception/motifs.py`.

@@ -11,6 +11,7 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.movement import may_jump
 from jiumoku.envs.jiu.position import (
     MAX_JIU_SIDE,
+    MOVE,
     SELECT,
     STEPS,
     Position,
@@ -70,7 +71,8 @@ def _list_points(position: Position, bitboard: Array, source: int, moves: Array,
 def list_moves(position: Position, moves: Array) -> int:
     """Write all the legal moves, and return their number."""
     if position.phase != SELECT:
-        return _list_points(position, position.legal, 0, moves, 0)
+        stone = position.selected if position.phase == MOVE else 0
+        return _list_points(position, position.legal, stone, moves, 0)
     count, flies = 0, position.flies[position.to_play]
     for row in range(position.rows):
         stones = int(position.legal[row])

@@ -92,7 +92,7 @@ def _table_key(search: JiuSearch, position: Position, depth: int) -> int:
     """Scores depend on the plans too. Unpruned, a deeper score must not stand in for this one."""
     outlook = (search.plans.placements[0] << 20) ^ search.plans.placements[1]
     outlook = (outlook << 8) + (depth if search.mode == UNPRUNED else 0)
-    return position_key(position) + outlook * _ODD_MULTIPLIER
+    return int(position_key(position) + outlook * _ODD_MULTIPLIER)
 
 
 @inline_kernel

@@ -22,8 +22,8 @@ from jiumoku.envs.jiu.matching import (
 from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, Position
 from jiumoku.envs.jiu.victories import is_big_enough
 
-# A placement this far from complete is worth nothing yet.
-_HORIZON = 16
+# A placement that takes this many moves has no closeness yet.
+_HORIZON = 24
 _APPROACH_STEPS = 6
 
 
@@ -32,8 +32,8 @@ class Plans(Struct):
 
 
 class Progress(NamedTuple):
-    closeness: int  # grows ever faster as the placement fills
-    approach: int  # of the spare stones to its missing points
+    moves: int  # a guess at how many it still takes
+    closeness: int  # grows ever faster as they dwindle, until a step is worth more than a capture
 
 
 @kernel
@@ -69,9 +69,9 @@ def progress(plans: Plans, position: Position, seat: int) -> Progress:
         return Progress(0, 0)
     wanted, own = _placed(position, placement)[0], from_bitboard(position.points[seat])
     reach, spare = wanted & ~own, own & ~wanted
-    needed, shortfall = count(reach), 0
+    needed, moves = count(reach), distance_of(position, seat, placement)
+    # Each stone that must come from further than so many steps adds one more move.
     for _ in range(_APPROACH_STEPS):
         reach |= next_to(reach)
-        shortfall += max(0, needed - count(spare & reach))
-    closeness = max(0, _HORIZON - distance_of(position, seat, placement))
-    return Progress(closeness * closeness, -shortfall)
+        moves += max(0, needed - count(spare & reach))
+    return Progress(moves, max(0, _HORIZON - moves) ** 2)

@@ -50,7 +50,8 @@ def _by_facts(
 ) -> Array:
     applies = [situation.holds(np.arange(FACTS)) for situation in situations.values()]
     values = [[weights.get(prefix + name, 0) for name in counts] for prefix in situations]
-    return np.array(applies, np.int64).T @ np.array(values)
+    table: Array = np.array(applies, np.int64).T @ np.array(values)
+    return table
 
 
 def arrange(weights: Mapping[str, int], style: str) -> Array:

@@ -39,7 +39,7 @@ class _PointsType(types.Type):
 
 class _PointsModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 register_model(_PointsType)(_PointsModel)

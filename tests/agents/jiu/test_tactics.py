@@ -4,7 +4,7 @@ import pytest
 
 from jiumoku import agents
 from jiumoku.envs import Jiu
-from tests.reference.jiu import PlainJiu, squares_at
+from tests.reference.jiu import PlainJiu, squares_holding
 from tests.support import padded, play_out, random_play
 
 
@@ -21,7 +21,7 @@ def most_captures(game):
     plain.load(game.diagram(), game.to_play)
     own, enemies = plain.stones[game.to_play], len(plain.stones[1 - game.to_play])
     return max(
-        min(enemies, len(jumped) + squares_at(own - {move[0]} | {end}, end))
+        min(enemies, len(jumped) + len(squares_holding(own - {move[0]} | {end}, end)))
         for move, (end, jumped) in plain.moves.items()
     )
 
@@ -67,11 +67,8 @@ searchers = pytest.mark.parametrize(
 
 
 def battle(picture, **options):
-    """Black to play in the top of a 12 x 12 board, with idle stones below so that neither flies."""
-    idle = ["X.X.X.X.X.X.", ".X.X.X.X.X.X"] * 2 + ["." * 12] * 2
-    idle += ["O.O.O.O.O.O.", ".O.O.O.O.O.O"] * 2
-    rows = padded(picture, 8, 12).split("/")
-    return Jiu.from_diagram("/".join(rows + idle), 1, **options)
+    """Black to play in the top of a full-size board. Packed stripes below keep both from flying."""
+    return Jiu.from_diagram(padded(picture, 9, 14) + ("/" + "XO" * 7) * 5, 1, **options)
 
 
 def captured(game, after):
@@ -99,7 +96,7 @@ def test_it_stops_a_chain_early_to_close_squares(spec):
 
 @searchers
 def test_it_runs_a_dalian_turn_after_turn(spec):
-    game = battle("X.XX/XXXX")
+    game = battle("X.XX/XXXX//" + "/......O..O..O" * 2)
     for _ in range(5):
         after = play_turn(game, spec)
         assert "FC" in after.turns()[-1]
@@ -114,7 +111,7 @@ def test_it_blocks_a_dalian(spec):
 
 @searchers
 def test_it_removes_the_one_stone_that_spoils_two_gates(spec):
-    game = battle("XX...OO.O/X.X...OO/.....O.OO")
+    game = battle("XX...OO.O/X.X...OO/.....O")
     assert can_close_a_square(Jiu.from_diagram(game.diagram(), 0))
     assert not can_close_a_square(play_turn(game, spec))
 
@@ -163,7 +160,7 @@ def test_it_walks_the_last_stones_into_a_formation(spec):
 
 @searchers
 def test_it_fills_a_line_when_that_captures(spec):
-    game = battle("XXXXX.XXXXXX/.....X", line_captures=True)
+    game = battle("XXXXX.XXXXXXXX/.....X///..OO..OO", line_captures=True)
     assert captured(game, play_turn(game, spec)) == 2
 
 
