@@ -12,10 +12,8 @@ GOMOKU_STONES = 3
 JIU_STONES = 8
 # Stones go within this many points of the centre.
 REACH = 3
-# A Gomoku opening is kept if the search's score for Black is in this range, from which games
-# between searches come out about even. A test fails if a change of evaluator moves it.
-BALANCED_SCORES = (35, 65)
-BALANCE_DEPTHS = (2, 3)
+# A Gomoku opening is kept if each of these searches, by its nodes, scores it this near to even.
+BALANCE_LIMITS = {300: 250, 4000: 120}
 # After this many refusals in a row the short openings are taken to be used up, and grow by a stone.
 _PATIENCE = 200
 
@@ -60,15 +58,11 @@ def _key(moves: np.ndarray) -> bytes:
 
 
 def _is_balanced(game: Game) -> bool:
-    # A search favours whoever moved last in it, so an even and an odd depth are averaged.
-    scores = []
-    for depth in BALANCE_DEPTHS:
-        search = AlphaBetaAgent(depth=depth)
+    for nodes, limit in BALANCE_LIMITS.items():
+        search = AlphaBetaAgent(nodes=nodes)
         search.reset(seed=0)
         search.act(game)
         report = search.last_search
-        if report is None or report.depth < depth:  # a forced move, or a forced win
+        if report is None or report.depth == 0 or abs(report.score) > limit:  # 0 for a forced move
             return False
-        scores.append(report.score)
-    for_black = sum(scores) / len(scores) * (-1 if game.to_play else 1)
-    return BALANCED_SCORES[0] <= for_black <= BALANCED_SCORES[1]
+    return True

@@ -18,6 +18,7 @@ from jiumoku.agents.compiled import CompiledAgent
 from jiumoku.agents.policies import PolicyAgent, as_agent
 from jiumoku.agents.processes import PlayerError
 from jiumoku.agents.specs import USER_CODE, make, parse_spec
+from jiumoku.agents.weights import is_shipped
 from jiumoku.arena.remote import Remote
 from jiumoku.envs import Game, IllegalActionError
 from jiumoku.envs.checks import as_integer, existing_file
@@ -35,7 +36,7 @@ class Entrant:
     spec: str
     """For a Python object, its module and name."""
     checksum: str | None
-    """Of the model, engine or Python file, so that a run does not resume with another."""
+    """Of the model, engine, weights or Python file, so that a run does not resume with another."""
     pickled: bytes | None
 
     def summon(self, timeout: float) -> Agent:
@@ -72,6 +73,8 @@ def _identify(player: object) -> tuple[str, str | None, bytes | None]:
             make(player)  # cheap, and names a bad option before anything starts
         if kind == "python" and (source := _source_file(str(options.get("target")))):
             options["path"] = source
+        if "weights" in options and not is_shipped(options["weights"]):
+            options["path"] = options["weights"]
         if "path" not in options:
             return player, None, None
         with existing_file(f"the path of {kind}", options["path"]).open("rb") as file:

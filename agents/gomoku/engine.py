@@ -2,26 +2,45 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 from jiumoku.agents.analysis import Analysis
-from jiumoku.agents.gomoku import search, simple
-from jiumoku.agents.searching import Limits, Search, report, turns_to_end
+from jiumoku.agents.gomoku.candidates import CANDIDATES
+from jiumoku.agents.gomoku.explanation import Explanation
+from jiumoku.agents.gomoku.knowledge import knowledge_for
+from jiumoku.agents.gomoku.reference import play_plain
+from jiumoku.agents.gomoku.root import play_full
+from jiumoku.agents.gomoku.settings import Settings
+from jiumoku.agents.gomoku.simple import Scan, play_greedy
+from jiumoku.agents.gomoku.state import FULL, METHODS, GomokuSearch
+from jiumoku.agents.searching import MAX_DEPTH, Limits, Search, report, turns_to_end, workspace
 from jiumoku.agents.weights import Weights
-from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.verbs import plan_turn
+from jiumoku.envs.board import PLAYING
+from jiumoku.envs.checks import one_of
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.verbs import plan_turn, try_action
+
+_FEWEST_NODES = 2000
+_LONGEST_UNDECIDED_LINE = 12
 
 
 class GomokuEngine:
-    search_struct: ClassVar[type[Search]] = search.GomokuSearch
+    search_struct: ClassVar[type[Search]] = GomokuSearch
 
     def __init__(
         self, weights: Weights | None, *, method: str = "full", candidates: str = "lines"
     ) -> None:
-        self._weights = weights
+        self._greedy_weights = weights or Weights.shipped("gomoku", "designed")
+        self._weights = weights or Weights.shipped("gomoku", "fitted")
+        self._method = METHODS.index(one_of("method", method, METHODS))
+        self._candidates = CANDIDATES.index(one_of("candidates", candidates, CANDIDATES))
+        self.settings = Settings().as_struct()
 
     def play_greedy(
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
     ) -> None:
-        simple.play_greedy(positions, streams, games, logs, epsilon)
+        knowledge = knowledge_for(self._greedy_weights, int(positions["rule"][0]))
+        play_greedy(positions, streams, games, logs, epsilon, knowledge, workspace(Scan))
 
     def play_search(
         self,
@@ -32,15 +51,45 @@ class GomokuEngine:
         limits: Limits,
         searches: Array,
         keep_table: bool,
+        scores_forced_moves: bool = False,
     ) -> None:
-        search.play_search(positions, streams, games, logs, limits, searches, keep_table)
+        knowledge = knowledge_for(self._weights, int(positions["rule"][0]))
+        searches["settings"], searches["scores_forced_moves"] = self.settings, scores_forced_moves
+        searches["method"], searches["candidates"] = self._method, self._candidates
+        if self._method == FULL:
+            play_full(positions, streams, games, logs, limits, knowledge, searches, keep_table)
+        else:
+            play_plain(positions, streams, games, logs, limits, knowledge, searches)
 
     def analyse(
         self, positions: Array, streams: Array, limits: Limits, searches: Array
     ) -> Analysis:
-        def play(*arguments: Array) -> None:
-            search.play_search(*arguments, limits, searches, False)  # type: ignore[call-arg]
+        board = copy_structs(positions)
 
-        turn = plan_turn(play, positions, streams)
+        def best_turn(limits: Limits, keep_table: bool) -> list[int]:
+            rest = (limits, searches, keep_table, True)
+            return plan_turn(lambda *games: self.play_search(*games, *rest), board, streams)
+
+        line = [best_turn(limits, False)]
         nodes, depth, score = report(searches)
-        return Analysis([turn], score, turns_to_end(score), depth, nodes, [], {}, [])
+        ends_in = turns_to_end(score)
+        # The rest of the line comes from shorter searches, for as long as they bear out the first.
+        for left in range(abs(ends_in or min(depth, _LONGEST_UNDECIDED_LINE)) - 1, 0, -1):
+            try_action(board, line[-1][0])
+            if board["reason"][0] != PLAYING:
+                break
+            turn = best_turn(
+                Limits(
+                    max(nodes // 8, _FEWEST_NODES),
+                    MAX_DEPTH if ends_in else depth - len(line),
+                    np.inf,
+                ),
+                True,
+            )
+            if ends_in and not 0 < abs(turns_to_end(report(searches).score) or 0) <= left:
+                break
+            line.append(turn)
+        explanation = Explanation(positions, self._weights)
+        return Analysis(
+            line, score, ends_in, depth, nodes, explanation.terms(), explanation.heat(), []
+        )

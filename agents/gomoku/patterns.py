@@ -1,132 +1,82 @@
-"""What a stone on an empty point would make along each line, read from a table."""
+"""What a point's four shapes amount to together: its terms, and its threats."""
+
+import functools
+import itertools
+from typing import NamedTuple
 
 import numpy as np
 
-from jiumoku.envs.board import EMPTY, cell_at, clear
-from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.agents.gomoku.shapes import PATTERNS, SHAPE_BITS, SHAPE_MASK, SHAPES
+from jiumoku.agents.gomoku.weights import POINT_TERMS
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.gomoku.position import (
-    CENTRE,
-    REACH,
-    WINDOW_BITS,
-    WINDOW_MASK,
-    Position,
-    bit_in_line,
-    has_five,
-    line,
-    step_along,
-    window_at,
+
+# A point's threats, as flags. A stone on a LIVE point would make a two or better. A LINKED_FOUR
+# makes a closed three or better on another line. UNSTOPPABLE is an open four or a double four.
+LIVE, THREE, DOUBLE_THREE, FOUR, LINKED_FOUR, FOUR_THREE, UNSTOPPABLE, FIVE = (
+    1 << bit for bit in range(8)
 )
-from jiumoku.envs.gomoku.rules import overline_wins
+# It may be forbidden to Black: only the rules can tell whether two threes are real.
+SUSPECT = 1 << 8
 
-# Each open shape becomes the next open one with one more stone, and each closed one likewise.
-# OPEN_FOUR is any line with two points that make five; FOUR, closed or broken, has one.
-NOTHING, CLOSED_TWO, OPEN_TWO, CLOSED_THREE, OPEN_THREE, FOUR, OPEN_FOUR, FIVE = range(8)
-
-# A point's pattern is its four shapes, one for each direction, packed into one number.
-SHAPE_BITS = 3
-SHAPE_MASK = (1 << SHAPE_BITS) - 1
-PATTERNS = 1 << (4 * SHAPE_BITS)
-
-# A window is indexed in base three, leaving out its centre: 0 blocked, 1 empty, 2 own.
-WINDOWS = 3 ** (WINDOW_BITS - 1)
-_DIGITS = np.insert(3 ** np.arange(WINDOW_BITS - 1), REACH, 0)
-_BITS = (np.arange(WINDOW_MASK + 1)[:, None] >> np.arange(WINDOW_BITS)) & 1
-_TERNARY = (_BITS @ _DIGITS).astype(np.uint16)  # unsigned indices need no check for wrapping
-
-
-@inline_kernel
-def _window_index(own: int, empty: int) -> int:
-    return int(2 * _TERNARY[own] + _TERNARY[empty])
+_FAMILIES = {
+    "four": ("broken_four", "closed_four", "open_four"),
+    "three": ("broken_three", "open_three"),
+    "closed_three": ("closed_three",),
+    "two": ("narrow_two", "open_two", "wide_two"),
+    "closed_two": ("closed_two",),
+}
+_PAIR_NAMES = {
+    "four+four": "double_four",
+    "four+three": "four_three",
+    "three+three": "double_three",
+}
 
 
-@kernel
-def _classify(shapes: Array, own: int, empty: int, overlines_win: bool) -> int:
-    """A window's shape, given those of all the windows with one more own stone."""
-    if has_five(own, overlines_win):
-        return FIVE
-    best = fives = 0
-    for bit in range(WINDOW_BITS):
-        if (empty >> bit) & 1:
-            shape = shapes[_window_index(own | (1 << bit), empty ^ (1 << bit))]
-            fives += shape == FIVE
-            best = max(best, shape)
-    if fives:
-        return OPEN_FOUR if fives >= 2 else FOUR
-    return best - 2 if best >= CLOSED_THREE else NOTHING
+class Kinds(NamedTuple):
+    """Patterns that differ only in the order of their shapes are of one kind."""
+
+    of_pattern: Array
+    terms: Array
+    """How often each kind has each of the POINT_TERMS."""
+    threats: Array
 
 
-@kernel
-def fill_shape_table(shapes: Array, overlines_win: bool) -> None:
-    """Give each of the WINDOWS its shape."""
-    for stones in range(WINDOW_BITS - 1, -1, -1):
-        for own in range(WINDOW_MASK + 1):
-            if count_bits(own) != stones or own & CENTRE:
-                continue
-            free = empty = WINDOW_MASK & ~own & ~CENTRE
-            for _ in range(1 << count_bits(free)):
-                shapes[_window_index(own, empty)] = _classify(shapes, own, empty, overlines_win)
-                empty = (empty - 1) & free  # the next subset of the free points
+@functools.cache
+def _count_shapes() -> tuple[Array, dict[str, Array]]:
+    """The kind of each pattern, and how often each kind has each shape."""
+    shifts = SHAPE_BITS * np.arange(4)
+    in_order = np.sort((np.arange(PATTERNS)[:, None] >> shifts) & SHAPE_MASK) @ (1 << shifts)
+    kinds, of_pattern = np.unique(in_order, return_inverse=True)
+    shapes = (kinds[:, None] >> shifts) & SHAPE_MASK
+    return of_pattern, {name: (shapes == code).sum(axis=1) for code, name in enumerate(SHAPES)}
 
 
-@inline_kernel
-def table_for(position: Position, seat: int) -> int:
-    """Which shape table holds for a seat: 0 for exactly five, 1 where overlines win."""
-    return 1 if overline_wins(position.rule, seat) else 0
+@functools.cache
+def pattern_kinds(has_fouls: bool) -> Kinds:
+    """For a side that has no fouls, or for Black in renju."""
+    of_pattern, shapes = _count_shapes()
+    lines = {family: sum(shapes[name] for name in names) for family, names in _FAMILIES.items()}
+    terms = dict(shapes)
+    for one, other in itertools.combinations_with_replacement(lines, 2):
+        name, both = f"{one}+{other}", lines[one] * lines[other]
+        terms[_PAIR_NAMES.get(name, name)] = (both - lines[one]) // 2 if one == other else both
+    terms["double_four"] += shapes["split_fours"]
 
-
-@inline_kernel
-def shape_at(shapes: Array, own_line: int, empty_line: int, bit: int) -> int:
-    return int(shapes[_window_index(window_at(own_line, bit), window_at(empty_line, bit))])
-
-
-@kernel
-def scan(position: Position, tables: Array, patterns: Array, points: Array) -> int:
-    """Fill `patterns[seat, cell]` from scratch, and list and count the `points` that have any."""
-    count = 0
-    for seat in range(2):
-        clear(patterns[seat, : cell_at(position.rows, 0)])
-    for seat in range(2):
-        shapes = tables[table_for(position, seat)]
-        for row in range(position.rows):
-            stones = int(position.points[seat, row])
-            while stones:
-                stone = cell_at(row, trailing_zeros(stones))
-                stones &= stones - 1
-                for direction in range(4):
-                    count = _scan_line(
-                        position, shapes, seat, stone, direction, patterns, points, count
-                    )
-    return count
-
-
-@inline_kernel
-def _scan_line(
-    position: Position,
-    shapes: Array,
-    seat: int,
-    stone: int,
-    direction: int,
-    patterns: Array,
-    points: Array,
-    count: int,
-) -> int:
-    """Scan a line if this is the seat's first stone on it, so that each is scanned once."""
-    own, empty = line(position, seat, stone, direction), line(position, EMPTY, stone, direction)
-    first = bit_in_line(stone, direction)
-    if trailing_zeros(own) != first:
-        return count
-    near = own | (own << 1) | (own << 2)
-    near |= (near << 3) | (near << 6)  # nine points from each stone, then centred on it
-    bits = (near >> 4) & empty
-    step, shift = step_along(direction), SHAPE_BITS * direction
-    while bits:
-        bit = trailing_zeros(bits)
-        bits &= bits - 1
-        shape, cell = shape_at(shapes, own, empty, bit), np.uint16(stone + (bit - first) * step)
-        known = patterns[0, cell] | patterns[1, cell]
-        patterns[seat, cell] |= shape << shift
-        points[np.uint16(count)] = cell
-        count += (known == 0) & (shape != NOTHING)
-    return count
+    five, four = shapes["five"] > 0, lines["four"] + shapes["split_fours"] > 0
+    foul = (
+        ~five & has_fouls & (shapes["overline"] + terms["double_four"] + terms["double_three"] > 0)
+    )
+    terms = {name: count * ~foul for name, count in terms.items()} | {"foul": foul}
+    threats = {
+        LIVE: five | four | (sum(lines.values()) > 0),
+        THREE: ~foul & (lines["three"] > 0),
+        DOUBLE_THREE: terms["double_three"] > 0,
+        FOUR: four,  # a foul too, since the opponent's next stone may make it legal
+        LINKED_FOUR: terms["four+closed_three"] + terms["four_three"] > 0,
+        FOUR_THREE: terms["four_three"] > 0,
+        UNSTOPPABLE: terms["open_four"] + terms["double_four"] > 0,
+        FIVE: five,
+        SUSPECT: foul,
+    }
+    flags = np.sum([flag * holds for flag, holds in threats.items()], axis=0)
+    return Kinds(of_pattern, np.column_stack([terms[name] for name in POINT_TERMS]), flags)

@@ -1,230 +1,160 @@
-"""Alpha-beta for Gomoku, with continuous fours as its quiescence search."""
+"""The full search: principal-variation search over ranked moves, with fours at the leaves."""
 
-import numpy as np
-
-from jiumoku.agents.gomoku.evaluator import (
-    FIVE,
-    FOUR,
-    UNSTOPPABLE,
-    Evaluation,
-    Knowledge,
-    Weights,
-    evaluate,
-    knowledge_for,
-    make_move,
-    move_gain,
-    start_evaluation,
-    unmake_move,
+from jiumoku.agents.gomoku.evaluator import MAX_PLY, evaluate, make_move, threats_at, unmake_move
+from jiumoku.agents.gomoku.fours import win_by_fours
+from jiumoku.agents.gomoku.knowledge import Knowledge
+from jiumoku.agents.gomoku.moves import list_moves
+from jiumoku.agents.gomoku.patterns import FIVE, FOUR, UNSTOPPABLE
+from jiumoku.agents.gomoku.pruning import is_far_above, is_far_below, is_too_late, reduction
+from jiumoku.agents.gomoku.ranking import (
+    AFTER_ALL,
+    BEFORE_ALL,
+    CELL_BITS,
+    CELL_MASK,
+    next_move,
+    note_result,
 )
-from jiumoku.agents.gomoku.simple import best_point
+from jiumoku.agents.gomoku.settings import TURN
+from jiumoku.agents.gomoku.state import FAR, GomokuSearch
+from jiumoku.agents.gomoku.threats import find_point, is_foul, turns_to_win
 from jiumoku.agents.searching import (
     DECIDED,
-    FIRST_RANK,
     INFINITY,
     NO_MOVE,
     WIN,
-    Limits,
-    Search,
-    begin,
+    Entry,
     probe,
-    ranked,
     spend_node,
     store,
-    take_best,
 )
-from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_at, count_empty
-from jiumoku.envs.compiled.intrinsics import copy_struct, trailing_zeros
+from jiumoku.envs.board import EMPTY, STONE_KEYS, count_empty, holds
+from jiumoku.envs.compiled.intrinsics import prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.streams import Stream
-from jiumoku.envs.compiled.structs import Array, field
-from jiumoku.envs.gomoku.position import Position
-from jiumoku.envs.gomoku.renju import is_forbidden
-from jiumoku.envs.gomoku.rules import has_fouls
-from jiumoku.envs.verbs import play_logged
 
-MAX_PLY = 128
-# The moves tried in a position with no threat to answer, best first.
-ROOT_WIDTH = 20
-WIDTH = 10
-# How many fours in a row the quiescence search follows.
-QUIESCENCE_DEPTH = 8
-
-
-class GomokuSearch(Search):
-    position: Position = field(Position.dtype)
-    evaluation: Evaluation = field(Evaluation.dtype)
-    best_move: int = field(np.int64)
-    moves: Array = field(np.int64, MAX_PLY, MAX_SIDE * MAX_SIDE)
+_SEAT_KEY = 0x1F83_D9AB_FB41_BD6B
+_ENTRY_BYTES = Entry.dtype.itemsize
+_DEEPEST_STORED = 127
 
 
 @inline_kernel
-def _is_allowed(position: Position, seat: int, cell: int) -> bool:
-    return not (has_fouls(position.rule, seat) and is_forbidden(position, cell))
+def _key(search: GomokuSearch, seat: int) -> int:
+    return search.evaluator.position.key ^ (_SEAT_KEY * seat)
+
+
+@inline_kernel
+def _descend(
+    search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int, cell: int, depth: int
+) -> None:
+    """Make a move, while the table's entry for the new position is on its way from memory."""
+    if depth > 0:
+        slot = (_key(search, 1 - seat) ^ STONE_KEYS[seat, cell]) & search.slot_mask
+        prefetch(search.table, slot * _ENTRY_BYTES)
+    make_move(search.evaluator, knowledge, ply, seat, cell)
+    search.path[ply + 2] = cell
+
+
+@inline_kernel
+def _leaf_score(
+    search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int, standing: int, beta: int
+) -> int:
+    if standing >= beta or not search.evaluator.frames[ply].present[seat] & FOUR:
+        return standing
+    turns = win_by_fours(search, knowledge, ply, seat, search.settings.leaf_fours, FAR)
+    return WIN - ply - turns if turns else standing
 
 
 @kernel
-def _list_moves(
+def negamax(
     search: GomokuSearch,
     knowledge: Knowledge,
+    ply: int,
     seat: int,
-    making: int,
-    blocking: int,
-    first: int,
-    moves: Array,
+    depth: int,
+    alpha: int,
+    beta: int,
 ) -> int:
-    """List the useful points that make at least one threat, or block at least another."""
-    position, patterns = search.position, search.evaluation.patterns
-    count = 0
-    for row in range(position.rows):
-        points = int(position.points[EMPTY, row])
-        while points:
-            cell = cell_at(row, trailing_zeros(points))
-            points &= points - 1
-            own, opposing = patterns[seat, cell], patterns[1 - seat, cell]
-            if (own | opposing) == 0:
-                continue
-            if knowledge.threat[own] >= making or knowledge.threat[opposing] >= blocking:
-                gain = move_gain(knowledge, patterns, seat, cell)
-                moves[count] = ranked(cell, FIRST_RANK if cell == first else gain)
-                count += 1
-    return count
-
-
-@kernel
-def _can_play_unstoppable(search: GomokuSearch, knowledge: Knowledge, seat: int, ply: int) -> bool:
-    """Whether `seat` has an open or double four to make that is no foul."""
-    if search.evaluation.threats[seat, UNSTOPPABLE] == 0:
-        return False
-    if not has_fouls(search.position.rule, seat):
-        return True
-    moves = search.moves[ply]
-    count = _list_moves(search, knowledge, seat, UNSTOPPABLE, FIVE + 1, NO_MOVE, moves)
-    for index in range(count):
-        if not is_forbidden(search.position, take_best(moves, index, count)):
-            return True
-    return False
-
-
-@kernel
-def _choose_moves(
-    search: GomokuSearch, knowledge: Knowledge, seat: int, ply: int, depth: int, first: int
-) -> tuple[int, int]:
-    """List a node's moves. Returns how many there are, and how many of them to try."""
-    threats, never = search.evaluation.threats, FIVE + 1
-    width = ROOT_WIDTH if ply == 0 else WIDTH
-    making = blocking = 0
-    if threats[1 - seat, FIVE]:
-        making, blocking = never, FIVE
-    elif depth <= 0:
-        making, blocking = FOUR, never
-        if threats[seat, FOUR:].sum() == 0:
-            return 0, 0
-    elif _can_play_unstoppable(search, knowledge, 1 - seat, ply):
-        # Only a four, or a stone where the opponent would make one, can help: try them all.
-        making, blocking, width = FOUR, FOUR, MAX_SIDE * MAX_SIDE
-    return _list_moves(search, knowledge, seat, making, blocking, first, search.moves[ply]), width
-
-
-@kernel
-def _negamax(
-    search: GomokuSearch, knowledge: Knowledge, ply: int, depth: int, alpha: int, beta: int
-) -> int:
-    position, evaluation = search.position, search.evaluation
-    seat = (position.to_play + ply) & 1
-    if evaluation.threats[seat, FIVE]:
-        return WIN - ply - 1
-    must_block = evaluation.threats[1 - seat, FIVE] > 0
-    if evaluation.threats[1 - seat, FIVE] > 1:
-        return ply + 2 - WIN
-    if count_empty(position) == 0:
+    """The score for `seat`, which is to move. At the root it sets the best move."""
+    evaluator, settings = search.evaluator, search.settings
+    frame, other = evaluator.frames[ply], 1 - seat
+    turns = turns_to_win(evaluator, knowledge, frame, seat)
+    if turns:
+        return WIN - ply - turns
+    if count_empty(evaluator.position) == 0 or ply >= MAX_PLY:
         return 0
-
-    best = -INFINITY
-    if ply >= MAX_PLY or (depth <= 0 and not must_block):
-        best = evaluate(evaluation, knowledge, seat)
-        if best >= beta or depth <= -QUIESCENCE_DEPTH or ply >= MAX_PLY:
-            return best
-
-    settled, score, first = probe(search, position.key, ply, depth, alpha, beta)
-    if ply == 0:
-        first = search.best_move
-    elif settled:
+    if frame.present[other] & FIVE:
+        cell = find_point(evaluator, frame, other, FIVE)
+        if is_foul(evaluator, knowledge, frame, seat, cell) or not spend_node(search):
+            return ply + 2 - WIN
+        left = depth - settings.block_cost
+        _descend(search, knowledge, ply, seat, cell, left)
+        score = -negamax(search, knowledge, ply + 1, other, left, -beta, -alpha)
+        unmake_move(evaluator, seat, cell)
         return score
 
-    count, width = _choose_moves(search, knowledge, seat, ply, depth, first)
-    best_move, tried = NO_MOVE, 0
-    for index in range(count):
-        cell = take_best(search.moves[ply], index, count)
-        if not _is_allowed(position, seat, cell):
+    standing = evaluate(frame, knowledge, seat)
+    is_threatened, is_principal = (frame.present[other] & UNSTOPPABLE) != 0, beta - alpha > 1
+    if depth <= 0:
+        return _leaf_score(search, knowledge, ply, seat, standing, beta)
+    if alpha >= WIN - ply - 5:  # a win that short would have been plain
+        return alpha
+    key, stored_depth = _key(search, seat), min(depth, _DEEPEST_STORED)
+    settled, score, first = probe(search, key, ply, stored_depth, alpha, beta)
+    if ply == 0:
+        first = search.best_move
+    elif settled and (not is_principal or abs(score) >= DECIDED):
+        return score
+    if not is_principal and abs(beta) < DECIDED:
+        if is_far_above(settings, standing - beta, depth, is_threatened):
+            return standing
+        if is_far_below(settings, alpha - standing, depth):
+            return _leaf_score(search, knowledge, ply, seat, standing, beta)
+    if first == NO_MOVE or not holds(evaluator.position, EMPTY, first):
+        first, depth = NO_MOVE, depth - settings.unknown_reduction * (depth >= 3 * TURN)
+
+    # The table's move comes first, and often spares the listing of the others.
+    best, best_cell, tried, cell, gap = -INFINITY, first, 0, first, 0
+    count, move, top_rank, defends = -1, BEFORE_ALL, 0, False
+    while best < beta:
+        if cell == NO_MOVE:
+            if count < 0:
+                count, defends = list_moves(search, knowledge, ply, seat)
+            previous, move = move, next_move(search.moves[ply], count, move)
+            top_rank = move >> CELL_BITS if previous == BEFORE_ALL else top_rank
+            cell, gap = move & CELL_MASK, top_rank - (move >> CELL_BITS)
+            may_drop = best > -DECIDED  # a loss is proved only by trying every move
+            if move == AFTER_ALL or (
+                may_drop
+                and is_too_late(settings, depth + settings.root_width * (ply == 0), tried, gap)
+            ):
+                break
+        if (cell == first and count >= 0) or is_foul(evaluator, knowledge, frame, seat, cell):
+            cell = NO_MOVE
             continue
         if not spend_node(search):
             return 0
-        make_move(evaluation, knowledge, position, seat, cell)
-        next_depth = depth if must_block else depth - 1
-        score = -_negamax(search, knowledge, ply + 1, next_depth, -beta, -max(alpha, best))
-        unmake_move(evaluation, knowledge, position, seat, cell)
+
+        threats, bound = threats_at(frame, seat, cell), max(alpha, best)
+        left = depth - (settings.defence_cost if is_threatened and not threats & FOUR else TURN)
+        _descend(search, knowledge, ply, seat, cell, left)
+        if tried:  # a later move must first show, cheaply, that it beats the best
+            less = reduction(settings, depth, tried, gap, bound - standing, threats)
+            less = max(less - settings.principal_relief * is_principal, 0)
+            reduced = max(left - less, min(left, 1))
+            score = -negamax(search, knowledge, ply + 1, other, reduced, -bound - 1, -bound)
+            if score > bound and reduced < left:
+                score = -negamax(search, knowledge, ply + 1, other, left, -bound - 1, -bound)
+        if not tried or bound < score < beta:
+            score = -negamax(search, knowledge, ply + 1, other, left, -beta, -bound)
+        unmake_move(evaluator, seat, cell)
         if search.stopped:
             return 0
-        if score > best:
-            best, best_move = score, cell
-            if ply == 0:
-                search.best_move = cell
-        tried += 1
-        if best >= beta or tried == width:
-            break
 
-    if best == -INFINITY:  # every listed move was a foul, or nothing is left to play for
-        best = ply + 2 - WIN if must_block else evaluate(evaluation, knowledge, seat)
-    store(search, position.key, ply, depth, alpha, beta, best, best_move)
+        note_result(search, ply, seat, cell, depth, score >= beta)
+        if score > bound:
+            best_cell, search.best_move = cell, cell if ply == 0 else search.best_move
+        best, tried, cell = max(best, score), tried + 1, NO_MOVE
+
+    if tried == 0:  # every defence is a foul, or no point is worth anything
+        best = ply + 6 - WIN if defends else standing
+    store(search, key, ply, stored_depth, alpha, beta, best, best_cell)
     return best
-
-
-@kernel
-def _deepen(search: GomokuSearch, knowledge: Knowledge, stream: Stream, max_depth: int) -> None:
-    position, evaluation = search.position, search.evaluation
-    start_evaluation(evaluation, knowledge, position)
-    search.best_move = best_point(position, knowledge, evaluation, stream)
-    if evaluation.threats[0, FIVE] or evaluation.threats[1, FIVE]:
-        return  # the best point makes the five or blocks it, if that can be done
-    for depth in range(1, min(max_depth, count_empty(position)) + 1):
-        score = _negamax(search, knowledge, 0, depth, -INFINITY, INFINITY)
-        if search.stopped:
-            return
-        search.depth, search.score = depth, score
-        if abs(score) >= DECIDED:
-            return
-
-
-@kernel
-def _play_search(
-    positions: Array,
-    streams: Array,
-    games: Array,
-    logs: Array,
-    limits: Limits,
-    knowledge: Array,
-    searches: Array,
-    keep_table: bool,
-) -> None:
-    search = searches[0]
-    max_nodes, max_depth, seconds = limits
-    for game in games:
-        begin(search, max_nodes, seconds, keep_table)
-        copy_struct(search.position, positions[game])
-        _deepen(search, knowledge[0], streams[game], max_depth)
-        logs[0].length = 0
-        play_logged(positions[game], search.best_move, logs[0])
-
-
-def play_search(
-    positions: Array,
-    streams: Array,
-    games: Array,
-    logs: Array,
-    limits: Limits,
-    searches: Array,
-    keep_table: bool,
-) -> None:
-    _play_search(
-        positions, streams, games, logs, limits, knowledge_for(Weights()), searches, keep_table
-    )

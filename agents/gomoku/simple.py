@@ -2,25 +2,27 @@
 
 import numpy as np
 
-from jiumoku.agents.gomoku.evaluator import (
-    Evaluation,
-    Knowledge,
-    Weights,
-    find_patterns,
-    knowledge_for,
-    move_gain,
-)
-from jiumoku.agents.searching import workspace
-from jiumoku.envs.board import EMPTY, MAX_SIDE, NO_CELL, cell_at, has_cell, random_legal_cell
+from jiumoku.agents.gomoku.knowledge import Knowledge
+from jiumoku.agents.gomoku.scan import scan
+from jiumoku.envs.board import CELLS, EMPTY, MAX_SIDE, NO_CELL, cell_at, has_cell, random_legal_cell
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
-from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.gomoku.position import REACH, Position, step_along, window
 from jiumoku.envs.gomoku.rules import has_fouls, makes_five
 from jiumoku.envs.verbs import play_logged
 
 _AROUND_RUN = 0b1111111 << (REACH - 2)
+_NO_GAIN = -(2**20)
+
+
+class Scan(Struct):
+    """By seat each point's pattern; the points that have any, and what each gains."""
+
+    patterns: Array = field(np.uint16, 2, CELLS)
+    points: Array = field(np.uint16, CELLS)
+    gains: Array = field(np.int32, CELLS)
 
 
 @inline_kernel
@@ -68,13 +70,12 @@ def play_tactical(positions: Array, streams: Array, games: Array, logs: Array) -
 
 
 @kernel
-def _list_central_points(position: Position, points: Array) -> int:
-    """List the legal points that are nearest the centre, and count them."""
+def central_point(position: Position, points: Array, stream: Stream) -> int:
+    """Any of the legal points that are nearest the centre. `points` is scratch space."""
     count, nearest = 0, 4 * MAX_SIDE
     for turn in range(position.rows):
-        row = (
-            turn + position.rows // 2
-        ) % position.rows  # from the middle, so that most are skipped
+        # From the middle, so that most rows are skipped.
+        row = (turn + position.rows // 2) % position.rows
         down = abs(2 * row + 1 - position.rows)
         for column in range(position.columns if down <= nearest else 0):
             distance = down + abs(2 * column + 1 - position.columns)
@@ -82,55 +83,48 @@ def _list_central_points(position: Position, points: Array) -> int:
                 count, nearest = count if distance == nearest else 0, distance
                 points[count] = cell_at(row, column)
                 count += 1
-    return count
+    return int(points[draw_below(stream, count)])
 
 
 @kernel
-def best_point(
-    position: Position, knowledge: Knowledge, evaluation: Evaluation, stream: Stream
-) -> int:
-    """Any legal point that gains the most, or a central one if none gains. Uses up the scan."""
-    points, gains, patterns = evaluation.points, evaluation.gains, evaluation.patterns
-    seat, count = position.to_play & 1, evaluation.point_count
-    best = ties = 0
+def _best_point(position: Position, knowledge: Knowledge, found: Scan, stream: Stream) -> int:
+    """Any legal point that makes and denies the most, or a central one if none makes a two."""
+    points, gains, patterns = found.points, found.gains, found.patterns
+    seat, count = position.to_play & 1, scan(position, knowledge.strong_shapes, patterns, points)
+    attack = knowledge.attack[knowledge.row[seat]]
+    defence = knowledge.defence[knowledge.row[seat ^ 1]]
+    best, ties = _NO_GAIN, 0
     for index in range(count):
-        gains[index] = move_gain(knowledge, patterns, seat, points[index])
+        cell = points[index]
+        gains[index] = attack[patterns[seat, cell]] + defence[patterns[seat ^ 1, cell]]
     if has_fouls(position.rule, seat):
         for index in range(count):
-            gains[index] *= has_cell(position.legal, points[index])
+            gains[index] = gains[index] if has_cell(position.legal, points[index]) else _NO_GAIN
     for index in range(count):
         best = max(best, gains[index])
+    if best == _NO_GAIN:
+        return central_point(position, points, stream)
     for index in range(count):
         points[np.uint16(ties)] = points[index]
         ties += gains[index] == best
-    if best == 0:
-        ties = _list_central_points(position, points)
     return int(points[draw_below(stream, ties)])
 
 
 @kernel
-def _play_greedy(
+def play_greedy(
     positions: Array,
     streams: Array,
     games: Array,
     logs: Array,
     epsilon: float,
     knowledge: Array,
-    evaluations: Array,
+    scans: Array,
 ) -> None:
     for game in games:
         position, stream = positions[game], streams[game]
         if draw_chance(stream, epsilon):
             cell = random_legal_cell(position, stream)
         else:
-            find_patterns(evaluations[0], knowledge[0], position)
-            cell = best_point(position, knowledge[0], evaluations[0], stream)
+            cell = _best_point(position, knowledge[0], scans[0], stream)
         logs[0].length = 0
         play_logged(position, cell, logs[0])
-
-
-def play_greedy(
-    positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
-) -> None:
-    knowledge = knowledge_for(Weights())
-    _play_greedy(positions, streams, games, logs, epsilon, knowledge, workspace(Evaluation))

@@ -67,7 +67,7 @@ def _declare_gather_bits(typing_context: Any, values: Any, start: Any) -> Any:
     return types.int64(values, types.int64), generate
 
 
-def _repeat(builder: Any, number: Any, count: int) -> Any:
+def repeat(builder: Any, number: Any, count: int) -> Any:
     vector = builder.insert_element(ir.VectorType(number.type, count)(None), number, number.type(0))
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), count)(None))
 
@@ -82,7 +82,7 @@ def _declare_pack_rows(typing_context: Any, bitboard: Any, columns: Any) -> Any:
         packed = words(None)
         for row in range(4):
             lanes = ir.VectorType(ir.IntType(32), 4)(list(range(row, 16, 4)))
-            shift = _repeat(builder, builder.mul(args[1], args[1].type(row)), 4)
+            shift = repeat(builder, builder.mul(args[1], args[1].type(row)), 4)
             part = builder.zext(builder.shuffle_vector(rows, rows, lanes), words)
             packed = builder.or_(packed, builder.shl(part, shift))
         values = [builder.extract_element(packed, args[1].type(lane)) for lane in range(4)]
@@ -95,7 +95,7 @@ def _gather_rows(builder: Any, words: Any, rows: range, column: Any, slope: Any)
     word = ir.IntType(32)
     vector = ir.VectorType(word, len(rows))
     address = builder.bitcast(builder.gep(words, [word(rows.start)]), vector.as_pointer())
-    first, step = (_repeat(builder, builder.trunc(it, word), len(rows)) for it in (column, slope))
+    first, step = (repeat(builder, builder.trunc(it, word), len(rows)) for it in (column, slope))
     columns = builder.add(first, builder.mul(step, vector(list(rows))))
     in_word = builder.icmp_unsigned("<", columns, vector([word.width] * len(rows)))
     shifted = builder.lshr(builder.load(address, align=4), columns)

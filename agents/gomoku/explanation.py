@@ -1,0 +1,87 @@
+"""A position's evaluation term by term, and its moves' promise, from the evaluator's own frame."""
+
+import numpy as np
+
+from jiumoku.agents.analysis import Term
+from jiumoku.agents.gomoku.evaluator import (
+    MARGIN,
+    Evaluator,
+    evaluate,
+    has_initiative,
+    start_evaluation,
+)
+from jiumoku.agents.gomoku.knowledge import BOARD_THREATS, knowledge_for, weights_of
+from jiumoku.agents.gomoku.patterns import UNSTOPPABLE, pattern_kinds
+from jiumoku.agents.gomoku.shapes import PATTERN_BITS, PATTERNS
+from jiumoku.agents.gomoku.weights import BOARD_TERMS, POINT_TERMS
+from jiumoku.agents.searching import workspace
+from jiumoku.agents.weights import Weights
+from jiumoku.envs.board import COLUMN_MASK, ROW_SHIFT, ROW_STEP
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.structs import Array
+
+TERMS = POINT_TERMS + BOARD_TERMS
+# The loss of rank over which a point's heat falls by a factor of e.
+_HEAT_SCALE = 500
+
+
+@kernel
+def _evaluate_root(evaluators: Array, knowledge: Array, seat: int) -> tuple[int, bool]:
+    start_evaluation(evaluators[0], knowledge[0])
+    frame = evaluators[0].frames[0]
+    return evaluate(frame, knowledge[0], seat), has_initiative(frame, seat)
+
+
+class Explanation:
+    """Of `positions[0]`. Pairs hold the mover's side first."""
+
+    def __init__(self, positions: Array, weights: Weights) -> None:
+        position, evaluators = positions[0], workspace(Evaluator)
+        self._weights, self._tables = weights, knowledge_for(weights, int(position["rule"]))
+        seats = [int(position["to_play"]), 1 - int(position["to_play"])]
+        evaluators["position"] = position
+        self.score, self.mover_leads = _evaluate_root(evaluators, self._tables, seats[0])
+
+        frame, columns = evaluators["frames"][0, 0], int(position["columns"])
+        cells = (ROW_STEP * np.arange(position["rows"])[:, None] + np.arange(columns)).ravel()
+        self.is_legal = (position["legal"][cells >> ROW_SHIFT] >> (cells & COLUMN_MASK)) & 1 == 1
+        """By action."""
+        self.patterns = [
+            (frame["patterns"][MARGIN + cells] >> (PATTERN_BITS * seat)) % PATTERNS
+            for seat in seats
+        ]
+        """By action."""
+        self.has_fouls = [bool(self._tables["row"][0, seat]) for seat in seats]
+        self._present = frame["present"][seats]
+
+    def counts(self, side: int) -> Array:
+        """How often the mover (0) or the other side (1) has each of the TERMS."""
+        kinds = pattern_kinds(self.has_fouls[side])
+        at_points = kinds.terms[kinds.of_pattern[self.patterns[side]]].sum(axis=0)
+        return np.concatenate([at_points, (self._present[side] & BOARD_THREATS) != 0])
+
+    def terms(self) -> list[Term]:
+        """Those that either side has. Their scores add up to the evaluation."""
+        groups = ("own", "opposing") if self.mover_leads else ("opposing", "own")
+        own, other = self.counts(0), self.counts(1)
+        for_mover, against = (weights_of(self._weights, group, TERMS) for group in groups)
+        scores = own * for_mover - other * against
+        rows = zip(TERMS, own.tolist(), other.tolist(), scores.tolist(), strict=True)
+        terms = [Term(*row) for row in rows if row[1] or row[2]]
+        turn = "winning" if self._present[0] >= UNSTOPPABLE else "tempo"
+        turn = turn if self.mover_leads else "threatened"
+        terms.append(Term(turn, 1, 0, self._weights[turn]))
+        if beyond_limits := self.score - sum(term.score for term in terms):
+            terms.append(Term("capped", 0, 0, beyond_limits))
+        return terms
+
+    def heat(self) -> dict[int, float]:
+        """Each legal point's rank, on a scale where the best is 1."""
+        gains = np.zeros(len(self.is_legal))
+        for group, has_fouls, patterns in zip(
+            ("attack", "defence"), self.has_fouls, self.patterns, strict=True
+        ):
+            gains += self._tables[group][0, int(has_fouls), patterns]
+        actions = np.flatnonzero(self.is_legal)
+        heat = np.exp((gains[actions] - gains[actions].max()) / _HEAT_SCALE)
+        return dict(zip(actions.tolist(), heat.tolist(), strict=True))
