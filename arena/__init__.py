@@ -1,8 +1,29 @@
 """Matches, tournaments, ratings and reports."""
 
-from jiumoku.arena.report import write_csv, write_report
-from jiumoku.arena.results import PlayedGame, Rating, Results, Score
-from jiumoku.arena.runs import load, match, tournament
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_HOMES = {
+    "report": ("write_csv", "write_report"),
+    "results": ("PlayedGame", "Rating", "Results", "Score"),
+    "runs": ("load", "match", "tournament"),
+}
+
+if TYPE_CHECKING:
+    from jiumoku.arena.report import write_csv, write_report
+    from jiumoku.arena.results import PlayedGame, Rating, Results, Score
+    from jiumoku.arena.runs import load, match, tournament
+else:
+    # Imported at first use: pbrain-jiumoku must answer its manager before Numba could load.
+    def __getattr__(name):
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "PlayedGame",
