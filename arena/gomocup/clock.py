@@ -59,7 +59,7 @@ class Clock:
             spare = max(0, left - most_moves * _COST_OF_A_MOVE)
             share = spare / min(most_moves, _MOVES_TO_PLAN_FOR)
         reserve = min(_RESERVE + limit * _RESERVE_SHARE, limit / 2)
-        search, last_answer = min(share, limit - reserve), limit - reserve / 3
+        search, last_answer = min(share, limit - reserve), limit - reserve / 2
         return Allowance(search, max(search, last_answer - _STAND_IN_NEEDS), last_answer)
 
     def _left(self) -> float | None:

@@ -38,8 +38,11 @@ class Searcher:
     def think(self, request: Request, first_deadline: float, last_deadline: float) -> Reply:
         """The best move that came in time, or a reply with no action that says why none did."""
         self._revive()
-        while self._is_busy and self._receive(first_deadline):
-            pass
+        # A compiler may finish within a long turn. But it crowds the machine, so leave more time.
+        halfway = (time.perf_counter() + first_deadline) / 2
+        while self._is_busy:
+            if not self._receive(halfway if self._latest.kind == COMPILING else first_deadline):
+                break
         if self._is_busy or self._latest.kind == FAILURE:
             return Reply(REFUSAL, self._latest.text if self._latest.action is None else _LATE.text)
         self._latest, self._is_busy = _LATE, True
