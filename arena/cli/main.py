@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from jiumoku.arena.cli import play, replay, runs
+from jiumoku.arena.cli import analyse, play, replay, runs
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -18,6 +18,7 @@ _COMMANDS = {
     "tournament": ("rate agents in a round robin", runs.add_tournament_arguments, runs.tournament),
     "report": ("show the results in a run's folder", runs.add_report_arguments, runs.report),
     "replay": ("check, show and draw game records", replay.add_arguments, replay.run),
+    "analyse": ("show the best turn in a position, and why", analyse.add_arguments, analyse.run),
     "play": ("play against an agent yourself", play.add_arguments, play.run),
 }
 

@@ -53,8 +53,7 @@ def draw(scene: Scene, guides: Guides = NO_GUIDES) -> Image.Image:
     ).copy()
 
     def stamp(sprite: Image.Image, point: int) -> None:
-        x, y = centre(point, columns)
-        picture.paste(sprite, (x - _SPRITE // 2, y - _SPRITE // 2), sprite)
+        _stamp(picture, sprite, centre(point, columns))
 
     path_colour = _RED if scene.selected is None else _BLUE
     _draw_line(picture, scene.path, columns, path_colour, 3)
@@ -93,8 +92,12 @@ def draw(scene: Scene, guides: Guides = NO_GUIDES) -> Image.Image:
 
 
 def as_png(scene: Scene) -> bytes:
+    return encode_png(draw(scene))
+
+
+def encode_png(picture: Image.Image) -> bytes:
     file = io.BytesIO()
-    draw(scene).save(file, "PNG")
+    picture.save(file, "PNG")
     return file.getvalue()
 
 
@@ -149,9 +152,12 @@ def _board(
     pen.rectangle((MARGIN - 1, MARGIN - 1, right + 1, bottom + 1), outline=_INK)
     _draw_line(board, diagonal, columns, _INK, 2)
     for point in star_points:
-        x, y = centre(point, columns)
-        board.paste(_disc(_INK, 3.5), (x - _SPRITE // 2, y - _SPRITE // 2), _disc(_INK, 3.5))
+        _stamp(board, _disc(_INK, 3.5), centre(point, columns))
     return board
+
+
+def _stamp(picture: Image.Image, sprite: Image.Image, pixel: tuple[int, int]) -> None:
+    picture.paste(sprite, (pixel[0] - _SPRITE // 2, pixel[1] - _SPRITE // 2), sprite)
 
 
 def _draw_line(

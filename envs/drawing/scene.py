@@ -1,6 +1,6 @@
 """What a board shows, apart from how it is drawn; and the drawing of it as text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -22,13 +22,18 @@ class Scene:
     forbidden: Collection[int] = ()
     winning_line: Sequence[int] = ()
 
-    def as_text(self) -> str:
-        """(X) is the last move, [X] the selected stone, * a capture and # a forbidden point."""
+    def as_text(self, marks: Mapping[int, str] | None = None) -> str:
+        """(X) is the last move, [X] the selected stone, * a capture and # a forbidden point.
+
+        `marks` are single characters, which stand on empty points and to the right of stones.
+        """
         columns = len(self.column_labels)
         header = "   " + "".join(f"{label:>2} " for label in self.column_labels)
         lines = [header]
         for row, label in enumerate(self.row_labels):
-            points = (self._point_text(row * columns + column) for column in range(columns))
+            points = (
+                self._point_text(row * columns + column, marks or {}) for column in range(columns)
+            )
             lines.append(f"{label:>2} {''.join(points)}")
         lines.append(f"{self.status} ({self.detail})")
         return "\n".join(line.rstrip() for line in lines)
@@ -37,8 +42,10 @@ class Scene:
         row, column = divmod(point, len(self.column_labels))
         return self.rows[row][column]
 
-    def _point_text(self, point: int) -> str:
+    def _point_text(self, point: int, marks: Mapping[int, str]) -> str:
         symbol = self.symbol_at(point)
+        if point in marks:
+            return f" {marks[point]} " if symbol == "." else f" {symbol}{marks[point]}"
         if point == self.selected:
             return f"[{symbol}]"
         if self.path and point == self.path[-1]:

@@ -37,7 +37,7 @@ def read_records(path: FilePath, **options: Any) -> list[GameRecord]:
         RecordError: the file is damaged, has an illegal move or contradicts `options`.
         OSError: the file cannot be opened.
     """
-    return _read(path, options, None)
+    return parse_records(path, read_source(path), options)
 
 
 def read_openings(path: FilePath, game: Game) -> list[GameRecord]:
@@ -52,7 +52,7 @@ def read_openings(path: FilePath, game: Game) -> list[GameRecord]:
     template = GameRecord.from_game(game)
     if template.actions or template.start:
         raise ValueError("openings start from an empty board, but this game has begun")
-    return _read(path, game.options, game)
+    return parse_records(path, read_source(path), game.options, game)
 
 
 def write_records(path: FilePath, games: Games) -> None:
@@ -76,11 +76,23 @@ def write_records(path: FilePath, games: Games) -> None:
     write_atomically(path, data)
 
 
-def _read(path: FilePath, options: dict[str, Any], opening_of: Game | None) -> list[GameRecord]:
+def read_source(path: FilePath) -> str:
     try:
-        text = read_text(path, MAX_FILE_BYTES, sgf_syntax.declared_encoding)
+        return read_text(path, MAX_FILE_BYTES, sgf_syntax.declared_encoding)
     except ValueError as error:
         raise RecordError(str(error)) from None
+
+
+def diagram_in(text: str) -> str | None:
+    """The text without its comments, if it starts as a diagram does."""
+    if not re.match(r"(?:[xo.]\s*){5}", _sample(text)):
+        return None
+    return re.sub("#.*", "", plain(text))
+
+
+def parse_records(
+    path: FilePath, text: str, options: dict[str, Any], opening_of: Game | None = None
+) -> list[GameRecord]:
     reading, records = Reading(os.fspath(path), options), []
     try:
         reader = _READERS.get(Path(path).suffix.lower()) or _reader_for(text, opening_of)
@@ -97,10 +109,14 @@ def _read(path: FilePath, options: dict[str, Any], opening_of: Game | None) -> l
     return records
 
 
-def _reader_for(text: str, opening_of: Game | None) -> Reader:
+def _sample(text: str) -> str:
     comments = _COMMENTS.match(text)
     start = comments.end() if comments else 0
-    sample = re.sub("#.*", "", plain(text[start : start + _SAMPLE_LENGTH])).lower()
+    return re.sub("#.*", "", plain(text[start : start + _SAMPLE_LENGTH])).lower()
+
+
+def _reader_for(text: str, opening_of: Game | None) -> Reader:
+    sample = _sample(text)
     if sample.startswith("piskvorky"):
         return psq.read
     if sgf_syntax.looks_like_sgf(sample):
@@ -109,7 +125,7 @@ def _reader_for(text: str, opening_of: Game | None) -> Reader:
         return jiu_files.read
     if tcfc.LABEL.search(sample):
         return tcfc.read
-    if re.match(r"[xo.]{5}", sample):
+    if diagram_in(text):
         raise ValueError("this is a diagram, not a record: load it with from_diagram")
     return tcfc.read_layouts if isinstance(opening_of, Jiu) else move_lists.read
 

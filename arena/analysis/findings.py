@@ -1,0 +1,108 @@
+"""An analysis in players' terms, which the text, the picture and the JSON all show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from jiumoku.agents.analysis import Analysis, Shape, Term
+from jiumoku.arena.analysis.source import Source
+from jiumoku.arena.games import game_spec
+from jiumoku.envs import Game, Jiu
+from jiumoku.envs.drawing.overlays import HEAT_LEVELS
+from jiumoku.envs.gomoku import notation as gomoku_notation
+from jiumoku.envs.jiu import notation as jiu_notation
+
+
+@dataclass(frozen=True)
+class Findings:
+    source: Source
+    analysis: Analysis
+
+    @property
+    def game(self) -> Game:
+        return self.source.game
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """The mover's colour and the other."""
+        return self.game._colour(self.game.to_play), self.game._colour(1 - self.game.to_play)
+
+    @cached_property
+    def line(self) -> list[str]:
+        return self.after(len(self.analysis.line)).turns()[len(self.game.turns()) :]
+
+    @property
+    def evaluation(self) -> int:
+        return sum(term.score for term in self.analysis.terms)
+
+    def after(self, turns: int) -> Game:
+        """The position so far along the line."""
+        game = self.game.copy()
+        for turn in self.analysis.line[:turns]:
+            for action in turn:
+                game.push(action)
+        return game
+
+    def verdict(self) -> str:
+        if not (end := self.analysis.ends_in):
+            return f"{self.analysis.score:+} for {self.sides[0]}"
+        length = "with this turn" if end == 1 else f"in {abs(end)} turns, counting both sides"
+        return f"{self.sides[0]} {'wins' if end > 0 else 'loses'} by force {length}"
+
+    def effort(self) -> str:
+        return f"depth {self.analysis.depth}, {self.analysis.nodes:,} nodes"
+
+    def term_rows(self) -> list[tuple[str, str, str, str]]:
+        """A table with a header and a total, of the terms that are present."""
+
+        def row(term: Term) -> tuple[str, str, str, str]:
+            return term.name.replace("_", " "), str(term.own), str(term.opposing), f"{term.score:+}"
+
+        rows = [row(term) for term in self.analysis.terms if any(term[1:])]
+        return [("Term", *self.sides, "Score"), *rows, ("total", "", "", f"{self.evaluation:+}")]
+
+    def heat_levels(self) -> dict[int, int]:
+        """From 1 to HEAT_LEVELS. The coldest points are left out."""
+        levels = {point: round(heat * HEAT_LEVELS) for point, heat in self.analysis.heat.items()}
+        return {point: level for point, level in levels.items() if level}
+
+    def shapes_by_name(self) -> dict[str, list[Shape]]:
+        """The largest first."""
+        groups: dict[str, list[Shape]] = {}
+        for shape in sorted(self.analysis.shapes, key=lambda shape: -len(shape.points)):
+            groups.setdefault(shape.name.replace("_", " "), []).append(shape)
+        return groups
+
+    def count_by_colour(self, shapes: list[Shape]) -> str:
+        seats = [shape.seat for shape in shapes]
+        present = (seat for seat in (self.game.to_play, 1 - self.game.to_play) if seat in seats)
+        return ", ".join(f"{self.game._colour(seat)} {seats.count(seat)}" for seat in present)
+
+    def name_of(self, point: int) -> str:
+        notation = jiu_notation if isinstance(self.game, Jiu) else gomoku_notation
+        return str(notation.write_point(point, self.game.size))
+
+    def as_json(self) -> dict[str, Any]:
+        game, analysis = self.game, self.analysis
+        hottest_first = sorted(analysis.heat.items(), key=lambda item: -item[1])
+        return {
+            "game": game_spec(game),
+            "turns": len(game.turns()),
+            "diagram": game.diagram(),
+            "to_play": game.colours[game.to_play],
+            "ending": self.source.ending,
+            "played": self.source.played,
+            "best": self.line[0],
+            "line": self.line,
+            "score": analysis.score,
+            "ends_in": analysis.ends_in,
+            "depth": analysis.depth,
+            "nodes": analysis.nodes,
+            "evaluation": self.evaluation,
+            "terms": [term._asdict() for term in analysis.terms],
+            "heat": {self.name_of(point): round(heat, 3) for point, heat in hottest_first},
+            "shapes": [
+                {"name": name, "colour": game.colours[seat], "points": [*map(self.name_of, points)]}
+                for name, seat, points in analysis.shapes
+            ],
+        }

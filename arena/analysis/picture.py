@@ -1,0 +1,108 @@
+"""An analysis as a picture: two boards, with the terms and a legend below."""
+
+from dataclasses import replace
+from itertools import cycle
+
+from PIL import Image, ImageDraw
+
+from jiumoku.arena.analysis.findings import Findings
+from jiumoku.envs import Jiu
+from jiumoku.envs.drawing import overlays
+from jiumoku.envs.drawing.picture import Colour, Guides, draw, font
+
+_PAPER, _INK, _FAINT = (250, 246, 238), (44, 36, 30), (190, 178, 160)
+_GAP, _PADDING, _ROW = 12, 24, 21
+# A small board is narrower than the text below it.
+_MIN_COLUMN_WIDTH = 440
+_NUMBER_WIDTH = 64
+_SHAPE_COLOURS: tuple[Colour, ...] = (
+    (226, 30, 50),
+    (20, 110, 240),
+    (0, 160, 80),
+    (250, 130, 0),
+    (170, 60, 220),
+    (0, 185, 200),
+    (245, 100, 180),
+    (150, 160, 0),
+    (150, 90, 40),
+    (110, 130, 150),
+)
+
+
+def draw_findings(findings: Findings) -> Image.Image:
+    if isinstance(findings.game, Jiu):
+        boards = [_turn_board(findings), _shape_board(findings)]
+    else:
+        boards = [_line_board(findings), _heat_board(findings)]
+    width, top = max(boards[0].width, _MIN_COLUMN_WIDTH), boards[0].height + _PADDING
+    rows = max(len(findings.term_rows()), len(findings.shapes_by_name()) + 2)
+    sheet = Image.new("RGB", (2 * width + _GAP, top + rows * _ROW + _PADDING // 2), _PAPER)
+    for index, board in enumerate(boards):
+        sheet.paste(board, (index * (width + _GAP) + (width - board.width) // 2, 0))
+    _write_terms(sheet, findings, top, width)
+    _write_legend(sheet, findings, width + _GAP + _PADDING, top)
+    return sheet
+
+
+def _line_board(findings: Findings) -> Image.Image:
+    game, line = findings.game, findings.analysis.line
+    status = f"Best line, from {findings.line[0]}"
+    board = draw(replace(game._scene(), status=status, detail=findings.verdict()))
+    stones = [(turn[0], game._symbols()[(game.to_play + n) % 2]) for n, turn in enumerate(line)]
+    overlays.mark_line(board, game.size[1], stones)
+    return board
+
+
+def _heat_board(findings: Findings) -> Image.Image:
+    scene = findings.game._scene()
+    scene = replace(scene, detail=f"{scene.detail}; {findings.effort()}")
+    board = draw(scene, Guides(hint_path=findings.analysis.line[0]))
+    overlays.mark_heat(board, findings.game.size[1], findings.heat_levels())
+    return board
+
+
+def _turn_board(findings: Findings) -> Image.Image:
+    best, status = findings.after(1)._scene(), f"Best turn: {findings.line[0]}"
+    scene = findings.game._scene()
+    if font(15).getlength(status) > draw(scene).width - _GAP:
+        status = f"Best turn: from {findings.name_of(best.path[0])}, taking {len(best.captured)}"
+    scene = replace(scene, status=status, detail=findings.verdict(), path=(), captured=())
+    board = draw(scene, Guides(hint_path=best.path, targets=best.captured))
+    overlays.mark_heat(board, findings.game.size[1], findings.heat_levels())
+    return board
+
+
+def _shape_board(findings: Findings) -> Image.Image:
+    scene = findings.game._scene()
+    board = draw(
+        replace(scene, detail=f"{scene.detail}; {findings.effort()}", path=(), captured=())
+    )
+    coloured = list(zip(findings.shapes_by_name().values(), cycle(_SHAPE_COLOURS)))
+    for shapes, colour in reversed(coloured):  # the largest on top
+        for shape in shapes:
+            overlays.mark_shape(board, findings.game.size[1], shape.points, colour)
+    return board
+
+
+def _write_terms(sheet: Image.Image, findings: Findings, top: int, width: int) -> None:
+    pen, rows, right = ImageDraw.Draw(sheet), findings.term_rows(), width - _PADDING
+    for index, (name, *numbers) in enumerate(rows):
+        y = top + index * _ROW
+        pen.text((_PADDING, y), name, _INK, font(14), anchor="lm")
+        for column, number in enumerate(reversed(numbers)):
+            pen.text((right - column * _NUMBER_WIDTH, y), number, _INK, font(14), anchor="rm")
+        if index in (1, len(rows) - 1):
+            pen.line((_PADDING, y - _ROW // 2, right, y - _ROW // 2), _FAINT)
+
+
+def _write_legend(sheet: Image.Image, findings: Findings, left: int, top: int) -> None:
+    pen = ImageDraw.Draw(sheet)
+    for index, level in enumerate(range(1, overlays.HEAT_LEVELS + 1, 2)):
+        overlays.draw_heat_disc(sheet, (left + 8 + 24 * index, top), level)
+    pen.text((left + 128, top), "from less to more promising", _INK, font(14), anchor="lm")
+    coloured = zip(findings.shapes_by_name().items(), cycle(_SHAPE_COLOURS))
+    for index, ((name, shapes), colour) in enumerate(coloured, start=2):
+        y = top + index * _ROW - _ROW // 2
+        pen.rounded_rectangle((left, y - 6, left + 24, y + 6), 4, colour)
+        label = f"{name}: {findings.count_by_colour(shapes)}"
+        pen.text((left + 34, y), label, _INK, font(14), anchor="lm")

@@ -1,0 +1,74 @@
+"""The position to analyse, from a record or a diagram."""
+
+from typing import Any, NamedTuple
+
+from jiumoku.arena.games import parse_game
+from jiumoku.envs import Game, Gomoku
+from jiumoku.envs.checks import whole_number
+from jiumoku.envs.records import GameRecord
+from jiumoku.envs.records.formats import diagram_in, parse_records, read_source
+
+
+class Source(NamedTuple):
+    game: Game
+    """Live, and at the start of a turn."""
+    played: str | None = None
+    """The turn that the record has next."""
+    ending: str | None = None
+    """How the game ended, if that is why this is the position before its last turn."""
+
+
+def load(
+    path: str, spec: str | None, number: int | None, turns: int | None, to_play: str | None
+) -> Source:
+    kind, options = parse_game(spec) if spec else (None, {})
+    text = read_source(path)
+    if diagram := diagram_in(text):
+        if number is not None or turns is not None:
+            raise ValueError(f"{path} is a diagram, so --number and --turns do not apply")
+        if kind is None:
+            raise ValueError(f"{path} is a diagram: name its game with --game gomoku or --game jiu")
+        try:
+            return Source(_set_up(diagram, kind, options, to_play))
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+    records = parse_records(path, text, options)
+    if to_play:
+        raise ValueError(f"{path} is a record, so --to-play does not apply: give --turns")
+    if number is None and len(records) > 1:
+        raise ValueError(f"{path} has {len(records):,} games: choose one with --number")
+    record = records[0 if number is None else whole_number("--number", number, 1, len(records)) - 1]
+    if kind and record.kind is not kind:
+        raise ValueError(f"{path} is not a record of {kind.__name__}")
+    return _after_turns(record, turns)
+
+
+def _set_up(diagram: str, kind: type[Game], options: dict[str, Any], to_play: str | None) -> Game:
+    if to_play:
+        seat = kind.colours.index(to_play)
+    else:
+        seat = diagram.upper().count("X") - diagram.upper().count("O")
+        if kind is not Gomoku or seat not in (0, 1):
+            kind.from_diagram(diagram, **options)  # a faulty diagram is the first thing to mend
+            raise ValueError("the diagram does not show whose turn it is: give --to-play")
+    game = kind.from_diagram(diagram, seat, **options)
+    if game.outcome():
+        raise ValueError(f"the game is over ({game._status()})")
+    return game
+
+
+def _after_turns(record: GameRecord, turns: int | None) -> Source:
+    game, starts = record.first_position(), []
+    for index, action in enumerate(record.actions):
+        if not game._is_mid_turn():
+            starts.append(index)
+        game.push(action)
+    played, ending = game.turns(), None
+    turns = len(played) if turns is None else whole_number("--turns", turns, 0, len(played))
+    if turns == len(played) and game.outcome():
+        if not played:
+            raise ValueError(f"the game is over before its first turn ({game._status()})")
+        turns, ending = turns - 1, game._status()
+    for _ in record.actions[starts[turns] :] if turns < len(starts) else ():
+        game.pop()
+    return Source(game, played[turns] if turns < len(played) else None, ending)
