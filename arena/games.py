@@ -6,6 +6,7 @@ from typing import Any
 
 from jiumoku.agents.specs import parse_spec
 from jiumoku.envs import Game, Gomoku, Jiu
+from jiumoku.envs.jiu.options import without_unused
 
 KINDS: dict[str, type[Game]] = {"gomoku": Gomoku, "jiu": Jiu}
 
@@ -22,6 +23,8 @@ def parse_game(spec: str) -> tuple[type[Game], dict[str, Any]]:
             raise ValueError(f"{name} has no option {option!r}: its options are {', '.join(known)}")
     if sides := re.fullmatch(r"(\d{1,9}) ?[xX] ?(\d{1,9})", str(options.get("size"))):
         options["size"] = (int(sides[1]), int(sides[2]))
+    for option, value in options.items():
+        options[option] = {"true": True, "false": False}.get(str(value).lower(), value)
     return kind, options
 
 
@@ -38,6 +41,11 @@ def make_game(game: str | Game) -> Game:
 def game_spec(game: Game) -> str:
     """The spec that names a game's size and rules in full."""
     rows, columns = game.size
-    options = game.options | {"size": rows if rows == columns else f"{rows}x{columns}"}
-    listed = ",".join(f"{name}={value}" for name, value in options.items())
+    size = rows if rows == columns else f"{rows}x{columns}"
+    options = without_unused(game.options) | {"size": size}
+    listed = ",".join(f"{name}={_spelt(value)}" for name, value in options.items())
     return f"{type(game).__name__.lower()}:{listed}"
+
+
+def _spelt(value: Any) -> str:
+    return "+".join(value) if isinstance(value, tuple) else str(value).lower()

@@ -1,19 +1,21 @@
 """The Jiu board object."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from jiumoku.envs.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT
-from jiumoku.envs.checks import Size, board_size, one_of, whole_number
+from jiumoku.envs.board import COLUMN_MASK, DOUBLE_DALIAN, EMPTY, FORMATION, NO_CELL, ROW_SHIFT
+from jiumoku.envs.checks import Size, board_size, flag, one_of, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.diagrams import empty_board
 from jiumoku.envs.drawing.scene import Scene
-from jiumoku.envs.game import Game
+from jiumoku.envs.game import Game, Outcome
 from jiumoku.envs.jiu import notation, rules
+from jiumoku.envs.jiu.matching import Match, describe, list_shapes
 from jiumoku.envs.jiu.notation import Turn
 from jiumoku.envs.jiu.observation import PLANES
+from jiumoku.envs.jiu.options import chosen_formations
 from jiumoku.envs.jiu.position import (
     BLACK,
     CHAIN,
@@ -26,9 +28,12 @@ from jiumoku.envs.jiu.position import (
     REMOVE,
     SELECT,
     SINGLE_JUMP_BANS,
+    VICTORIES,
     WHITE,
     Position,
 )
+from jiumoku.envs.jiu.shapes import shape_set
+from jiumoku.envs.jiu.victories import winners_dalian
 
 MAX_QUIET_LIMIT = 1_000_000
 
@@ -42,6 +47,10 @@ class Jiu(Game):
             that cannot fly when its opponent can), "both" or "none".
         quiet_limit: this many battle turns in a row without a capture end the game.
         quiet_result: that ending is a "draw", or is won on the "count" of stones.
+        victory: "capture", or a further way to win: "double_dalian" or "formation".
+        formations: those that win under "formation": names, or a text such as "banner+knot".
+            The default is "auspicious", the eight auspicious ones; "lhasa" is a ninth.
+        line_captures: a move that ends in a full row or column removes two more stones.
     """
 
     planes = PLANES
@@ -56,6 +65,9 @@ class Jiu(Game):
         single_jump_ban: str = "stronger",
         quiet_limit: int = 100,
         quiet_result: str = "draw",
+        victory: str = "capture",
+        formations: str | Collection[str] | None = None,
+        line_captures: bool = False,
     ) -> None:
         rows, columns = board_size(size, 6, MAX_JIU_SIDE)
         if rows % 2 or columns % 2:
@@ -64,7 +76,13 @@ class Jiu(Game):
             "single_jump_ban": one_of("single_jump_ban", single_jump_ban, SINGLE_JUMP_BANS),
             "quiet_limit": whole_number("quiet_limit", quiet_limit, 1, MAX_QUIET_LIMIT),
             "quiet_result": one_of("quiet_result", quiet_result, QUIET_RESULTS),
+            "victory": one_of("victory", victory, VICTORIES),
         }
+        if victory == "formation":
+            options["formations"] = chosen_formations(formations, (rows, columns))
+        elif formations is not None:
+            raise ValueError(f"formations needs victory='formation', not {victory!r}")
+        options["line_captures"] = flag("line_captures", line_captures)
         self._create((rows, columns), options)
         self._set_up(empty_board(self.size))
 
@@ -77,6 +95,10 @@ class Jiu(Game):
         """The stones on the board, by seat: (White, Black)."""
         white, black = self._positions["counts"][0].tolist()
         return white, black
+
+    def shapes(self) -> list[Match]:
+        """Every named shape on the board, as (name, seat, points, gaps), White's first."""
+        return list_shapes(self._positions)
 
     def turns(self) -> list[str]:
         turns = list(self._turns_backwards())[::-1]
@@ -92,6 +114,9 @@ class Jiu(Game):
         position["single_jump_ban"] = SINGLE_JUMP_BANS.index(options["single_jump_ban"])
         position["quiet_result"] = QUIET_RESULTS.index(options["quiet_result"])
         position["quiet_limit"] = options["quiet_limit"]
+        position["victory"] = VICTORIES.index(options["victory"])
+        position["formations"] = shape_set(options.get("formations", ()))
+        position["line_captures"] = options["line_captures"]
         rules.set_up(position, contents, self._origin is None)
 
     def _turns_backwards(self) -> Iterator[Turn]:
@@ -133,6 +158,8 @@ class Jiu(Game):
         else:
             self._push_point(turn.path[1])
         owed = self._field("owed")
+        if turn.removed and self._field("reason") == FORMATION:
+            raise ValueError(f"the {self._winning_shapes()[0].name} wins at once, with no removal")
         if len(turn.removed) != owed:
             raise ValueError(f"the move earns {_removals(owed)}, but FC lists {len(turn.removed)}")
         for point in turn.removed:
@@ -223,7 +250,25 @@ class Jiu(Game):
             selected=None if selected == NO_CELL else self._point_of(selected),
             captured=last.jumped + last.removed,
             captured_symbol=self._symbols()[victim],
+            winning_stones=[point for shape in self._winning_shapes() for point in shape.points],
         )
+
+    def _status(self, forfeit: Outcome | None = None) -> str:
+        status = super()._status(forfeit)
+        if forfeit is None and self._field("reason") == FORMATION:
+            return f"{status}, the {self._winning_shapes()[0].name}"
+        return status
+
+    def _winning_shapes(self) -> list[Match]:
+        """The two dalian or the formation that ended the game, if any did."""
+        winner, reason = self._field("winner"), self._field("reason")
+        if reason == DOUBLE_DALIAN:
+            return [describe(it, winner, self.size[1]) for it in winners_dalian(self._positions)]
+        if reason != FORMATION:
+            return []
+        moved = set(next(self._turns_backwards(), Turn()).path[-1:])  # unknown in a batch's game
+        built = list_shapes(self._positions, self._options["formations"])
+        return [shape for shape in built if shape.seat == winner and moved <= {*shape.points}][:1]
 
     def _centre(self) -> tuple[int, ...]:
         return tuple(Jiu(self.size).legal_actions())
