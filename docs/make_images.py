@@ -1,16 +1,19 @@
-"""Draws the boards, Jiu's shapes and the learning curve in docs/images. Needs matplotlib."""
+"""Draws the boards, Jiu's shapes, analyses and the learning curve in docs/images. Needs matplotlib."""
 
 import re
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 from PIL import Image, ImageDraw
 
 from jiumoku import agents
+from jiumoku.arena.cli.main import main
 from jiumoku.envs import Game, Gomoku, Jiu
 from jiumoku.envs.drawing.picture import MARGIN, SPACING, Guides, draw, font
 from jiumoku.envs.jiu.shapes import SHAPES
+from jiumoku.envs.records import write_records
 
 DOCS = Path(__file__).parent
 
@@ -87,6 +90,17 @@ def shapes(width: int = 950, gap: int = 16, caption: int = 30) -> None:
     sheet.crop((0, 0, width, bottom + gap)).save(DOCS / "images" / "jiu-shapes.png", optimize=True)
 
 
+def analyses() -> None:
+    for game, turns in ((Gomoku(), 16), (Jiu(), 236)):
+        agent, name = agents.make("alphabeta:nodes=3000", seed=5), type(game).__name__.lower()
+        while len(game.turns()) < turns and not game.outcome():
+            game.push(agent.act(game))
+        with TemporaryDirectory() as folder:
+            record, image = Path(folder, "game.txt"), DOCS / "images" / f"analyse-{name}.png"
+            write_records(record, game)
+            main(["analyse", str(record), "--image", str(image)])
+
+
 def learning_curve() -> None:
     """From the table in training.md, so that the figures stand in one place."""
     rows = re.findall(
@@ -108,4 +122,5 @@ def learning_curve() -> None:
 
 boards()
 shapes()
+analyses()
 learning_curve()

@@ -12,6 +12,8 @@ from jiumoku.envs.drawing.overlays import HEAT_LEVELS
 from jiumoku.envs.gomoku import notation as gomoku_notation
 from jiumoku.envs.jiu import notation as jiu_notation
 
+TOTAL = "total"
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -59,7 +61,7 @@ class Findings:
             return term.name.replace("_", " "), str(term.own), str(term.opposing), f"{term.score:+}"
 
         rows = [row(term) for term in self.analysis.terms if any(term[1:])]
-        return [("Term", *self.sides, "Score"), *rows, ("total", "", "", f"{self.evaluation:+}")]
+        return [("Term", *self.sides, "Score"), *rows, (TOTAL, "", "", f"{self.evaluation:+}")]
 
     def heat_levels(self) -> dict[int, int]:
         """From 1 to HEAT_LEVELS. The coldest points are left out."""

@@ -5,7 +5,7 @@ from itertools import cycle
 
 from PIL import Image, ImageDraw
 
-from jiumoku.arena.analysis.findings import Findings
+from jiumoku.arena.analysis.findings import TOTAL, Findings
 from jiumoku.envs import Jiu
 from jiumoku.envs.drawing import overlays
 from jiumoku.envs.drawing.picture import Colour, Guides, draw, font
@@ -35,12 +35,18 @@ def draw_findings(findings: Findings) -> Image.Image:
     else:
         boards = [_line_board(findings), _heat_board(findings)]
     width, top = max(boards[0].width, _MIN_COLUMN_WIDTH), boards[0].height + _PADDING
-    rows = max(len(findings.term_rows()), len(findings.shapes_by_name()) + 2)
-    sheet = Image.new("RGB", (2 * width + _GAP, top + rows * _ROW + _PADDING // 2), _PAPER)
+    # Terms that would outrun the legend go on below it, under a header of their own.
+    terms, legend_rows = findings.term_rows(), len(findings.shapes_by_name()) + 2
+    moved = (len(terms) - legend_rows - 1) // 2
+    kept = len(terms) - moved if moved > 2 else len(terms)
+    right = [terms[0], *terms[kept:]] if kept < len(terms) else []
+    height = top + max(kept, legend_rows + len(right)) * _ROW
+    sheet = Image.new("RGB", (2 * width + _GAP, height), _PAPER)
     for index, board in enumerate(boards):
         sheet.paste(board, (index * (width + _GAP) + (width - board.width) // 2, 0))
-    _write_terms(sheet, findings, top, width)
+    _write_terms(sheet, terms[:kept], 0, top, width)
     _write_legend(sheet, findings, width + _GAP + _PADDING, top)
+    _write_terms(sheet, right, width + _GAP, top + legend_rows * _ROW, width)
     return sheet
 
 
@@ -84,15 +90,17 @@ def _shape_board(findings: Findings) -> Image.Image:
     return board
 
 
-def _write_terms(sheet: Image.Image, findings: Findings, top: int, width: int) -> None:
-    pen, rows, right = ImageDraw.Draw(sheet), findings.term_rows(), width - _PADDING
+def _write_terms(
+    sheet: Image.Image, rows: list[tuple[str, str, str, str]], left: int, top: int, width: int
+) -> None:
+    pen, left, right = ImageDraw.Draw(sheet), left + _PADDING, left + width - _PADDING
     for index, (name, *numbers) in enumerate(rows):
         y = top + index * _ROW
-        pen.text((_PADDING, y), name, _INK, font(14), anchor="lm")
+        pen.text((left, y), name, _INK, font(14), anchor="lm")
         for column, number in enumerate(reversed(numbers)):
             pen.text((right - column * _NUMBER_WIDTH, y), number, _INK, font(14), anchor="rm")
-        if index in (1, len(rows) - 1):
-            pen.line((_PADDING, y - _ROW // 2, right, y - _ROW // 2), _FAINT)
+        if index == 1 or name == TOTAL:
+            pen.line((left, y - _ROW // 2, right, y - _ROW // 2), _FAINT)
 
 
 def _write_legend(sheet: Image.Image, findings: Findings, left: int, top: int) -> None:
