@@ -1,4 +1,4 @@
-"""Draws the boards, Jiu's shapes, analyses and the learning curve in docs/images. Needs matplotlib."""
+"""Draws the boards, shapes, analyses and learning curve in docs/images. Needs matplotlib."""
 
 import re
 from dataclasses import replace
