@@ -80,9 +80,11 @@ def _turn_board(findings: Findings) -> Image.Image:
 
 def _shape_board(findings: Findings) -> Image.Image:
     scene = findings.game._scene()
-    board = draw(
-        replace(scene, detail=f"{scene.detail}; {findings.effort()}", path=(), captured=())
-    )
+    status = "Shapes" if findings.analysis.shapes else "Neither side has a shape"
+    detail = f"{scene.status} ({scene.detail}); {findings.effort()}"
+    if font(12).getlength(detail) > draw(scene).width - _GAP:
+        detail = f"{scene.status}; {findings.effort()}"
+    board = draw(replace(scene, status=status, detail=detail, path=(), captured=()))
     coloured = list(zip(findings.shapes_by_name().values(), cycle(_SHAPE_COLOURS)))
     for shapes, colour in reversed(coloured):  # the largest on top
         for shape in shapes:
