@@ -64,8 +64,13 @@ class Findings:
         return [("Term", *self.sides, "Score"), *rows, (TOTAL, "", "", f"{self.evaluation:+}")]
 
     def heat_levels(self) -> dict[int, int]:
-        """From 1 to HEAT_LEVELS. The coldest points are left out."""
-        levels = {point: round(heat * HEAT_LEVELS) for point, heat in self.analysis.heat.items()}
+        """From 1 to HEAT_LEVELS above the coldest point, or a quiet board would glow all over."""
+        heat = self.analysis.heat
+        coldest, hottest = min(heat.values(), default=0), max(heat.values(), default=0)
+        if coldest == hottest:
+            return dict.fromkeys(heat, HEAT_LEVELS)
+        scale = HEAT_LEVELS / (hottest - coldest)
+        levels = {point: round((value - coldest) * scale) for point, value in heat.items()}
         return {point: level for point, level in levels.items() if level}
 
     def shapes_by_name(self) -> dict[str, list[Shape]]:

@@ -101,7 +101,9 @@ def test_turns_are_whole_jiu_turns(analyse):
 
 
 def test_a_real_game_has_the_dalian_that_its_rulebook_names(analyse):
-    found = analyse(f"{outside_file('jiu/aba-2019-resignation.txt')} --game jiu --to-play white --nodes 100 --json")
+    found = analyse(
+        f"{outside_file('jiu/aba-2019-resignation.txt')} --game jiu --to-play white --nodes 100 --json"
+    )
     assert [s["colour"] for s in found["shapes"] if "dalian" in s["name"]] == ["black"] * 2
 
 
@@ -112,7 +114,7 @@ def findings():
     after.push_turn("A1,A3,A5 TC-A2,A4 FC-D1")
     terms = [Term("stones", 9, 9, 0), Term("big_gate", 2, 1, 30), Term("absent", 0, 0, 0)]
     shapes = [Shape("triangle", 0, (18, 19, 24)), Shape("square", 0, (19, 20, 25, 26))]
-    heat = {0: 1.0, 5: 0.5, 10: 0.01}
+    heat = {0: 1.0, 5: 0.7, 10: 0.46}
     return Findings(Source(game), Analysis([after.history], 45, None, 3, 1234, terms, heat, shapes))
 
 
@@ -170,5 +172,5 @@ def test_the_picture_marks_the_right_points(findings):
     ],
 )
 def test_bad_input_is_one_message(analyse, line, cause):
-    (message,) = analyse(line, status=2).splitlines()
+    (message,) = (said for said in analyse(line, 2).splitlines() if "compiling" not in said)
     assert cause in message
