@@ -101,9 +101,8 @@ def test_turns_are_whole_jiu_turns(analyse):
 
 
 def test_a_real_game_has_the_dalian_that_its_rulebook_names(analyse):
-    found = analyse(
-        f"{outside_file('jiu/aba-2019-resignation.txt')} --game jiu --to-play white --nodes 100 --json"
-    )
+    diagram = outside_file("jiu/aba-2019-resignation.txt")
+    found = analyse(f"{diagram} --game jiu --to-play white --nodes 100 --json")
     assert [s["colour"] for s in found["shapes"] if "dalian" in s["name"]] == ["black"] * 2
 
 
