@@ -1,6 +1,7 @@
 """The paper's three ways to choose the points worth trying, and ours."""
 
-from jiumoku.agents.gomoku.evaluator import Evaluator, Frame
+from jiumoku.agents.gomoku.evaluator import Evaluator
+from jiumoku.agents.gomoku.frames import Frame
 from jiumoku.agents.gomoku.patterns import LIVE
 from jiumoku.agents.gomoku.threats import points_with, word_count
 from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_at, holds

@@ -20,7 +20,7 @@ from jiumoku.envs.checks import one_of
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.verbs import plan_turn, try_action
 
-_FEWEST_NODES = 2000
+_FEWEST_NODES = 10_000
 _LONGEST_UNDECIDED_LINE = 12
 
 
@@ -72,24 +72,16 @@ class GomokuEngine:
 
         line = [best_turn(limits, False)]
         nodes, depth, score = report(searches)
-        ends_in = turns_to_end(score)
+        ends_in, later = turns_to_end(score), Limits(max(nodes // 32, _FEWEST_NODES), 1, np.inf)
         # The rest of the line comes from shorter searches, for as long as they bear out the first.
         for left in range(abs(ends_in or min(depth, _LONGEST_UNDECIDED_LINE)) - 1, 0, -1):
             try_action(board, line[-1][0])
             if board["reason"][0] != PLAYING:
                 break
-            turn = best_turn(
-                Limits(
-                    max(nodes // 8, _FEWEST_NODES),
-                    MAX_DEPTH if ends_in else depth - len(line),
-                    np.inf,
-                ),
-                True,
-            )
+            depth_left = MAX_DEPTH if ends_in else depth - len(line)
+            turn = best_turn(later._replace(depth=depth_left), True)
             if ends_in and not 0 < abs(turns_to_end(report(searches).score) or 0) <= left:
                 break
             line.append(turn)
-        explanation = Explanation(positions, self._weights)
-        return Analysis(
-            line, score, ends_in, depth, nodes, explanation.terms(), explanation.heat(), []
-        )
+        seen = Explanation(positions, self._weights)
+        return Analysis(line, score, ends_in, depth, nodes, seen.terms(), seen.heat(), [])

@@ -3,15 +3,11 @@
 import numpy as np
 
 from jiumoku.agents.analysis import Term
-from jiumoku.agents.gomoku.evaluator import (
-    MARGIN,
-    Evaluator,
-    evaluate,
-    has_initiative,
-    start_evaluation,
-)
+from jiumoku.agents.gomoku.evaluator import Evaluator, start_evaluation
+from jiumoku.agents.gomoku.frames import MARGIN
 from jiumoku.agents.gomoku.knowledge import BOARD_THREATS, knowledge_for, weights_of
 from jiumoku.agents.gomoku.patterns import UNSTOPPABLE, pattern_kinds
+from jiumoku.agents.gomoku.scoring import evaluate, has_initiative
 from jiumoku.agents.gomoku.shapes import PATTERN_BITS, PATTERNS
 from jiumoku.agents.gomoku.weights import BOARD_TERMS, POINT_TERMS
 from jiumoku.agents.searching import workspace

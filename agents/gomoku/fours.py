@@ -1,13 +1,7 @@
 """Victory by continuous fours (VCF): the quiescence search, and a deeper look from the root."""
 
-from jiumoku.agents.gomoku.evaluator import (
-    MAX_PLY,
-    Frame,
-    make_move,
-    shape_at,
-    threats_at,
-    unmake_move,
-)
+from jiumoku.agents.gomoku.evaluator import MAX_PLY, make_move, unmake_move
+from jiumoku.agents.gomoku.frames import Frame, shape_at, threats_at
 from jiumoku.agents.gomoku.knowledge import DIRECTION_BETWEEN, NOT_IN_LINE, SAME_CELL, Knowledge
 from jiumoku.agents.gomoku.patterns import FIVE, FOUR, LINKED_FOUR
 from jiumoku.agents.gomoku.ranking import CELL_BITS, CELL_MASK, gain
@@ -59,7 +53,7 @@ def _list_fours(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int,
 
 @inline_kernel
 def _take_four(fours: Array, count: int) -> int:
-    """The best-ranked four, which is then unranked; 0 or above with no rank if none is left."""
+    """The best-ranked four, which then loses its rank. It has none when all have been taken."""
     best = place = 0
     for index in range(count):
         place = index if fours[index] > best else place
@@ -82,6 +76,7 @@ def win_by_fours(
     if fours == 0 or ply + 2 >= MAX_PLY or not frame.present[seat] & FOUR:
         return 0
     is_thorough, key = fours == THOROUGH, evaluator.position.key ^ _NO_FOURS_KEY ^ seat
+    # The table keeps the positions that have no win, as fours can be played in many orders.
     if is_thorough and (search.nodes >= search.four_nodes_end or probe(search, key, 0, 0, 0, 1)[0]):
         return 0
     count = _list_fours(search, knowledge, ply, seat, last)

@@ -29,8 +29,7 @@ from jiumoku.envs.gomoku.position import BLACK, REACH, WHITE
 from jiumoku.envs.gomoku.rules import has_fouls, overline_wins
 
 # A pattern's value is one word, so that one sum keeps all the totals: from the low end, its
-# threats, its own worth and its opposing worth. No field can overflow on the
-# largest board.
+# threats, its own worth and its opposing worth. No field can overflow on the largest board.
 OWN_SHIFT, OPPOSING_SHIFT = 18, 41
 MAX_WORTH = 8000
 # Whatever the weights, making five outranks blocking five, which outranks all else.
@@ -45,17 +44,9 @@ _DOWN, _ACROSS = np.divmod(np.arange(-SAME_CELL, SAME_CELL) + ROW_STEP // 2, ROW
 _ACROSS = _ACROSS - ROW_STEP // 2
 _DISTANCE = np.maximum(abs(_DOWN), abs(_ACROSS))
 NOT_IN_LINE = 4
-DIRECTION_BETWEEN = np.select(
-    [
-        (_DISTANCE == 0) | (_DISTANCE > 4),
-        _DOWN == 0,
-        _ACROSS == -_DOWN,
-        _ACROSS == 0,
-        _ACROSS == _DOWN,
-    ],
-    [NOT_IN_LINE, 0, 1, 2, 3],
-    NOT_IN_LINE,
-).astype(np.uint8)
+_ON_LINE = [_DOWN == 0, _DOWN + _ACROSS == 0, _ACROSS == 0, _DOWN == _ACROSS]
+DIRECTION_BETWEEN = np.select(_ON_LINE, range(4), NOT_IN_LINE).astype(np.uint8)
+DIRECTION_BETWEEN[(_DISTANCE == 0) | (_DISTANCE > 4)] = NOT_IN_LINE
 """The direction of the line on which two points could share a five."""
 FOLLOW_TERM_COUNTS = np.column_stack(
     [(DIRECTION_BETWEEN != NOT_IN_LINE) & (distance == _DISTANCE) for distance in range(1, 5)]

@@ -1,7 +1,7 @@
 """A node's moves: only the defences while a threat stands, else the candidates."""
 
 from jiumoku.agents.gomoku.candidates import list_candidates
-from jiumoku.agents.gomoku.evaluator import Frame, shape_at, threats_at
+from jiumoku.agents.gomoku.frames import Frame, shape_at, threats_at
 from jiumoku.agents.gomoku.knowledge import Knowledge
 from jiumoku.agents.gomoku.patterns import FOUR, FOUR_THREE, UNSTOPPABLE
 from jiumoku.agents.gomoku.ranking import rank_moves

@@ -1,6 +1,6 @@
 """The order of moves: what each makes and denies, where it lies, and how it fared elsewhere."""
 
-from jiumoku.agents.gomoku.evaluator import Frame, pattern_at
+from jiumoku.agents.gomoku.frames import Frame, pattern_at
 from jiumoku.agents.gomoku.knowledge import SAME_CELL, Knowledge
 from jiumoku.agents.gomoku.settings import TURN
 from jiumoku.agents.gomoku.state import FAR, GomokuSearch

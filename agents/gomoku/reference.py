@@ -1,9 +1,11 @@
 """The textbook searches, kept plain to read and to compare with: minimax, and alpha-beta."""
 
 from jiumoku.agents.gomoku.candidates import list_candidates
-from jiumoku.agents.gomoku.evaluator import evaluate, make_move, threats_at, unmake_move
+from jiumoku.agents.gomoku.evaluator import make_move, unmake_move
+from jiumoku.agents.gomoku.frames import threats_at
 from jiumoku.agents.gomoku.knowledge import Knowledge
 from jiumoku.agents.gomoku.patterns import FIVE
+from jiumoku.agents.gomoku.scoring import evaluate
 from jiumoku.agents.gomoku.start import prepare
 from jiumoku.agents.gomoku.state import MINIMAX, TABLE, GomokuSearch
 from jiumoku.agents.gomoku.threats import is_foul

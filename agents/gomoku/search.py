@@ -1,7 +1,8 @@
 """The full search: principal-variation search over ranked moves, with fours at the leaves."""
 
-from jiumoku.agents.gomoku.evaluator import MAX_PLY, evaluate, make_move, threats_at, unmake_move
+from jiumoku.agents.gomoku.evaluator import MAX_PLY, make_move, unmake_move
 from jiumoku.agents.gomoku.fours import win_by_fours
+from jiumoku.agents.gomoku.frames import threats_at
 from jiumoku.agents.gomoku.knowledge import Knowledge
 from jiumoku.agents.gomoku.moves import list_moves
 from jiumoku.agents.gomoku.patterns import FIVE, FOUR, UNSTOPPABLE
@@ -14,6 +15,7 @@ from jiumoku.agents.gomoku.ranking import (
     next_move,
     note_result,
 )
+from jiumoku.agents.gomoku.scoring import evaluate
 from jiumoku.agents.gomoku.settings import TURN
 from jiumoku.agents.gomoku.state import FAR, GomokuSearch
 from jiumoku.agents.gomoku.threats import find_point, is_foul, turns_to_win
@@ -121,11 +123,9 @@ def negamax(
             previous, move = move, next_move(search.moves[ply], count, move)
             top_rank = move >> CELL_BITS if previous == BEFORE_ALL else top_rank
             cell, gap = move & CELL_MASK, top_rank - (move >> CELL_BITS)
+            reach = depth + settings.root_width * (ply == 0)
             may_drop = best > -DECIDED  # a loss is proved only by trying every move
-            if move == AFTER_ALL or (
-                may_drop
-                and is_too_late(settings, depth + settings.root_width * (ply == 0), tried, gap)
-            ):
+            if move == AFTER_ALL or (may_drop and is_too_late(settings, reach, tried, gap)):
                 break
         if (cell == first and count >= 0) or is_foul(evaluator, knowledge, frame, seat, cell):
             cell = NO_MOVE

@@ -25,46 +25,46 @@ class Settings:
     block_cost: int = 0
     defence_cost: int = 2
     # The root's first window, round the last depth's score.
-    aspiration: int = 50
+    aspiration: int = 41
 
     # A node this far above the window is not searched; if under threat, it must be further above.
-    futility_margin: int = 30
-    futility_slope: int = 95
-    threat_margin: int = 190
+    futility_margin: int = 26
+    futility_slope: int = 122
+    threat_margin: int = 167
     # A node this far below the window tries only fours.
-    razor_margin: int = 185
-    razor_slope: int = 175
+    razor_margin: int = 167
+    razor_slope: int = 286
 
     # A node tries so many tenths of moves, and only those ranked within a gap of the best.
-    width: int = 26
-    width_slope: int = 14
-    gap: int = 620
-    gap_slope: int = 170
+    width: int = 28
+    width_slope: int = 15
+    gap: int = 758
+    gap_slope: int = 204
     # In quarter turns, how much deeper the root counts itself for these.
-    root_width: int = 12
+    root_width: int = 17
 
     # Hundredths of a turn that a later move loses: always; by the logarithms of its lateness and
     # the depth; for each 200 of gap; for each 200 below the window; and for a lone four.
-    side_reduction: int = 75
-    late_reduction: int = 42
-    gap_reduction: int = 70
-    deficit_reduction: int = 40
-    four_reduction: int = 50
+    side_reduction: int = 61
+    late_reduction: int = 41
+    gap_reduction: int = 77
+    deficit_reduction: int = 22
+    four_reduction: int = 49
     # In quarter turns: how much less on the principal line, and what a node loses if the table has
     # no move for it.
     principal_relief: int = 3
     unknown_reduction: int = 2
 
     # A point's history rises with a cut-off, and falls by a percentage of that without one.
-    history_bonus: int = 7
-    history_slope: int = 22
-    history_malus: int = 45
-    history_limit: int = 620
+    history_bonus: int = 8
+    history_slope: int = 23
+    history_malus: int = 36
+    history_limit: int = 572
     # Added to a rank: 128ths of the opponent's history; for the last cut-off at this ply; and for
     # the last cut-off in answer to the same move.
     shared_history: int = 43
-    killer_bonus: int = 45
-    counter_bonus: int = 160
+    killer_bonus: int = 32
+    counter_bonus: int = 163
 
     def as_struct(self) -> Array:
         """Kernels read its fields by the same names."""

@@ -1,13 +1,7 @@
 """What the threats on the board decide without any search."""
 
-from jiumoku.agents.gomoku.evaluator import (
-    MARGIN,
-    Evaluator,
-    Frame,
-    pattern_at,
-    shape_at,
-    threats_at,
-)
+from jiumoku.agents.gomoku.evaluator import Evaluator
+from jiumoku.agents.gomoku.frames import MARGIN, Frame, pattern_at, shape_at, threats_at
 from jiumoku.agents.gomoku.knowledge import Knowledge
 from jiumoku.agents.gomoku.patterns import (
     DOUBLE_THREE,

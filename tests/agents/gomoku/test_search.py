@@ -10,10 +10,10 @@ from jiumoku.agents.gomoku.ranking import CELL_MASK
 from jiumoku.agents.gomoku.settings import Settings
 from jiumoku.agents.gomoku.start import prepare
 from jiumoku.agents.gomoku.state import GomokuSearch
-from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.agents.searching import WIN, turns_to_end
 from jiumoku.envs import Gomoku
 from jiumoku.envs.board import ROW_STEP
+from jiumoku.envs.compiled.streams import new_streams
 from tests.agents.gomoku.helpers import RULES, five_points, lively_positions
 from tests.support import outside_cases, padded, play_out
 
@@ -98,8 +98,11 @@ def test_the_papers_candidates(method, picture):
 def test_the_node_count_signature():
     """Any change to the search, its settings or the fitted weights moves these."""
     games = [opening(), Gomoku.from_diagram(opening().diagram(), rule="renju")]
-    assert [tuple(search("depth=12", game)[1]) for game in games] == SIGNATURE
-    assert search("method=table,depth=4", opening())[1].nodes == TABLE_NODES
+    assert [tuple(search("depth=12", game)[1]) for game in games] == [
+        (11091, 11, 29983),
+        (16934, 12, 29977),
+    ]
+    assert search("method=table,depth=4", opening())[1].nodes == 477665
 
 
 @pytest.mark.parametrize("rule", RULES)
