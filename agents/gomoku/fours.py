@@ -12,8 +12,9 @@ from jiumoku.agents.searching import NO_MOVE, probe, spend_node, store
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 
-# As a number of fours: no limit, and any four may follow any other.
-THOROUGH = 1000
+# In place of a number of fours: no limit, and any four may follow any other. THOROUGH still leaves
+# out the fours that seem to lead nowhere.
+THOROUGH, EXHAUSTIVE = 1000, 1001
 _NO_FOURS_KEY = 0x2545_F491_4F6C_DD1D
 
 
@@ -33,7 +34,9 @@ def _leads_on(frame: Frame, seat: int, cell: int, fours: Array, count: int) -> b
 
 
 @inline_kernel
-def _list_fours(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int, last: int) -> int:
+def _list_fours(
+    search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int, last: int, lists_all: bool
+) -> int:
     """List the fours, and rank above 0 those worth playing after one on `last`."""
     frame, fours = search.evaluator.frames[ply], search.moves[ply]
     if frame.present[1 - seat] & FIVE:  # the block made a four, which only a four may answer
@@ -48,6 +51,8 @@ def _list_fours(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int,
         # In renju any four of White's wins if its block is forbidden.
         if knowledge.row[1 - seat] or _leads_on(frame, seat, cell, fours, count):
             fours[index] |= max(gain(knowledge, frame, seat, cell), 1) << CELL_BITS
+        elif lists_all:
+            fours[index] |= 1 << CELL_BITS
     return count
 
 
@@ -75,11 +80,14 @@ def win_by_fours(
     frame, moves = evaluator.frames[ply], search.moves[ply]
     if fours == 0 or ply + 2 >= MAX_PLY or not frame.present[seat] & FOUR:
         return 0
-    is_thorough, key = fours == THOROUGH, evaluator.position.key ^ _NO_FOURS_KEY ^ seat
+    is_thorough, key = (
+        fours >= THOROUGH,
+        evaluator.position.key ^ (_NO_FOURS_KEY * (2 * fours + seat)),
+    )
     # The table keeps the positions that have no win, as fours can be played in many orders.
     if is_thorough and (search.nodes >= search.four_nodes_end or probe(search, key, 0, 0, 0, 1)[0]):
         return 0
-    count = _list_fours(search, knowledge, ply, seat, last)
+    count = _list_fours(search, knowledge, ply, seat, last, fours == EXHAUSTIVE)
     for _ in range(count):
         move = _take_four(moves, count)
         cell = move & CELL_MASK

@@ -1,6 +1,6 @@
 """One turn's thinking: the moves that need no search, then deeper and deeper searches."""
 
-from jiumoku.agents.gomoku.fours import THOROUGH, win_by_fours
+from jiumoku.agents.gomoku.fours import EXHAUSTIVE, THOROUGH, win_by_fours
 from jiumoku.agents.gomoku.knowledge import Knowledge
 from jiumoku.agents.gomoku.search import negamax
 from jiumoku.agents.gomoku.settings import TURN
@@ -12,7 +12,7 @@ from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.verbs import play_logged
 
-_MOST_ROOT_FOUR_NODES = 50_000
+_MOST_ROOT_FOUR_NODES = 30_000
 _WIDEST_WINDOW = 1000
 
 
@@ -39,8 +39,8 @@ def _deepen(search: GomokuSearch, knowledge: Knowledge, seat: int, max_depth: in
     turns = turns_to_win(evaluator, knowledge, frame, seat)
     if turns:
         search.best_move = winning_point(evaluator, frame, seat, turns)
-    else:
-        turns = win_by_fours(search, knowledge, 0, seat, THOROUGH, FAR)
+    for fours in (THOROUGH, EXHAUSTIVE):
+        turns = turns or win_by_fours(search, knowledge, 0, seat, fours, FAR)
     if turns:
         search.score = WIN - turns
         return

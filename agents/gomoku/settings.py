@@ -18,7 +18,7 @@ class Settings:
     # How many fours in a row are followed from a leaf.
     leaf_fours: int = 12
     # The percentage of the nodes that may go on looking for a win by fours from the root.
-    root_fours: int = 25
+    root_fours: int = 15
     # Whether a side under threat tries only the moves that could answer it.
     forced_defences: int = 1
     # In quarter turns, the depth that goes on blocking five, and on answering an open three.

@@ -27,7 +27,7 @@ def search(spec, game):
 
 def opening():
     game = Gomoku()
-    for turn in ("h8", "i9", "j7", "i7", "i8", "g8"):
+    for turn in ("h8", "i9", "k6", "i7"):
         game.push_turn(turn)
     return game
 
@@ -98,11 +98,9 @@ def test_the_papers_candidates(method, picture):
 def test_the_node_count_signature():
     """Any change to the search, its settings or the fitted weights moves these."""
     games = [opening(), Gomoku.from_diagram(opening().diagram(), rule="renju")]
-    assert [tuple(search("depth=12", game)[1]) for game in games] == [
-        (11091, 11, 29983),
-        (16934, 12, 29977),
-    ]
-    assert search("method=table,depth=4", opening())[1].nodes == 477665
+    reports = [search("depth=12", game)[1] for game in games]
+    assert reports == [(19066, 12, 295), (17368, 12, 237)]
+    assert search("method=table,depth=4", opening())[1].nodes == 413305
 
 
 @pytest.mark.parametrize("rule", RULES)
