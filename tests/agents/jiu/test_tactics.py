@@ -97,10 +97,13 @@ def test_it_stops_a_chain_early_to_close_squares(spec):
 @searchers
 def test_it_runs_a_dalian_turn_after_turn(spec):
     game = battle("X.XX/XXXX//" + "/......O..O..O" * 2)
-    for _ in range(5):
-        after = play_turn(game, spec)
-        assert "FC" in after.turns()[-1]
-        game = play_turn(after, "random")
+    for _ in range(4):
+        game = play_turn(game, spec)
+        assert game.turns()[-1].startswith(("A3,A2 FC", "A2,A3 FC"))
+        # White idles with a stone that is not among the stripes.
+        stone = next(point for point in game.legal_actions() if point < 9 * 14)
+        game.push(stone)
+        game.push(game.legal_actions()[-1])
 
 
 @searchers
@@ -158,9 +161,10 @@ def test_it_walks_the_last_stones_into_a_formation(spec):
     assert len(game.turns()) <= 11
 
 
-@searchers
-def test_it_fills_a_line_when_that_captures(spec):
-    game = battle("XXXXX.XXXXXXXX/.....X///..OO..OO", line_captures=True)
+@pytest.mark.parametrize("weights", ["fitted", "designed"])
+def test_it_fills_a_line_when_that_captures(weights):
+    spec = f"alphabeta:nodes=3000,weights={weights}"
+    game = battle("XXXXX.XXXXXXXX/.....X/.....O//..OO..OO", line_captures=True)
     assert captured(game, play_turn(game, spec)) == 2
 
 
