@@ -10,6 +10,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from jiumoku import agents, arena
@@ -110,24 +111,29 @@ def opponents(size: int, games: int, nodes: int) -> None:
     print(f"\nIt led by {RUNAWAY_LEAD} stones in {len(runaways)} games, and drew {drawn} of them.")
 
 
-def _without(*parts: Iterable[str]) -> Weights:
+@contextmanager
+def _without(nodes: int, *parts: Iterable[str]) -> Iterator[str]:
+    """The spec of a search whose fitted weights lack some parts."""
     zeros = {name: 0 for part in parts for name in part}
-    return Weights("jiu", {**Weights.shipped("jiu", "fitted"), **zeros})
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "weights.json"
+        Weights("jiu", {**Weights.shipped("jiu", "fitted"), **zeros}).save(file)
+        yield f'alphabeta:nodes={nodes},weights="{file}"'
 
 
 def terms(size: int, games: int, nodes: int) -> None:
-    layout = [*groups.LAYOUT, *groups.STYLE]
-    rivals = {
-        "only stones": _without(layout, groups.BATTLE, groups.FLYING),
-        "no layout terms": _without(layout),
-        "no battle terms": _without(groups.BATTLE),
-        "no flying terms": _without(groups.FLYING),
-        "the designed weights": Weights.shipped("jiu", "designed"),
+    full, layout = f"alphabeta:nodes={nodes}", [*groups.LAYOUT, *groups.STYLE]
+    lacking = {
+        "only stones": (layout, groups.BATTLE, groups.FLYING),
+        "no layout terms": (layout,),
+        "no battle terms": (groups.BATTLE,),
+        "no flying terms": (groups.FLYING,),
     }
     _header("The full evaluator against")
-    for name, weights in rivals.items():
-        rival = AlphaBetaAgent(nodes=nodes, weights=weights)
-        _row(name, _match(size, games, AlphaBetaAgent(nodes=nodes), rival))
+    for name, parts in lacking.items():
+        with _without(nodes, *parts) as rival:
+            _row(name, _match(size, games, full, rival))
+    _row("the designed weights", _match(size, games, full, f"{full},weights=designed"))
 
 
 def styles(size: int, games: int, nodes: int) -> None:
@@ -137,8 +143,8 @@ def styles(size: int, games: int, nodes: int) -> None:
     _header("Styles")
     for first, second in (("attack", "defence"), ("attack", "neutral"), ("defence", "neutral")):
         _row(f"{first} against {second}", _match_from_start(size, games, spec(first), spec(second)))
-    bookless = AlphaBetaAgent(nodes=nodes, weights=_without(["opening_line"]))
-    _row("neutral against no library", _match_from_start(size, games, spec("neutral"), bookless))
+    with _without(nodes, ["opening_line"]) as rival:
+        _row("neutral against no library", _match_from_start(size, games, spec("neutral"), rival))
     for strength, limit in (("weaker", nodes // 3), ("stronger", nodes * 3)):
         for style in STYLES:
             results = _match_from_start(size, games, spec(style), spec("neutral", limit))
