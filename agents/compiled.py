@@ -101,7 +101,8 @@ class EvaluatingAgent(CompiledAgent):
     def __init__(self, weights: Weights | FilePath | None, **options: str | None) -> None:
         super().__init__()
         if not (weights is None or isinstance(weights, Weights) or is_shipped(weights)):
-            weights = Weights.load(existing_file("weights, unless a shipped set,", weights))
+            names = dict.fromkeys(name for game in _ENGINES for name in shipped_names(game))
+            weights = Weights.load(existing_file(f"weights, unless {' or '.join(names)},", weights))
         given = {name: value for name, value in options.items() if value is not None}
         self._engines: dict[str, Engine] = {}
         self._refusals: dict[str, str] = {}
@@ -166,7 +167,6 @@ class AlphaBetaAgent(EvaluatingAgent):
             raise ValueError("give only one of nodes, depth and seconds")
         self.set_limits(nodes=nodes, depth=depth, seconds=seconds)
         super().__init__(weights, style=style, method=method, candidates=candidates)
-        self.last_search: SearchReport | None = None
 
     def set_limits(
         self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None
@@ -183,6 +183,7 @@ class AlphaBetaAgent(EvaluatingAgent):
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
         self._memory: Memory | None = None
+        self.last_search: SearchReport | None = None
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         engine = self._engine_for(positions)

@@ -28,6 +28,10 @@ class Weights(Mapping[str, int]):
     def __init__(self, game: str, values: Mapping[str, int] | None = None) -> None:
         self._game = one_of("game", game, _DESIGNED)
         self._values = dict(_DESIGNED[game])
+        if not isinstance(values, Mapping | None):
+            raise TypeError(
+                f"values must map names to numbers, not {values!r:.100}; see Weights.shipped"
+            )
         for name, value in (values or {}).items():
             if name not in self._values:
                 near = difflib.get_close_matches(str(name)[:100], self._values, 1)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from jiumoku.agents import Weights
 from tests.support import ROOT, run_python
 
 
@@ -19,6 +20,21 @@ def test_the_aec_benchmark():
         "connect_four_v3",
         "Jiu 14 x 14",
     ]
+
+
+def test_the_gomoku_benchmarks():
+    budget = ["--positions", 1, "--seconds", 0.01, "--depth", 2]
+    output = run_python(ROOT / "benchmarks" / "gomoku_search.py", *budget).stdout
+    assert "| jiumoku |" in output
+    assert "| `plain` | `spiral` |" in output
+    command = [ROOT / "benchmarks" / "gomoku_techniques.py", "--pairs", 2, "--nodes", 100]
+    assert "| razoring |" in run_python(*command).stdout
+    assert "'futility_slope': " in run_python(*command, "--tune").stdout
+
+
+def test_the_gomoku_fit_writes_weights(tmp_path):
+    run_python(ROOT / "tools" / "fit_gomoku.py", tmp_path / "w.json", "--games", 10, "--nodes", 200)
+    assert Weights.load(tmp_path / "w.json") != Weights("gomoku")
 
 
 def test_the_batch_benchmark():

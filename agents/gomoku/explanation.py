@@ -1,5 +1,7 @@
 """A position's evaluation term by term, and its moves' promise, from the evaluator's own frame."""
 
+from itertools import compress
+
 import numpy as np
 
 from jiumoku.agents.analysis import Term
@@ -57,13 +59,13 @@ class Explanation:
         return np.concatenate([at_points, (self._present[side] & BOARD_THREATS) != 0])
 
     def terms(self) -> list[Term]:
-        """Those that either side has. Their scores add up to the evaluation."""
+        """Those that either side has and that have a weight. They add up to the evaluation."""
         groups = ("own", "opposing") if self.mover_leads else ("opposing", "own")
         own, other = self.counts(0), self.counts(1)
         for_mover, against = (weights_of(self._weights, group, TERMS) for group in groups)
         scores = own * for_mover - other * against
         rows = zip(TERMS, own.tolist(), other.tolist(), scores.tolist(), strict=True)
-        terms = [Term(*row) for row in rows if row[1] or row[2]]
+        terms = [Term(*row) for row in compress(rows, own * for_mover | other * against)]
         turn = "winning" if self._present[0] >= UNSTOPPABLE else "tempo"
         turn = turn if self.mover_leads else "threatened"
         terms.append(Term(turn, 1, 0, self._weights[turn]))

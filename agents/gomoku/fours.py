@@ -7,7 +7,7 @@ from jiumoku.agents.gomoku.patterns import FIVE, FOUR, LINKED_FOUR
 from jiumoku.agents.gomoku.ranking import CELL_BITS, CELL_MASK, gain
 from jiumoku.agents.gomoku.shapes import BROKEN_FOUR, CLOSED_TWO
 from jiumoku.agents.gomoku.state import FAR, GomokuSearch
-from jiumoku.agents.gomoku.threats import find_point, is_foul, list_points, turns_to_win
+from jiumoku.agents.gomoku.threats import find_point, has_move, is_foul, list_points, turns_to_win
 from jiumoku.agents.searching import NO_MOVE, probe, spend_node, store
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
@@ -77,7 +77,7 @@ def win_by_fours(
     the root sets the best move.
     """
     evaluator = search.evaluator
-    frame, moves = evaluator.frames[ply], search.moves[ply]
+    frame, after, moves = evaluator.frames[ply], evaluator.frames[ply + 1], search.moves[ply]
     if fours == 0 or ply + 2 >= MAX_PLY or not frame.present[seat] & FOUR:
         return 0
     is_thorough, key = (
@@ -96,11 +96,11 @@ def win_by_fours(
         if is_foul(evaluator, knowledge, frame, seat, cell) or not spend_node(search):
             continue
         make_move(evaluator, knowledge, ply, seat, cell)
-        block, turns = find_point(evaluator, evaluator.frames[ply + 1], seat, FIVE), 0
-        if evaluator.frames[ply + 1].present[1 - seat] & FIVE:
+        block, turns = find_point(evaluator, after, seat, FIVE), 0
+        if after.present[1 - seat] & FIVE:
             pass  # the opponent had two points for five
-        elif is_foul(evaluator, knowledge, evaluator.frames[ply + 1], 1 - seat, block):
-            turns = 3
+        elif is_foul(evaluator, knowledge, after, 1 - seat, block):
+            turns = 3 * has_move(evaluator, knowledge, after, 1 - seat)
         elif spend_node(search):
             make_move(evaluator, knowledge, ply + 1, 1 - seat, block)
             turns = turns_to_win(evaluator, knowledge, evaluator.frames[ply + 2], seat)

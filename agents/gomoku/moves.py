@@ -12,6 +12,7 @@ from jiumoku.agents.gomoku.threats import (
     find_point,
     four_direction,
     list_points,
+    may_run_out,
     sure_four_three,
 )
 from jiumoku.envs.board import NO_CELL
@@ -60,7 +61,8 @@ def list_moves(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int) 
     """
     evaluator = search.evaluator
     frame = evaluator.frames[ply]
-    opposing = frame.present[1 - seat] if search.settings.forced_defences else 0
+    must_defend = search.settings.forced_defences and not may_run_out(evaluator, knowledge)
+    opposing = frame.present[1 - seat] if must_defend else 0
     threat, shape = NO_CELL, BROKEN_FOUR
     if opposing & UNSTOPPABLE:
         threat = find_point(evaluator, frame, 1 - seat, UNSTOPPABLE)

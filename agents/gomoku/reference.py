@@ -73,8 +73,8 @@ def plain_search(
         if best >= beta and search.method != MINIMAX:
             break
 
-    if best_cell == NO_MOVE:
-        return evaluate(frame, knowledge, seat), NO_MOVE
+    if best_cell == NO_MOVE:  # no legal point, or none that is worth anything
+        return 0, NO_MOVE
     if search.method == TABLE:
         store(search, key, ply, depth, alpha, beta, best, best_cell)
     return best, best_cell

@@ -13,6 +13,7 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.verbs import play_logged
 
 _MOST_ROOT_FOUR_NODES = 30_000
+_NODES_A_SECOND = 2_000_000  # roughly, to share out a time limit
 _WIDEST_WINDOW = 1000
 
 
@@ -32,8 +33,9 @@ def _search_to(search: GomokuSearch, knowledge: Knowledge, seat: int, turns: int
 
 
 @kernel
-def _deepen(search: GomokuSearch, knowledge: Knowledge, seat: int, max_depth: int) -> None:
-    share = search.max_nodes * search.settings.root_fours // 100
+def _deepen(search: GomokuSearch, knowledge: Knowledge, seat: int, limits: Limits) -> None:
+    nodes = int(min(limits.nodes, limits.seconds * _NODES_A_SECOND))
+    share = nodes * search.settings.root_fours // 100
     search.four_nodes_end = min(share, _MOST_ROOT_FOUR_NODES)
     evaluator, frame = search.evaluator, search.evaluator.frames[0]
     turns = turns_to_win(evaluator, knowledge, frame, seat)
@@ -44,7 +46,7 @@ def _deepen(search: GomokuSearch, knowledge: Knowledge, seat: int, max_depth: in
     if turns:
         search.score = WIN - turns
         return
-    for depth in range(1, max_depth + 1):
+    for depth in range(1, limits.depth + 1):
         score = _search_to(search, knowledge, seat, depth)
         if search.stopped:
             return
@@ -70,6 +72,6 @@ def play_full(
         begin(search, limits.nodes, limits.seconds, keep_table)
         is_forced = prepare(search, knowledge[0], position, streams[game])
         if not is_forced or search.scores_forced_moves:
-            _deepen(search, knowledge[0], position.to_play, limits.depth)
+            _deepen(search, knowledge[0], position.to_play, limits)
         logs[0].length = 0
         play_logged(position, search.best_move, logs[0])

@@ -18,7 +18,7 @@ from jiumoku.agents.gomoku.ranking import (
 from jiumoku.agents.gomoku.scoring import evaluate
 from jiumoku.agents.gomoku.settings import TURN
 from jiumoku.agents.gomoku.state import FAR, GomokuSearch
-from jiumoku.agents.gomoku.threats import find_point, is_foul, turns_to_win
+from jiumoku.agents.gomoku.threats import find_point, has_move, is_foul, turns_to_win
 from jiumoku.agents.searching import (
     DECIDED,
     INFINITY,
@@ -86,7 +86,7 @@ def negamax(
     if frame.present[other] & FIVE:
         cell = find_point(evaluator, frame, other, FIVE)
         if is_foul(evaluator, knowledge, frame, seat, cell) or not spend_node(search):
-            return ply + 2 - WIN
+            return ply + 2 - WIN if has_move(evaluator, knowledge, frame, seat) else 0
         left = depth - settings.block_cost
         _descend(search, knowledge, ply, seat, cell, left)
         score = -negamax(search, knowledge, ply + 1, other, left, -beta, -alpha)
@@ -155,6 +155,6 @@ def negamax(
         best, tried, cell = max(best, score), tried + 1, NO_MOVE
 
     if tried == 0:  # every defence is a foul, or no point is worth anything
-        best = ply + 6 - WIN if defends else standing
+        best = ply + 6 - WIN if defends else 0
     store(search, key, ply, stored_depth, alpha, beta, best, best_cell)
     return best

@@ -12,16 +12,17 @@ from jiumoku.agents.gomoku.patterns import (
     UNSTOPPABLE,
 )
 from jiumoku.agents.gomoku.shapes import BROKEN_FOUR
-from jiumoku.envs.board import NO_CELL, ROW_STEP
+from jiumoku.envs.board import EMPTY, NO_CELL, ROW_STEP, cell_at, count_empty, holds
 from jiumoku.envs.compiled.blocks import flagged
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import WORD_BITS
-from jiumoku.envs.gomoku.position import step_along
+from jiumoku.envs.gomoku.position import BLACK, step_along
 from jiumoku.envs.gomoku.renju import is_forbidden
 
 WITHIN_FOUR = (-4, -3, -2, -1, 1, 2, 3, 4)
+_FEW_POINTS = 16
 
 
 @inline_kernel
@@ -70,6 +71,21 @@ def is_foul(evaluator: Evaluator, knowledge: Knowledge, frame: Frame, seat: int,
 
 
 @inline_kernel
+def may_run_out(evaluator: Evaluator, knowledge: Knowledge) -> bool:
+    """Whether Black in renju could soon be left with only fouls, which draws under any threat."""
+    return knowledge.row[BLACK] != 0 and count_empty(evaluator.position) <= _FEW_POINTS
+
+
+@kernel
+def has_move(evaluator: Evaluator, knowledge: Knowledge, frame: Frame, seat: int) -> bool:
+    position = evaluator.position
+    for cell in range(cell_at(position.rows, 0)):
+        if holds(position, EMPTY, cell) and not is_foul(evaluator, knowledge, frame, seat, cell):
+            return True
+    return False
+
+
+@inline_kernel
 def four_direction(frame: Frame, seat: int, cell: int) -> int:
     """The line on which a stone on the cell would make a four."""
     found = 0
@@ -108,7 +124,7 @@ def turns_to_win(evaluator: Evaluator, knowledge: Knowledge, frame: Frame, seat:
     own, opposing = frame.present[seat & 1], frame.present[~seat & 1]
     if own & FIVE:
         return 1
-    if opposing & FIVE:
+    if opposing & FIVE or may_run_out(evaluator, knowledge):
         return 0
     if own & UNSTOPPABLE:
         return 3

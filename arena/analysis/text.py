@@ -5,7 +5,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from jiumoku.arena.analysis.findings import Findings
-from jiumoku.arena.cli.tables import _table
+from jiumoku.arena.columns import lined_up
 from jiumoku.envs import Jiu
 from jiumoku.envs.drawing.overlays import HEAT_LEVELS
 
@@ -18,7 +18,7 @@ def describe(findings: Findings) -> str:
     parts = [
         _heat_map(findings),
         _summary(findings),
-        "\n".join(_table(list(header), [list(row) for row in rows])),
+        "\n".join(lined_up(header, rows)),
     ]
     if findings.source.ending:
         ending = findings.source.ending

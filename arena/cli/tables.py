@@ -1,15 +1,13 @@
 """Results as text for a terminal."""
 
 from collections import Counter
-from collections.abc import Sequence
 
+from jiumoku.arena.columns import TO_ASCII, lined_up
 from jiumoku.arena.games import game_spec
 from jiumoku.arena.report.figures import duration, interval, percent, signed, tally
 from jiumoku.arena.results import FORFEITS, Results, Score
 
 _FORFEITS_SHOWN = 5
-# The page's typography is not in every terminal's encoding.
-_TO_ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{MICRO SIGN}": "u"})
 
 
 def describe(results: Results) -> str:
@@ -43,9 +41,9 @@ def _match(results: Results, score: Score) -> list[str]:
     ]
     lines = [
         f"{score.player} against {score.opponent}",
-        *_table(["", "won", "drawn", "lost"], rows),
+        *lined_up(["", "won", "drawn", "lost"], rows),
         "",
-        *(line.translate(_TO_ASCII) for line in figures),
+        *(line.translate(TO_ASCII) for line in figures),
     ]
     if sprt := results.sprt:
         verdict = {
@@ -80,9 +78,9 @@ def _tournament(results: Results) -> list[str]:
         for score in results.scores()
     ]
     return [
-        *_table(["", "Elo", "95% interval", "score", "W-D-L", "time a turn"], ratings),
+        *lined_up(["", "Elo", "95% interval", "score", "W-D-L", "time a turn"], ratings),
         "",
-        *_table(["", "W-D-L", "Elo", "distinct games"], pairings),
+        *lined_up(["", "W-D-L", "Elo", "distinct games"], pairings),
         "",
         f"Prior: {results.prior}.",
     ]
@@ -92,12 +90,3 @@ def _elo(score: Score) -> str:
     if score.elo is None:
         return f"{interval(score)} (a clean sweep)"
     return f"{signed(score.elo)} ({interval(score)})"
-
-
-def _table(header: list[str], rows: Sequence[list[str]]) -> list[str]:
-    rows = [[name, *(cell.translate(_TO_ASCII) for cell in cells)] for name, *cells in rows]
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    return [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
-        for row in (header, *rows)
-    ]

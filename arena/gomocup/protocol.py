@@ -56,7 +56,8 @@ class Engine:
                 try:
                     yield from self._commands[command](argument)
                 except ValueError as error:
-                    yield f"ERROR {error}"
+                    # A manager reads no reply to INFO, and would take one for the next command's.
+                    yield f"{'MESSAGE' if command == 'INFO' else 'ERROR'} {error}"
             elif self._listed is not None:
                 self._listed.append(line)
             else:

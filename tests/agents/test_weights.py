@@ -88,6 +88,13 @@ def test_weights_and_options_for_the_other_game_are_refused(file):
         agents.make(f"alphabeta:style=attack,weights={file}")
 
 
+def test_a_mistaken_name_is_explained():
+    with pytest.raises(ValueError, match="unless designed or fitted"):
+        agents.make("alphabeta:weights=fited")
+    with pytest.raises(TypeError, match=r"see Weights\.shipped"):
+        Weights("gomoku", "fitted")
+
+
 def test_a_run_does_not_resume_with_other_weights(file, tmp_path):
     players = ("gomoku:size=9", f"greedy:weights={file}", "random")
     arena.match(*players, games=2, out=tmp_path / "run")

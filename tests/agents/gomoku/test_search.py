@@ -154,6 +154,23 @@ def test_no_four_answers_two_points_for_five():
     assert agents.make("alphabeta").analyse(game).ends_in == -2
 
 
+@pytest.mark.parametrize(
+    ("diagram", "to_play", "rule"),
+    [
+        ("OOOXXXOO/OOOOXXXX/XOX.XXXX/XXXO.XOO/XXXXOOXO/XOXXOXOO", 1, "renju"),  # Black runs out
+        ("XOXOX/XO.OX/OXOXO/O.OXO/XOXOX", 0, "freestyle"),
+    ],
+)
+def test_a_certain_draw_scores_nothing(diagram, to_play, rule):
+    game = Gomoku.from_diagram(diagram, to_play, rule=rule)
+    assert agents.make("alphabeta").analyse(game).score == minimax_by_the_rules(game, 3) == 0
+
+
+def test_with_no_time_to_search_an_analysis_gives_the_evaluation():
+    analysis = agents.make("alphabeta:nodes=1").analyse(opening())
+    assert analysis.score == sum(term.score for term in analysis.terms) != 0
+
+
 def test_the_table_lasts_until_reset():
     agent, nodes = agents.make("alphabeta:depth=10", seed=0), []
     for forgets in (False, True, False):

@@ -137,8 +137,11 @@ def test_a_finished_game_still_gets_a_move():
         (["TURN 0,0"], "ERROR 0,0 is occupied"),
         (["TURN h8"], "ERROR expected x,y, not 'h8'"),
         (["TAKEBACK 8,8"], "ERROR there is no stone on 8,8"),
-        (["INFO timeout_turn soon"], "ERROR expected a whole number for timeout_turn, not 'soon'"),
-        (["INFO timeout_turn -1"], "ERROR timeout_turn cannot be negative"),
+        (
+            ["INFO timeout_turn soon"],
+            "MESSAGE expected a whole number for timeout_turn, not 'soon'",
+        ),
+        (["INFO timeout_turn -1"], "MESSAGE timeout_turn cannot be negative"),
         (["INFO rule 8", "TURN 8,8", "INFO rule 0"], "ERROR rule 8 is not supported"),
         (["DONE"], "ERROR DONE must follow BOARD"),
         (["BOARD", "1,1,1", "1,1,2", "DONE"], "ERROR 1,1 is occupied"),

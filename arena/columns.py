@@ -1,0 +1,16 @@
+"""Rows of text lined up for a terminal."""
+
+from collections.abc import Sequence
+
+# The page's typography is not in every terminal's encoding.
+TO_ASCII = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{MICRO SIGN}": "u"})
+
+
+def lined_up(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column is names, on the left; the others are figures, on the right."""
+    rows = [[name, *(cell.translate(TO_ASCII) for cell in cells)] for name, *cells in rows]
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    return [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+        for row in (header, *rows)
+    ]
