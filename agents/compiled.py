@@ -1,6 +1,7 @@
 """The built-in agents: `act` and `reset` over kernels that play whole turns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -196,7 +197,11 @@ class AlphaBetaAgent(EvaluatingAgent):
         engine = self._engine_for(game._positions)
         searches = workspace(engine.search_struct)
         positions, streams = copy_structs(game._positions), copy_structs(self._stream)
-        return engine.analyse(positions, streams, self._limits, searches)
+        analysis = engine.analyse(positions, streams, self._limits, searches)
+        if analysis.depth or analysis.ends_in:
+            return analysis
+        # The limit came before any result, so the evaluation is all that is known.
+        return replace(analysis, score=sum(term.score for term in analysis.terms))
 
     def _plan_turn(self, game: Game, positions: Array) -> list[int]:
         engine, rules = self._engine_for(positions), (game.size, game.options)

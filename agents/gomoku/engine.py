@@ -84,5 +84,4 @@ class GomokuEngine:
                 break
             line.append(turn)
         seen = Explanation(positions, self._weights)
-        score = score if depth or ends_in else seen.score  # the limit came before any result
         return Analysis(line, score, ends_in, depth, nodes, seen.terms(), seen.heat(), [])
