@@ -1,6 +1,7 @@
 """The built-in agents: `act` and `reset` over kernels that play whole turns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -101,7 +102,8 @@ class EvaluatingAgent(CompiledAgent):
     def __init__(self, weights: Weights | FilePath | None, **options: str | None) -> None:
         super().__init__()
         if not (weights is None or isinstance(weights, Weights) or is_shipped(weights)):
-            weights = Weights.load(existing_file("weights, unless a shipped set,", weights))
+            names = dict.fromkeys(name for game in _ENGINES for name in shipped_names(game))
+            weights = Weights.load(existing_file(f"weights, unless {' or '.join(names)},", weights))
         given = {name: value for name, value in options.items() if value is not None}
         self._engines: dict[str, Engine] = {}
         self._refusals: dict[str, str] = {}
@@ -166,7 +168,6 @@ class AlphaBetaAgent(EvaluatingAgent):
             raise ValueError("give only one of nodes, depth and seconds")
         self.set_limits(nodes=nodes, depth=depth, seconds=seconds)
         super().__init__(weights, style=style, method=method, candidates=candidates)
-        self.last_search: SearchReport | None = None
 
     def set_limits(
         self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None
@@ -183,6 +184,7 @@ class AlphaBetaAgent(EvaluatingAgent):
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
         self._memory: Memory | None = None
+        self.last_search: SearchReport | None = None
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         engine = self._engine_for(positions)
@@ -195,7 +197,11 @@ class AlphaBetaAgent(EvaluatingAgent):
         engine = self._engine_for(game._positions)
         searches = workspace(engine.search_struct)
         positions, streams = copy_structs(game._positions), copy_structs(self._stream)
-        return engine.analyse(positions, streams, self._limits, searches)
+        analysis = engine.analyse(positions, streams, self._limits, searches)
+        if analysis.depth or analysis.ends_in:
+            return analysis
+        # The limit came before any result, so the evaluation is all that is known.
+        return replace(analysis, score=sum(term.score for term in analysis.terms))
 
     def _plan_turn(self, game: Game, positions: Array) -> list[int]:
         engine, rules = self._engine_for(positions), (game.size, game.options)
