@@ -123,7 +123,8 @@ def test_an_agent_of_ones_own_is_reset_for_each_episode():
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_taken_in_mid_turn_plays_on_identically(clone):
-    env = make(Jiu, size=8, opponent=[agents.make("alphabeta:nodes=200"), "random"])
+    opponents = [agents.make("alphabeta:nodes=200"), "random"]
+    env = make(Jiu, size=8, opponent=opponents, skip_layout=True)
     _, info = env.reset(seed=0)
     rng = np.random.default_rng(0)
     while env.game.phase != "move":
