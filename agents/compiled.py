@@ -39,13 +39,13 @@ class CompiledAgent(CompiledPlayer):
     """Chooses a whole turn at once, and hands it out action by action."""
 
     spec = ""
-    """The spec that made it."""
+    """The spec that would make it, if there is one."""
 
     def __init__(self) -> None:
         self.reset()
 
     def __repr__(self) -> str:
-        return f"<agent {self.spec}>"
+        return f"<agent {self.spec or type(self).__name__}>"
 
     def reset(self, seed: int | None = None) -> None:
         self._stream = new_streams(seed)
@@ -180,6 +180,7 @@ class AlphaBetaAgent(EvaluatingAgent):
             MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH),
             np.inf if seconds is None else real_number("seconds", seconds, 0.001, MAX_SECONDS),
         )
+        self.spec = ""
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)

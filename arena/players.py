@@ -65,7 +65,7 @@ def enter(players: Sequence[object], names: Sequence[str] | None) -> list[Entran
 
 
 def _identify(player: object) -> tuple[str, str | None, bytes | None]:
-    if isinstance(player, CompiledAgent):
+    if isinstance(player, CompiledAgent) and player.spec:
         player = player.spec
     if isinstance(player, str):
         kind, options = parse_spec(player)

@@ -15,7 +15,7 @@ from jiumoku import agents, arena
 from jiumoku.agents import processes
 from jiumoku.agents.gomoku import pbrain
 from jiumoku.envs import Gomoku
-from tests.support import ROOT, padded
+from tests.support import ROOT, padded, untimed
 
 pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")
 
@@ -178,3 +178,13 @@ def test_a_player_that_cannot_start_stops_the_run(game, spec, cause, engine, tmp
     with pytest.raises(ValueError, match=cause):
         arena.match(game, "random", spec, out=tmp_path / "run")
     assert not (tmp_path / "run" / "run.json").exists()
+
+
+def test_a_search_plays_with_the_limits_set_since_it_was_made():
+    changed, names = agents.make("alphabeta:nodes=5000"), ["a", "b"]
+    changed.set_limits(nodes=30)
+    runs = [
+        arena.match("gomoku:size=9", player, "greedy", games=2, names=names)
+        for player in (changed, "alphabeta:nodes=30")
+    ]
+    assert untimed(runs[0]) == untimed(runs[1])
