@@ -1,5 +1,6 @@
 """Gomoku's engine: from the caller's settings to the kernels, and back."""
 
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -67,8 +68,14 @@ class GomokuEngine:
         board = copy_structs(positions)
 
         def best_turn(limits: Limits, keep_table: bool) -> list[int]:
-            rest = (limits, searches, keep_table, True)
-            return plan_turn(lambda *games: self.play_search(*games, *rest), board, streams)
+            play = partial(
+                self.play_search,
+                limits=limits,
+                searches=searches,
+                keep_table=keep_table,
+                scores_forced_moves=True,
+            )
+            return plan_turn(play, board, streams)
 
         line = [best_turn(limits, False)]
         nodes, depth, score = report(searches)

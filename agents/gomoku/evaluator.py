@@ -91,7 +91,7 @@ def _refresh_line(
     for turn in range(2 * first, 2 * last + 2):
         offset = (turn >> 1) * (1 - 2 * (turn & 1))  # 1, -1, 2, -2 and so on
         index = (cell & _CELL_MASK) + MARGIN + offset * step
-        old = np.int64(frame.patterns[index])
+        old = int(np.int64(frame.patterns[index]))
         new = (old & others) | (_read_shapes(knowledge, surroundings, mask, offset) << shift)
         changes = _rewrite(frame, black, white, index, old, new)
         black_change += changes[0]
@@ -121,7 +121,7 @@ def make_move(evaluator: Evaluator, knowledge: Knowledge, ply: int, seat: int, c
     place(position, seat & 1, cell & _CELL_MASK)
     _toggle_openness(evaluator, 2 >> seat, cell)
     black, white = knowledge.values[knowledge.row[0]], knowledge.values[0]
-    taken = _rewrite(frame, black, white, spot(cell), np.int64(before.patterns[spot(cell)]), 0)
+    taken = _rewrite(frame, black, white, spot(cell), before.patterns[spot(cell)], 0)
     frame.totals[0], frame.totals[1] = before.totals[0] + taken[0], before.totals[1] + taken[1]
     _refresh(evaluator, knowledge, frame, cell, 1, REACH - 1)
     if knowledge.reach == REACH:

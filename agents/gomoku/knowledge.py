@@ -107,7 +107,8 @@ def _fill_pattern_tables(tables: Array, row: int, weights: Weights) -> None:
     kinds = pattern_kinds(bool(row))
 
     def total(group: str, limit: int) -> Array:
-        return np.clip(kinds.terms @ weights_of(weights, group, POINT_TERMS), -limit, limit)
+        totals: Array = kinds.terms @ weights_of(weights, group, POINT_TERMS)
+        return totals.clip(-limit, limit)
 
     own, opposing = total("own", MAX_WORTH), total("opposing", MAX_WORTH)
     values = kinds.threats + (own << OWN_SHIFT) + (opposing << OPPOSING_SHIFT)

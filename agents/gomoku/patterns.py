@@ -55,7 +55,10 @@ def _count_shapes() -> tuple[Array, dict[str, Array]]:
 def pattern_kinds(has_fouls: bool) -> Kinds:
     """For a side that has no fouls, or for Black in renju."""
     of_pattern, shapes = _count_shapes()
-    lines = {family: sum(shapes[name] for name in names) for family, names in _FAMILIES.items()}
+    lines = {
+        family: np.sum([shapes[name] for name in names], axis=0)
+        for family, names in _FAMILIES.items()
+    }
     terms = dict(shapes)
     for one, other in itertools.combinations_with_replacement(lines, 2):
         name, both = f"{one}+{other}", lines[one] * lines[other]

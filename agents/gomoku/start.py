@@ -36,7 +36,7 @@ def prepare(search: GomokuSearch, knowledge: Knowledge, position: Position, stre
     copy_struct(evaluator.position, position)
     start_evaluation(evaluator, knowledge)
     forget_results(search)
-    is_forced = ((frame.present[0] | frame.present[1]) & FIVE) != 0
+    is_forced = bool((frame.present[0] | frame.present[1]) & FIVE)
     if frame.present[seat] & FIVE:
         count, search.score = list_points(evaluator, frame, seat, FIVE, cells), WIN - 1
     elif is_forced:

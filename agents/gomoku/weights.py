@@ -56,7 +56,9 @@ _FOLLOW_TERMS = {
     "knight": (60, 40),
 }
 
-POINT_TERMS, BOARD_TERMS, FOLLOW_TERMS = map(tuple, (_POINT_TERMS, _BOARD_TERMS, _FOLLOW_TERMS))
+POINT_TERMS = tuple(_POINT_TERMS)
+BOARD_TERMS = tuple(_BOARD_TERMS)
+FOLLOW_TERMS = tuple(_FOLLOW_TERMS)
 
 # For the mover: when it has the initiative, when it has not, and when it can make five, an open
 # four or a double four first.
