@@ -31,9 +31,8 @@ def _actions(positions: Array, move: int) -> tuple[int, int]:
     """A move's first action and its last, which are the same unless it selects a stone."""
     position = positions[0]
     last = action_of(position, target_of(move))
-    return action_of(
-        position, source_of(position, move)
-    ) if position.phase == SELECT else last, last
+    first = action_of(position, source_of(position, move)) if position.phase == SELECT else last
+    return first, last
 
 
 def expected_turns(searches: Array) -> list[list[int]]:

@@ -55,12 +55,6 @@ def _parts(placement: int) -> tuple[int, int, int]:
 
 
 @inline_kernel
-def shape_of(placement: int) -> int:
-    """The index into SHAPES."""
-    return int(FORM_SHAPE[placement >> _CELL_BITS])
-
-
-@inline_kernel
 def _on_board(windows: Array, placement: int, row: int) -> int:
     form, top, left = _parts(placement)
     if not 0 <= row - top < WINDOW_ROWS:

@@ -49,7 +49,16 @@ from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
 from jiumoku.envs.compiled.streams import hash_below, hash_word
 from jiumoku.envs.compiled.structs import Array, field
-from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, REMOVE, SELECT, Position
+from jiumoku.envs.jiu.position import (
+    BY_CAPTURE,
+    CHAIN,
+    MAX_TURN_ACTIONS,
+    PLACE,
+    REMOVE,
+    SELECT,
+    Position,
+)
+from jiumoku.envs.jiu.rules import FEWEST_STONES
 
 MAX_PLY = 2 * MAX_TURN_ACTIONS + MAX_DEPTH
 _MAX_TURNS = MAX_DEPTH + QUIESCENCE_DEPTH + 1
@@ -140,7 +149,9 @@ def _reduction(search: JiuSearch, ply: int, depth: int, place: int, behind: int)
         search.forks[turn] += 1
         if search.forks[turn] > (INNER_FORKS if turn else ROOT_FORKS):
             return PRUNED
-    if search.mode == GREEDY:
+    # No rank marks the moves that win by a shape, so the first pass tries them all.
+    seeks_shape = position.victory != BY_CAPTURE and position.phase != PLACE
+    if search.mode == GREEDY or (seeks_shape and turn == 0 and depth == 1):
         return PRUNED if position.phase == REMOVE and place >= GREEDY_REMOVALS else 0
     return late_move_reduction(position, turn, depth, place, behind)
 
@@ -150,8 +161,10 @@ def _list_moves(
     search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, first: int, moves: Array
 ) -> tuple[int, int]:
     """List the moves to try. Return their number and the best rank, and lift `first` above it."""
-    which = CAPTURES if depth <= 0 else ALL if search.mode == UNPRUNED else LIKELY
     position = search.stack[ply]
+    # One capture from defeat, an unlikely flight may be the only defence.
+    needs_all = search.mode == UNPRUNED or position.counts[position.to_play] <= FEWEST_STONES
+    which = CAPTURES if depth <= 0 else ALL if needs_all else LIKELY
     count = list_ranked_moves(search.ordering, position, knowledge, search.plans, which, moves)
     best = moves[0]
     for index in range(count):
@@ -225,12 +238,15 @@ def negamax(
         floor = max(alpha, best)
         ceiling = floor + 1 if tried and (remaining > 0 or sign == 1) else beta
         while True:
-            low, high = floor - bonus, ceiling - bonus
+            # A decided score gets no bonus, so a window at one must not move either.
+            low = floor - bonus * (abs(floor) < DECIDED)
+            high = ceiling - bonus * (abs(ceiling) < DECIDED)
             low, high = (low, high) if sign == 1 else (-high, -low)
             score = sign * negamax(
                 search, knowledge, ply + 1, first_free + count, remaining - reduction, low, high
             )
-            score += bonus if abs(score) < DECIDED else 0
+            if abs(score) < DECIDED:
+                score = max(1 - DECIDED, min(score + bonus, DECIDED - 1))
             if search.stopped:
                 return 0
             if score > floor and reduction:

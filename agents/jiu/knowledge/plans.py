@@ -70,6 +70,7 @@ def progress(plans: Plans, position: Position, seat: int) -> Progress:
     wanted, own = _placed(position, placement)[0], from_bitboard(position.points[seat])
     reach, spare = wanted & ~own, own & ~wanted
     needed, moves = count(reach), distance_of(position, seat, placement)
+    moves = moves if moves else 2  # one that stands, and has not won, takes a step out and back
     # Each stone that must come from further than so many steps adds one more move.
     for _ in range(_APPROACH_STEPS):
         reach |= next_to(reach)

@@ -29,7 +29,7 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import WORD_BITS
 from jiumoku.envs.jiu.position import STEPS
 
-UP, LEFT, RIGHT, DOWN = STEPS
+UP, LEFT, _, DOWN = STEPS
 
 _WORD, _BIT = np.divmod(np.arange(SPOTS), WORD_BITS)
 CELL_OF_SPOT = ((_WORD + WORDS * (_BIT // ROW_BITS)) * ROW_STEP + _BIT % ROW_BITS).astype(np.int16)

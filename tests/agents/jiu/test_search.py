@@ -104,7 +104,7 @@ def test_the_node_count_signature():
         starts_a_turn = game.phase in ("place", "select")
         game.push(agent.act(game))
         nodes += [agent.last_search.nodes] * starts_a_turn
-    assert (len(nodes), sum(nodes)) == (165, 103135)
+    assert (len(nodes), sum(nodes)) == (165, 119626)
 
 
 def test_the_table_lasts_until_reset():

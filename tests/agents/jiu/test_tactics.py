@@ -172,3 +172,53 @@ def test_it_fills_a_line_when_that_captures(weights):
 def test_the_smallest_search_still_takes_what_is_offered(spec):
     game = battle("XO.O.O")
     assert captured(game, play_turn(game, spec)) == 3
+
+
+@pytest.mark.parametrize(
+    ("diagram", "victory"),
+    [
+        (".X...XX./......X./......../X.X...../XX.X..../XOOX..XX/.OO...XX/........", "capture"),
+        (
+            "OXOXO.OX.O/XXOX....O./OOOX..O..X/XOX..XXXXX/XX...XXXXO/"
+            "XOOO.XX..X/OOOO...OXO/OOO.X.XXXO/XOXXXXXOOO/OXXX.XXOOO",
+            "double_dalian",
+        ),
+    ],
+)
+def test_it_finds_the_rare_turn_that_does_not_lose_at_once(diagram, victory):
+    for seed in range(3):
+        game = Jiu.from_diagram(diagram, 0, victory=victory)
+        agent = agents.make("alphabeta", seed=seed)
+        while game.to_play == 0:
+            game.push(agent.act(game))
+        assert not play_turn(game, "greedy").outcome()
+
+
+def test_a_small_search_takes_a_win_that_ranks_low():
+    diagram = (
+        "O.OXO..X..X.../XX.XXX...X...X/OXXXXXX..X.X../X.......OXXOXX/.OO...O..XX.OX/"
+        "OXOXXXOX..O..O/X.XO..O...X.../XX.....O....O./OXX.X.XX.XX.XX/O.O..O..XXX.OX/"
+        ".........O.O.X/....XO..O....O/X...XO.O.X.X../OX...X.OX..OXO"
+    )
+    game = Jiu.from_diagram(diagram, 1, victory="double_dalian")
+    assert play_turn(game, "alphabeta:nodes=1000").outcome() == (1, "double_dalian")
+
+
+def test_it_steps_out_of_a_standing_formation_and_back():
+    diagram = (
+        "OOXXOO...OX.XO/XOXX...XXXXO.X/OOXXXXXXXXXXOO/OOXXXXX.XXXXOO/OXX..O..XX.XXO/"
+        "X.OX..XX.XX.XX/OOXO..OXXXX.../XXO.O..X.XXOXO/XX..XX..XXXO../X.O.XXXXXXXO.O/"
+        ".OXXXX...XX..X/O..XX.....XXOO/.O.....O..OXOO/O.O...O.X.OOOO"
+    )
+    game = Jiu.from_diagram(diagram, 1, victory="formation")
+    for spec in ("alphabeta:nodes=1000", "random", "alphabeta:nodes=1000"):
+        game = play_turn(game, spec)
+    assert game.outcome() == (1, "formation")
+
+
+def test_a_huge_evaluation_is_no_forced_win(tmp_path):
+    agents.Weights("jiu", {"stones": 10_000}).save(tmp_path / "huge.json")
+    game = Jiu.from_diagram(padded("X.X.X.X.X.X.X/.X.X.X//X.X.X.X.X.X.X/////O.O.O.O.O", 14), 1)
+    analysis = agents.make(f"alphabeta:depth=1,weights={tmp_path / 'huge.json'}").analyse(game)
+    assert analysis.score > 24_000
+    assert analysis.ends_in is None

@@ -153,7 +153,7 @@ def test_a_finished_game_still_gets_a_move():
 def test_a_bad_line_gets_one_reply_and_changes_nothing(lines, reply):
     manager = Manager(is_ready=False)
     manager.send("START 9", "TURN 0,0")
-    (answer,) = manager.send(*lines)
+    (answer,) = manager.send(*lines) + manager.messages
     assert answer.startswith(reply)
     manager.send("TURN 8,8")
     stones = "".join(manager.searcher.requests[-1].rows)
