@@ -43,7 +43,7 @@ def _positions(size: int, games: int) -> Iterator[Jiu]:
 
 
 def speed(size: int, games: int, nodes: int) -> None:
-    print("| Phase | Limit | Nodes a CPU-second | Turns a CPU-second | Median depth |")
+    print("| Phase | Limit | Nodes a CPU-second | Turns chosen a CPU-second | Median depth |")
     print("|---|--:|--:|--:|--:|")
     positions = list(_positions(size, max(1, games // 25)))
     for phase in PHASES:
