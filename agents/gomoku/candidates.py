@@ -3,9 +3,8 @@
 from jiumoku.agents.gomoku.evaluator import Evaluator
 from jiumoku.agents.gomoku.frames import Frame
 from jiumoku.agents.gomoku.patterns import LIVE
-from jiumoku.agents.gomoku.threats import points_with, word_count
+from jiumoku.agents.gomoku.threats import list_bits, points_with, word_count
 from jiumoku.envs.board import EMPTY, MAX_SIDE, cell_at, holds
-from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import WORD_BITS
@@ -13,15 +12,6 @@ from jiumoku.envs.gomoku.position import Position
 
 CANDIDATES = ("lines", "rectangle", "neighbours", "spiral", "all")
 LINES, RECTANGLE, NEIGHBOURS, SPIRAL, ALL = range(5)
-
-
-@inline_kernel
-def _list_bits(bits: int, first_cell: int, cells: Array, count: int) -> int:
-    while bits:
-        cells[count & 511] = first_cell + trailing_zeros(bits)
-        bits &= bits - 1
-        count += 1
-    return count
 
 
 @inline_kernel
@@ -46,7 +36,7 @@ def _list_lines(evaluator: Evaluator, frame: Frame, cells: Array) -> int:
     count = 0
     for word in range(word_count(evaluator)):
         points = points_with(frame, 0, LIVE, word) | points_with(frame, 1, LIVE, word)
-        count = _list_bits(points, word * WORD_BITS, cells, count)
+        count = list_bits(points, word * WORD_BITS, cells, count)
     return count
 
 
@@ -62,7 +52,7 @@ def _list_rectangle(position: Position, cells: Array) -> int:
         up_to_last |= up_to_last >> shift
     span = _widened(up_to_last & -(columns & -columns))
     for row in range(max(top - 1, 0), min(bottom + 2, position.rows)):
-        count = _list_bits(span & position.points[EMPTY, row], cell_at(row, 0), cells, count)
+        count = list_bits(span & position.points[EMPTY, row], cell_at(row, 0), cells, count)
     return count
 
 
@@ -71,7 +61,7 @@ def _list_neighbours(position: Position, cells: Array) -> int:
     """The points that touch a stone, diagonals included."""
     count = 0
     for row in range(position.rows):
-        count = _list_bits(_beside_stones(position, row), cell_at(row, 0), cells, count)
+        count = list_bits(_beside_stones(position, row), cell_at(row, 0), cells, count)
     return count
 
 
@@ -100,7 +90,7 @@ def _list_spiral(position: Position, cells: Array) -> int:
             if 0 <= row < position.rows and 0 <= column < position.columns:
                 passed += not holds(position, EMPTY, cell_at(row, column))
                 point = _beside_stones(position, row) & (1 << column)
-                count = _list_bits(point, cell_at(row, 0), cells, count)
+                count = list_bits(point, cell_at(row, 0), cells, count)
         if passed == passed_before and 2 * passed >= position.counts[0] + position.counts[1]:
             break
     return count
@@ -110,7 +100,7 @@ def _list_spiral(position: Position, cells: Array) -> int:
 def _list_all(position: Position, cells: Array) -> int:
     count = 0
     for row in range(position.rows):
-        count = _list_bits(position.points[EMPTY, row], cell_at(row, 0), cells, count)
+        count = list_bits(position.points[EMPTY, row], cell_at(row, 0), cells, count)
     return count
 
 

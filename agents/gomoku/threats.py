@@ -47,6 +47,16 @@ def find_point(evaluator: Evaluator, frame: Frame, seat: int, threats: int) -> i
 
 
 @inline_kernel
+def list_bits(bits: int, first_cell: int, cells: Array, count: int) -> int:
+    """Add the cell of each set bit to a list of `count` cells, and return the new count."""
+    while bits:
+        cells[count & 511] = first_cell + trailing_zeros(bits)
+        bits &= bits - 1
+        count += 1
+    return count
+
+
+@inline_kernel
 def list_points(evaluator: Evaluator, frame: Frame, seat: int, threats: int, cells: Array) -> int:
     words = count = 0
     for word in range(word_count(evaluator)):
@@ -54,11 +64,7 @@ def list_points(evaluator: Evaluator, frame: Frame, seat: int, threats: int, cel
     while words:
         word = trailing_zeros(words)
         words &= words - 1
-        points = points_with(frame, seat, threats, word)
-        while points:
-            cells[count & 511] = word * WORD_BITS + trailing_zeros(points)
-            points &= points - 1
-            count += 1
+        count = list_bits(points_with(frame, seat, threats, word), word * WORD_BITS, cells, count)
     return count
 
 
