@@ -25,17 +25,17 @@ class Task(NamedTuple):
 class Referee:
     """Keeps one agent for each entrant. A game depends only on its task and the run's seed."""
 
-    def __init__(self, entrants: Sequence[Entrant], seed: int, timeout: float) -> None:
-        self._entrants, self._seed = entrants, seed
+    def __init__(self, game: Game, entrants: Sequence[Entrant], seed: int, timeout: float) -> None:
+        self._game, self._entrants, self._seed = game, entrants, seed
         self._agents = [entrant.summon(timeout) for entrant in entrants]
 
-    def check_players(self, game: Game) -> None:
+    def start(self) -> None:
         """Start each player once. This also keeps compiling out of the times."""
         for entrant, agent in zip(self._entrants, self._agents, strict=True):
             agent.reset(seed=0)
-            check_start(entrant.name, agent, game)
+            check_start(entrant.name, agent, self._game)
             if isinstance(agent, CompiledAgent):
-                agent.compile_for(game)
+                agent.compile_for(self._game)
 
     def play(self, task: Task) -> PlayedGame:
         game = task.opening.game()

@@ -5,6 +5,7 @@ import itertools
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -15,13 +16,13 @@ from jiumoku.arena import store
 from jiumoku.arena.games import game_spec, make_game
 from jiumoku.arena.openings import generate_openings
 from jiumoku.arena.players import enter
-from jiumoku.arena.referee import Task
+from jiumoku.arena.referee import Referee, Task
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
 from jiumoku.arena.results import PairCount, PlayedGame, Results
 from jiumoku.arena.statistics import Sprt
-from jiumoku.arena.workers import BACKENDS, MAX_JOBS, play_all, start_workers
+from jiumoku.arena.workers import Placement, play_all, start_workers
 from jiumoku.envs import Game, Gomoku
-from jiumoku.envs.checks import one_of, real_number, whole_number
+from jiumoku.envs.checks import real_number, whole_number
 from jiumoku.envs.files import FilePath
 from jiumoku.envs.records import GameRecord, read_openings, write_records
 
@@ -102,9 +103,7 @@ def _run(
         raise ValueError(f"games must be even, as they are played in pairs, not {games}")
     total, seed = int(games) * len(pairings), whole_number("seed", seed, 0, 2**64 - 1)
     timeout = real_number("timeout", timeout, 0.001, 86_400)
-    jobs = None if jobs is None else min(whole_number("jobs", jobs, 1, MAX_JOBS), total)
-    if one_of("backend", backend, BACKENDS) != "ray" and address is not None:
-        raise ValueError('an address is for a Ray cluster, and needs the backend "ray"')
+    placement = Placement(jobs, backend, address)
     given = None if openings is None else read_openings(openings, empty)
     if given and len(given) < games // 2:
         warnings.warn(
@@ -133,7 +132,9 @@ def _run(
         tasks = itertools.takewhile(lambda _: not stop.reached(), _tasks(series, pairings, games))
         missing = (task for task in tasks if task.number not in played)
         with (
-            start_workers(backend, jobs, address, empty, entrants, seed, timeout) as workers,
+            start_workers(
+                placement, total, partial(Referee, empty, entrants, seed, timeout)
+            ) as workers,
             tqdm(total=total, initial=done, unit="game", disable=not progress) as bar,
         ):
             for game in play_all(workers, missing):

@@ -1,4 +1,4 @@
-"""Where the referees run: in this process, in child processes or on a Ray cluster."""
+"""Where games are played: in this process, in child processes or on a Ray cluster."""
 
 import logging
 import os
@@ -6,35 +6,61 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from jiumoku.agents.processes import PlayerError
-from jiumoku.arena.referee import Referee, Task
 from jiumoku.arena.remote import Remote
-from jiumoku.arena.results import PlayedGame
-from jiumoku.envs import Game
+from jiumoku.envs.checks import one_of, whole_number
 from jiumoku.envs.extras import needs_extra
 
 BACKENDS = ("local", "ray")
 MAX_JOBS = 4096
 _CLOSE_SECONDS = 2
 
-# Calls one referee's method, by name and with one argument.
-Worker = Callable[[str, Any], Future[Any]]
+# Calls one host's method, by name and with its arguments.
+Worker = Callable[..., Future[Any]]
+
+
+class Host(Protocol):
+    """What lives on each worker, such as a referee."""
+
+    def start(self) -> None:
+        """Get ready, or raise what would spoil every task."""
+
+    def play(self, task: Any) -> Any: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Placement:
+    """How many workers, and where. By default there is one, or on Ray one for each CPU."""
+
+    jobs: int | None = None
+    backend: str = "local"
+    address: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None:
+            whole_number("jobs", self.jobs, 1, MAX_JOBS)
+        if one_of("backend", self.backend, BACKENDS) != "ray" and self.address is not None:
+            raise ValueError('an address is for a Ray cluster, and needs the backend "ray"')
 
 
 @contextmanager
 def start_workers(
-    backend: str, jobs: int | None, address: str | None, game: Game, *referee_args: Any
+    placement: Placement, most: int, make_host: Callable[[], Host]
 ) -> Iterator[list[Worker]]:
-    """Workers on which every player has been seen to start."""
-    if backend == "ray":
-        place = _ray_workers(jobs, address, *referee_args)
+    """Up to `most` workers, each with a host that has been seen to start."""
+    jobs = None if placement.jobs is None else min(int(placement.jobs), most)
+    if placement.backend == "ray":
+        place = _ray_workers(jobs, placement.address, make_host)
     else:
-        place = _local_workers(jobs or 1, *referee_args)
+        place = _local_workers(jobs or 1, make_host)
     try:
         with place as workers:
-            for check in [worker("check_players", game) for worker in workers]:
+            for check in [worker("start") for worker in workers]:
                 check.result()
             yield workers
     except PlayerError as error:
@@ -42,20 +68,20 @@ def start_workers(
 
 
 @contextmanager
-def _local_workers(jobs: int, *referee_args: Any) -> Iterator[list[Worker]]:
+def _local_workers(jobs: int, make_host: Callable[[], Host]) -> Iterator[list[Worker]]:
     with ExitStack() as stack:
         if jobs == 1:
-            referee = Referee(*referee_args)
-            stack.callback(referee.close)
-            yield [lambda method, argument: _finished(getattr(referee, method)(argument))]
+            host = make_host()
+            stack.callback(host.close)
+            yield [lambda method, *args: _finished(getattr(host, method)(*args))]
             return
         # Processes of our own rather than a library's pool, whose workers outlive a killed parent.
         threads = stack.enter_context(ThreadPoolExecutor(jobs))
 
         def start() -> Worker:
-            remote = Remote(Referee, *referee_args)
+            remote = Remote(make_host)
             stack.callback(_close, remote)
-            return lambda method, argument: threads.submit(remote.call, method, argument)
+            return lambda method, *args: threads.submit(remote.call, method, *args)
 
         yield [start() for _ in range(jobs)]
 
@@ -75,7 +101,7 @@ def _close(remote: Remote) -> None:
 
 @contextmanager
 def _ray_workers(
-    jobs: int | None, address: str | None, *referee_args: Any
+    jobs: int | None, address: str | None, make_host: Callable[[], Host]
 ) -> Iterator[list[Worker]]:
     """One actor a job, and at most one for each of the cluster's CPUs."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -90,12 +116,12 @@ def _ray_workers(
             ray.init(address or "local", log_to_driver=False, logging_level=logging.ERROR, **local)
             stack.callback(ray.shutdown)
         cpus = int(ray.cluster_resources().get("CPU", 0))
-        actor_class: Any = ray.remote(num_cpus=1)(_RayReferee)
+        actor_class: Any = ray.remote(num_cpus=1)(_RayHost)
 
         def start() -> Worker:
-            actor = actor_class.remote(sys.path, referee_args)
+            actor = actor_class.remote(sys.path, make_host)
             stack.callback(ray.kill, actor)
-            return lambda method, argument: actor.call.remote(method, argument).future()
+            return lambda method, *args: actor.call.remote(method, *args).future()
 
         try:
             yield [start() for _ in range(max(1, min(jobs or cpus, cpus)))]
@@ -105,23 +131,23 @@ def _ray_workers(
             raise PlayerError(str(error)) from error
 
 
-class _RayReferee:
-    def __init__(self, driver_path: list[str], referee_args: tuple[Any, ...]) -> None:
+class _RayHost:
+    def __init__(self, driver_path: list[str], make_host: Callable[[], Host]) -> None:
         sys.path += [path for path in driver_path if path not in sys.path]
-        self._referee_args = referee_args
-        self._referee: Referee | None = None
+        self._make_host = make_host
+        self._host: Host | None = None
 
-    def call(self, method: str, argument: Any) -> Any:
+    def call(self, method: str, *args: Any) -> Any:
         # Made here, because Ray reports an error in a constructor only as the actor's death.
-        self._referee = self._referee or Referee(*self._referee_args)
-        return getattr(self._referee, method)(argument)
+        self._host = self._host or self._make_host()
+        return getattr(self._host, method)(*args)
 
 
-def play_all(workers: list[Worker], tasks: Iterator[Task]) -> Iterator[PlayedGame]:
-    """Yield the games as they end. A task is drawn only when a worker is free for it."""
+def play_all(workers: list[Worker], tasks: Iterator[Any]) -> Iterator[Any]:
+    """Yield the results as they come. A task is drawn only when a worker is free for it."""
     idle, busy = list(workers), dict[Future[Any], Worker]()
     while True:
-        while idle and (task := next(tasks, None)):
+        while idle and (task := next(tasks, None)) is not None:
             worker = idle.pop()
             busy[worker("play", task)] = worker
         if not busy:

@@ -6,21 +6,15 @@ import sys
 from pathlib import Path
 
 from jiumoku import arena
+from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
 from jiumoku.arena.cli.tables import describe
 from jiumoku.arena.runs import REPORT_FILE, RunOptions
-from jiumoku.arena.workers import BACKENDS
 from jiumoku.envs.checks import writable_file
-
-_GAME_HELP = "gomoku or jiu, with any options: gomoku:size=9,rule=renju"
-_PLAYER_HELP = (
-    "random, tactical, greedy, alphabeta:nodes=N, mcts:simulations=N, "
-    "python:target=MODULE:NAME, sb3:path=FILE or pbrain:path=FILE"
-)
 
 
 def add_match_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", metavar="GAME", help=_GAME_HELP)
-    parser.add_argument("player", metavar="A", help=_PLAYER_HELP)
+    parser.add_argument("game", metavar="GAME", help=GAME_HELP)
+    parser.add_argument("player", metavar="A", help=PLAYER_HELP)
     parser.add_argument("opponent", metavar="B", help="its opponent")
     parser.add_argument(
         "--sprt",
@@ -33,8 +27,8 @@ def add_match_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_tournament_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("game", metavar="GAME", help=_GAME_HELP)
-    parser.add_argument("players", metavar="PLAYER", nargs="+", help=_PLAYER_HELP)
+    parser.add_argument("game", metavar="GAME", help=GAME_HELP)
+    parser.add_argument("players", metavar="PLAYER", nargs="+", help=PLAYER_HELP)
     _add_run_arguments(parser)
 
 
@@ -50,9 +44,7 @@ def _add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add("--openings", metavar="FILE", help="one a line (default: generated)")
     add("--names", nargs="+", metavar="NAME", help="for the players, in order")
     add("--timeout", type=float, metavar="S", help="for a Python player's action (default: 60)")
-    add("--jobs", type=int, metavar="J", help="games at a time (default: 1; on Ray, one a CPU)")
-    add("--backend", choices=BACKENDS, help="where the games run (default: local)")
-    add("--address", help="of a Ray cluster (default: start a local one)")
+    add_worker_arguments(parser)
     add("--out", metavar="DIR", help="keep the games, a report and CSV; run again to resume")
     _add_output_arguments(parser)
 

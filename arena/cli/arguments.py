@@ -1,0 +1,15 @@
+"""What the arguments of several commands share."""
+
+import argparse
+
+from jiumoku.arena.workers import BACKENDS
+
+GAME_HELP = "gomoku or jiu, with any options: gomoku:size=9,rule=renju"
+PLAYER_HELP = "a spec, such as level-5 or python:target=MODULE:NAME; jiumoku agents lists them"
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--jobs", type=int, metavar="J", help="games at a time (default: 1; on Ray, one a CPU)")
+    add("--backend", choices=BACKENDS, default="local", help="where the games run (default: local)")
+    add("--address", help="of a Ray cluster (default: start a local one)")
