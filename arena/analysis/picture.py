@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw
 from jiumoku.arena.analysis.findings import TOTAL, Findings
 from jiumoku.envs import Jiu
 from jiumoku.envs.drawing import overlays
-from jiumoku.envs.drawing.picture import Colour, Guides, draw, font
+from jiumoku.envs.drawing.marks import Colour
+from jiumoku.envs.drawing.picture import Guides, board_pixels, draw, font
 
 _PAPER, _INK, _FAINT = (250, 246, 238), (44, 36, 30), (190, 178, 160)
 _GAP, _PADDING, _ROW = 12, 24, 21
@@ -70,7 +71,7 @@ def _heat_board(findings: Findings) -> Image.Image:
 def _turn_board(findings: Findings) -> Image.Image:
     best, status = findings.after(1)._scene(), f"Best turn: {findings.line[0]}"
     scene = findings.game._scene()
-    if font(15).getlength(status) > draw(scene).width - _GAP:
+    if not _fits(status, 15, findings):
         status = f"Best turn: from {findings.name_of(best.path[0])}, taking {len(best.captured)}"
     scene = replace(scene, status=status, detail=findings.verdict(), path=(), captured=())
     board = draw(scene, Guides(hint_path=best.path, targets=best.captured))
@@ -82,7 +83,7 @@ def _shape_board(findings: Findings) -> Image.Image:
     scene = findings.game._scene()
     status = "Shapes" if findings.analysis.shapes else "Neither side has a shape"
     detail = f"{scene.status} ({scene.detail}); {findings.effort()}"
-    if font(12).getlength(detail) > draw(scene).width - _GAP:
+    if not _fits(detail, 12, findings):
         detail = f"{scene.status}; {findings.effort()}"
     board = draw(replace(scene, status=status, detail=detail, path=(), captured=()))
     coloured = list(zip(findings.shapes_by_name().values(), cycle(_SHAPE_COLOURS)))
@@ -90,6 +91,10 @@ def _shape_board(findings: Findings) -> Image.Image:
         for shape in shapes:
             overlays.mark_shape(board, findings.game.size[1], shape.points, colour)
     return board
+
+
+def _fits(caption: str, font_size: int, findings: Findings) -> bool:
+    return font(font_size).getlength(caption) <= board_pixels(findings.game.size)[0] - _GAP
 
 
 def _write_terms(

@@ -5,8 +5,9 @@ import functools
 from PIL import Image, ImageDraw
 
 from jiumoku.arena.play.view import View
-from jiumoku.envs.drawing import picture
-from jiumoku.envs.drawing.picture import MARGIN, SPACING, Colour, font
+from jiumoku.envs.drawing import marks, picture
+from jiumoku.envs.drawing.marks import Colour
+from jiumoku.envs.drawing.picture import board_pixels, font
 
 Pair = tuple[int, int]
 Box = tuple[int, int, int, int]
@@ -33,7 +34,7 @@ _TONES = {"turn": (30, 92, 164), "urgent": (176, 46, 40), "won": (24, 122, 72), 
 
 def opening_size(board: Pair, screen: Pair) -> Pair:
     """The window that shows a board at full size, or as large as fits the screen."""
-    width, height = _picture_size(board)
+    width, height = board_pixels(board)
     spare = PANEL_WIDTH + 2 * _GAP, 2 * _GAP
     room = [_SCREEN_SHARE * side - taken for side, taken in zip(screen, spare, strict=True)]
     scale = min(1, room[0] / width, room[1] / height)
@@ -49,7 +50,7 @@ class Frame:
     def __init__(self, board: Pair, size: Pair) -> None:
         self._board = board
         self.size = max(size[0], MIN_SIZE[0]), max(size[1], MIN_SIZE[1])
-        width, height = _picture_size(board)
+        width, height = board_pixels(board)
         self._left = self.size[0] - PANEL_WIDTH
         self._scale = min((self._left - 2 * _GAP) / width, (self.size[1] - 2 * _GAP) / height)
         self._extent = round(width * self._scale), round(height * self._scale)
@@ -60,7 +61,7 @@ class Frame:
         return picture.point_at(x, y, self._board)
 
     def pixel_of(self, point: int) -> Pair:
-        x, y = picture.centre(point, self._board[1])
+        x, y = marks.centre(point, self._board[1])
         return self._corner[0] + round(x * self._scale), self._corner[1] + round(y * self._scale)
 
     def button_at(self, pixel: Pair, view: View) -> str | None:
@@ -82,7 +83,7 @@ class Frame:
         guides = view.guides
         if isinstance(hover, int) and hover in view.previews:
             guides = guides._replace(preview=(hover, view.previews[hover]))
-        board = picture.draw(view.scene, guides).crop((0, 0, *_picture_size(self._board)))
+        board = picture.draw(view.scene, guides).crop((0, 0, *board_pixels(self._board)))
         image = Image.new("RGB", self.size, _BACKGROUND)
         image.paste(board.resize(self._extent, Image.Resampling.LANCZOS), self._corner)
         pen = ImageDraw.Draw(image)
@@ -143,14 +144,8 @@ class Frame:
         return self._left, top, self._left + _INNER_WIDTH, top + height
 
 
-def _picture_size(board: Pair) -> Pair:
-    """Without the caption, whose words are in the panel."""
-    rows, columns = board
-    return 2 * MARGIN + (columns - 1) * SPACING, 2 * MARGIN + (rows - 1) * SPACING
-
-
 def _paste_stone(image: Image.Image, symbol: str, centre: Pair, side: int) -> None:
-    sprite = picture.stone_icon(symbol).resize((side, side), Image.Resampling.LANCZOS)
+    sprite = marks.stone_icon(symbol).resize((side, side), Image.Resampling.LANCZOS)
     image.paste(sprite, (centre[0] - side // 2, centre[1] - side // 2), sprite)
 
 

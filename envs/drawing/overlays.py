@@ -5,7 +5,8 @@ from itertools import combinations
 
 from PIL import Image, ImageDraw
 
-from jiumoku.envs.drawing.picture import Colour, _disc, _draw_line, _stamp, _stone, centre, font
+from jiumoku.envs.drawing.marks import Colour, centre, disc, draw_line, stamp, stone
+from jiumoku.envs.drawing.picture import font
 
 HEAT_LEVELS = 9
 
@@ -23,8 +24,8 @@ def mark_heat(picture: Image.Image, columns: int, levels: Mapping[int, int]) -> 
 def draw_heat_disc(picture: Image.Image, pixel: tuple[int, int], level: int) -> None:
     share = (level - 1) / (HEAT_LEVELS - 1)
     red, green, blue = (round(a + (b - a) * share) for a, b in zip(_COOL, _HOT, strict=True))
-    _stamp(picture, _disc(_WHITE, 4 + level), pixel)  # a rim, which shows on a black stone
-    _stamp(picture, _disc((red, green, blue), 3 + level), pixel)
+    stamp(picture, disc(_WHITE, 4 + level), pixel)  # a rim, which shows on a black stone
+    stamp(picture, disc((red, green, blue), 3 + level), pixel)
 
 
 def mark_line(picture: Image.Image, columns: int, stones: Sequence[tuple[int, str]]) -> None:
@@ -32,16 +33,16 @@ def mark_line(picture: Image.Image, columns: int, stones: Sequence[tuple[int, st
     pen = ImageDraw.Draw(picture)
     for number, (point, symbol) in enumerate(stones, start=1):
         pixel = centre(point, columns)
-        _stamp(picture, _stone(symbol), pixel)
+        stamp(picture, stone(symbol), pixel)
         pen.text(pixel, str(number), _WHITE if symbol == "X" else _OUTLINE, font(16), anchor="mm")
 
 
 def mark_shape(picture: Image.Image, columns: int, points: Collection[int], colour: Colour) -> None:
     """Dots on the stones, joined as one piece."""
     for link in _links(points, columns):
-        _draw_line(picture, link, columns, colour, 5)
+        draw_line(picture, link, columns, colour, 5)
     for point in points:
-        _stamp(picture, _disc(colour, 6.5), centre(point, columns))
+        stamp(picture, disc(colour, 6.5), centre(point, columns))
 
 
 def _links(points: Collection[int], columns: int) -> list[tuple[int, int]]:

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from jiumoku.envs import Gomoku, Jiu
-from jiumoku.envs.drawing.picture import MARGIN, SPACING
+from jiumoku.envs.drawing.marks import MARGIN, SPACING
 from tests.support import env_id, every_rule_set, random_play
 
 RENJU = "......./......./.XX..../...X.../...X.../......./......."
