@@ -5,10 +5,10 @@ import re
 from typing import Any
 
 from jiumoku.agents.specs import parse_spec
-from jiumoku.envs import Game, Gomoku, Jiu
+from jiumoku.envs import Game
 from jiumoku.envs.jiu.options import without_unused
-
-KINDS: dict[str, type[Game]] = {"gomoku": Gomoku, "jiu": Jiu}
+from jiumoku.envs.kinds import KINDS, name_of, spelt
+from jiumoku.envs.records import GameRecord
 
 
 def parse_game(spec: str) -> tuple[type[Game], dict[str, Any]]:
@@ -43,9 +43,11 @@ def game_spec(game: Game) -> str:
     rows, columns = game.size
     size = rows if rows == columns else f"{rows}x{columns}"
     options = without_unused(game.options) | {"size": size}
-    listed = ",".join(f"{name}={_spelt(value)}" for name, value in options.items())
-    return f"{type(game).__name__.lower()}:{listed}"
+    listed = ",".join(f"{name}={spelt(value)}" for name, value in options.items())
+    return f"{name_of(type(game))}:{listed}"
 
 
-def _spelt(value: Any) -> str:
-    return "+".join(value) if isinstance(value, tuple) else str(value).lower()
+def check_kind(path: object, record: GameRecord, kind: type[Game] | None) -> None:
+    """Refuse a file of another game than the one that the user named, if any."""
+    if kind and record.kind is not kind:
+        raise ValueError(f"{path} holds {record.kind.__name__}, not {kind.__name__}")

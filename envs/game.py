@@ -32,9 +32,10 @@ class Outcome(NamedTuple):
     winner: int | None
     reason: str
 
-    @classmethod
-    def from_codes(cls, winner: int, reason: int) -> Self:
-        return cls(None if winner == NOBODY else winner, REASONS[reason])
+
+def outcome_of(winner: int, reason: int) -> Outcome:
+    """From the codes that a position holds."""
+    return Outcome(None if winner == NOBODY else winner, REASONS[reason])
 
 
 class Game(ABC):
@@ -117,7 +118,7 @@ class Game(ABC):
         """None while the game goes on."""
         if self._state[_REASON] == PLAYING:
             return None
-        return Outcome.from_codes(self._field("winner"), self._state[_REASON])
+        return outcome_of(self._field("winner"), self._state[_REASON])
 
     def push(self, action: SupportsIndex) -> None:
         """Take one action, or raise `IllegalActionError` and change nothing."""
@@ -226,6 +227,10 @@ class Game(ABC):
     def _is_mid_turn(self) -> bool:
         return False
 
+    def _undo_unfinished_turn(self) -> None:
+        while self._is_mid_turn():
+            self.pop()
+
     def _field(self, name: str) -> int:
         return int(self._positions[name][0])
 
@@ -275,6 +280,10 @@ class Game(ABC):
     @abstractmethod
     def _set_up(self, contents: Array) -> None:
         """Fill the position, blank but for its side to play, from a diagram's contents."""
+
+    @abstractmethod
+    def _name(self, point: int) -> str:
+        """A point in players' notation."""
 
     @abstractmethod
     def _push_notation(self, text: str) -> None: ...

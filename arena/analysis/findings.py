@@ -7,10 +7,8 @@ from typing import Any
 from jiumoku.agents.analysis import Analysis, Shape, Term
 from jiumoku.arena.analysis.source import Source
 from jiumoku.arena.games import game_spec
-from jiumoku.envs import Game, Jiu
+from jiumoku.envs import Game
 from jiumoku.envs.drawing.overlays import HEAT_LEVELS
-from jiumoku.envs.gomoku import notation as gomoku_notation
-from jiumoku.envs.jiu import notation as jiu_notation
 
 TOTAL = "total"
 
@@ -85,10 +83,6 @@ class Findings:
         present = (seat for seat in (self.game.to_play, 1 - self.game.to_play) if seat in seats)
         return ", ".join(f"{self.game._colour(seat)} {seats.count(seat)}" for seat in present)
 
-    def name_of(self, point: int) -> str:
-        notation = jiu_notation if isinstance(self.game, Jiu) else gomoku_notation
-        return str(notation.write_point(point, self.game.size))
-
     def as_json(self) -> dict[str, Any]:
         game, analysis = self.game, self.analysis
         hottest_first = sorted(analysis.heat.items(), key=lambda item: -item[1])
@@ -107,9 +101,13 @@ class Findings:
             "nodes": analysis.nodes,
             "evaluation": self.evaluation,
             "terms": [term._asdict() for term in analysis.terms],
-            "heat": {self.name_of(point): round(heat, 3) for point, heat in hottest_first},
+            "heat": {game._name(point): round(heat, 3) for point, heat in hottest_first},
             "shapes": [
-                {"name": name, "colour": game.colours[seat], "points": [*map(self.name_of, points)]}
-                for name, seat, points in analysis.shapes
+                {
+                    "name": shape.name,
+                    "colour": game.colours[shape.seat],
+                    "points": [*map(game._name, shape.points)],
+                }
+                for shape in analysis.shapes
             ],
         }

@@ -72,7 +72,8 @@ def _turn_board(findings: Findings) -> Image.Image:
     best, status = findings.after(1)._scene(), f"Best turn: {findings.line[0]}"
     scene = findings.game._scene()
     if not _fits(status, 15, findings):
-        status = f"Best turn: from {findings.name_of(best.path[0])}, taking {len(best.captured)}"
+        stone = findings.game._name(best.path[0])
+        status = f"Best turn: from {stone}, taking {len(best.captured)}"
     scene = replace(scene, status=status, detail=findings.verdict(), path=(), captured=())
     board = draw(scene, Guides(hint_path=best.path, targets=best.captured))
     overlays.mark_heat(board, findings.game.size[1], findings.heat_levels())

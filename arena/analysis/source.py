@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from jiumoku.arena.games import parse_game
+from jiumoku.arena.games import check_kind, parse_game
 from jiumoku.envs import Game, Gomoku
 from jiumoku.envs.checks import whole_number
 from jiumoku.envs.records import GameRecord
@@ -38,8 +38,7 @@ def load(
     if number is None and len(records) > 1:
         raise ValueError(f"{path} has {len(records):,} games: choose one with --number")
     record = records[0 if number is None else whole_number("--number", number, 1, len(records)) - 1]
-    if kind and record.kind is not kind:
-        raise ValueError(f"{path} is not a record of {kind.__name__}")
+    check_kind(path, record, kind)
     return _after_turns(record, turns)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from PIL import Image
 
-from jiumoku.arena.games import game_spec, parse_game
+from jiumoku.arena.games import check_kind, game_spec, parse_game
 from jiumoku.envs import Game
 from jiumoku.envs.checks import whole_number, writable_file
 from jiumoku.envs.drawing.picture import as_png, draw
@@ -36,8 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.image and writable_file(arguments.image).suffix.lower() not in (".png", ".gif"):
         raise ValueError(f"--image must end in .png or .gif, not {arguments.image!r}")
     records = read_records(arguments.file, **options)
-    if kind and any(record.kind is not kind for record in records):
-        raise ValueError(f"{arguments.file} is not a record of {kind.__name__}")
+    check_kind(arguments.file, records[0], kind)
     first = 1
     if arguments.number is not None:
         first = whole_number("--number", arguments.number, 1, len(records))

@@ -70,8 +70,7 @@ def play_text(game: Game, text: str) -> None:
         choose_point(game, turn.path[0])
         return
     if _starts_afresh(game, turn):
-        while game._is_mid_turn():
-            game.pop()
+        game._undo_unfinished_turn()
         game._push_point(turn.path[0])
     if game.phase == "remove":
         _remove(game, turn.path + turn.removed)

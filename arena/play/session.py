@@ -119,8 +119,7 @@ class Session:
         if path is None:
             path = self._invented_path = unused_path(self.game, Path())
         game = self.game.copy()
-        while game._is_mid_turn():
-            game.pop()
+        game._undo_unfinished_turn()
         players = [PERSON if seat == self.seat else self.opponent_name for seat in (0, 1)]
         write_records(path, GameRecord.from_game(game, players))
         return path

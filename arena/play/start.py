@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from jiumoku import agents
-from jiumoku.arena.games import make_game, parse_game
+from jiumoku.arena.games import check_kind, make_game, parse_game
 from jiumoku.arena.play.session import PERSON
 from jiumoku.envs import Game, Jiu
 from jiumoku.envs.records import GameRecord, read_records
@@ -16,8 +16,7 @@ def first_record(spec: str, load: Path | None, save: Path | None) -> GameRecord:
         return GameRecord.from_game(make_game(spec))
     kind, options = parse_game(spec)
     records = read_records(load, **options)
-    if records[-1].kind is not kind:
-        raise ValueError(f"{load} holds {records[-1].kind.__name__}, not {kind.__name__}")
+    check_kind(load, records[-1], kind)
     if len(records) > 1:
         if save and save.exists() and save.samefile(load):
             raise ValueError(f"{load} holds {len(records):,} games, which --save would replace")

@@ -7,7 +7,6 @@ from pathlib import Path
 from jiumoku.arena.play import moves
 from jiumoku.arena.play.session import OpponentError, Session
 from jiumoku.envs import Game, Jiu
-from jiumoku.envs.gomoku.notation import write_point
 
 _WIDTH = 80
 _COMMANDS = """\
@@ -124,9 +123,7 @@ def _with_home(path: Path) -> Path:
 
 
 def _legal_moves(game: Game) -> list[str]:
-    if not isinstance(game, Jiu):
-        return [" ".join(write_point(action, game.size) for action in game.legal_actions())]
-    if game.phase in ("place", "remove"):
+    if not isinstance(game, Jiu) or game.phase in ("place", "remove"):
         return [" ".join(map(game._name, game.legal_actions()))]
     if game.phase != "select":
         return [_destinations(game)]

@@ -114,11 +114,9 @@ def _prompt(session: Session) -> tuple[str, str, str]:
 
 def _latest_turns(game: Game, count: int = 40) -> list[tuple[str, str]]:
     turns, earlier, latest = game.turns(), game.copy(), []
-    while earlier._is_mid_turn():
-        earlier.pop()
+    earlier._undo_unfinished_turn()
     for number in range(len(turns), max(len(turns) - count, 0), -1):
         earlier.pop()
-        while earlier._is_mid_turn():
-            earlier.pop()
+        earlier._undo_unfinished_turn()
         latest.append((game._symbols()[earlier.to_play], f"{number}.  {turns[number - 1]}"))
     return latest[::-1]

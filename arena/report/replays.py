@@ -19,11 +19,7 @@ GAMES_PER_BLOCK = 50
 
 def play_through(empty: Game, played: PlayedGame) -> tuple[Game, Array]:
     """The game as it was left, and its position structs after 0, 1, 2... actions."""
-    game = (
-        type(empty).from_diagram(*played.start, **empty.options) if played.start else empty.copy()
-    )
-    for action in played.actions:
-        game.push(action)
+    game = played.board(empty)
     # Reading these together is several times faster than asking the game after each action.
     states = b"".join([*(state for _, state in game._history), game._state])
     return game, np.frombuffer(states, game._struct.dtype)

@@ -10,11 +10,11 @@ from jiumoku.envs.batch.recycling import Recycler
 from jiumoku.envs.batch.stepping import ENDINGS_PER_REASON, FIRST_FORFEIT, Output, State
 from jiumoku.envs.board import NOBODY, REASONS
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.game import Game, Outcome
+from jiumoku.envs.game import Game, outcome_of
 
 _OUTCOMES = np.fromiter(
     (
-        Outcome.from_codes(winner, reason) if reason else None
+        outcome_of(winner, reason) if reason else None
         for reason in range(len(REASONS))
         for winner in range(NOBODY, NOBODY + ENDINGS_PER_REASON)
     ),

@@ -31,17 +31,20 @@ class Gomoku(Game):
         self._set_up(empty_board(self.size))
 
     def turns(self) -> list[str]:
-        return [notation.write_point(action, self.size) for action in self.history]
+        return [self._name(action) for action in self.history]
 
     def _set_up(self, contents: Array) -> None:
         self._positions["rule"] = RULES.index(self._options["rule"])
         rules.set_up(self._positions, contents)
 
+    def _name(self, point: int) -> str:
+        return notation.write_point(point, self.size)
+
     def _push_notation(self, text: str) -> None:
         self._push_point(notation.read_point(text, self.size))
 
     def _why_illegal(self, action: int) -> str:
-        point = notation.write_point(action, self.size)
+        point = self._name(action)
         if self._contents().flat[action] != EMPTY:
             return f"{point} is occupied"
         foul = renju.FOULS[_judge(self._positions, action)]
@@ -59,7 +62,7 @@ class Gomoku(Game):
         row_labels, column_labels = notation.labels(self.size)
         detail = self._options["rule"]
         if last_move:
-            detail += f", last move {notation.write_point(last_move[0], self.size)}"
+            detail += f", last move {self._name(last_move[0])}"
         return Scene(
             rows=self.diagram().split(),
             row_labels=row_labels,

@@ -273,8 +273,8 @@ class Jiu(Game):
     def _centre(self) -> tuple[int, ...]:
         return tuple(Jiu(self.size).legal_actions())
 
-    def _name(self, action: int) -> str:
-        return notation.write_point(action, self.size)
+    def _name(self, point: int) -> str:
+        return notation.write_point(point, self.size)
 
     def _point_of(self, cell: int) -> int:
         return (cell >> ROW_SHIFT) * self.size[1] + (cell & COLUMN_MASK)

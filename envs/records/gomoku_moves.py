@@ -1,7 +1,6 @@
 """What the Gomoku formats share: playing a recorded move, and the names of the rules."""
 
 from jiumoku.envs.game import IllegalActionError
-from jiumoku.envs.gomoku import notation
 from jiumoku.envs.gomoku.game import Gomoku
 
 # Words in the names that tournaments and programs give to each rule. The first found decides.
@@ -32,4 +31,4 @@ def play(game: Gomoku, action: int) -> None:
         game.push(action)
     except IllegalActionError:
         # Slower, but its error is in players' notation.
-        game.push_turn(notation.write_point(action, game.size))
+        game.push_turn(game._name(action))

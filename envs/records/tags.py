@@ -11,17 +11,14 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from jiumoku.envs.game import Game
-from jiumoku.envs.gomoku.game import Gomoku
-from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.jiu.options import without_unused
+from jiumoku.envs.kinds import KINDS, name_of, spelt
 from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players, Start
 from jiumoku.envs.records.text import plain, shown
 
 MARK = "jiumoku-record"
 VERSION = 1
 MAX_NAME_LENGTH = 10_000
-
-_KINDS: dict[str, type[Game]] = {"gomoku": Gomoku, "jiu": Jiu}
 
 
 @dataclass(frozen=True)
@@ -42,8 +39,7 @@ def write_tag(record: GameRecord) -> str:
     fields |= {c: escape(n) for c, n in zip(record.kind.colours, record.players, strict=True) if n}
     if record.start:
         fields |= {"start": record.start[0].replace("\n", "/"), "to_play": str(record.start[1])}
-    kind = next(name for name, kind in _KINDS.items() if issubclass(record.kind, kind))
-    return " ".join([MARK, str(VERSION), kind, *map("=".join, fields.items())])
+    return " ".join([MARK, str(VERSION), name_of(record.kind), *map("=".join, fields.items())])
 
 
 def read_tag(text: str, kind: type[Game]) -> Facts | None:
@@ -54,7 +50,7 @@ def read_tag(text: str, kind: type[Game]) -> Facts | None:
         return None
     if words[1] != str(VERSION):
         raise ValueError(f"{MARK} version {shown(words[1])} needs a newer version of jiumoku")
-    if _KINDS.get(words[2].lower()) is not kind:
+    if KINDS.get(words[2].lower()) is not kind:
         raise ValueError(f"the record is of {shown(words[2])}, not {kind.__name__}")
     fields = {}
     for word in words[3:]:
@@ -90,9 +86,7 @@ def escape(name: str) -> str:
 
 
 def _write_value(value: Any) -> str:
-    if isinstance(value, tuple):
-        return "+".join(value) + "+" * (len(value) < 2)
-    return str(value).lower()
+    return spelt(value) + "+" * (isinstance(value, tuple) and len(value) < 2)
 
 
 def _read_value(text: str) -> Any:

@@ -158,7 +158,7 @@ def test_the_picture_marks_the_right_points(findings):
         ("two.txt", "has 2 games: choose one with --number"),
         ("two.txt --number 3", "--number must be a whole number from 1 to 2"),
         ("won.txt --turns 10", "--turns must be a whole number from 0 to 9"),
-        ("won.txt --game jiu", "is not a record of Jiu"),
+        ("won.txt --game jiu", "holds Gomoku, not Jiu"),
         ("won.txt --to-play white", "--to-play does not apply"),
         ("won.txt --agent greedy", "only alphabeta can analyse"),
         ("won.txt --agent alphabeta:depth=2 --nodes 5", "leave out --nodes"),

@@ -135,7 +135,7 @@ def test_replaying_real_games(command, capsys):
         ("play jiu --terminal --opponent pbrain:path=games.txt", "cannot start"),
         ("report .", "holds no run"),
         ("replay .", "Is a directory"),
-        ("replay games.txt --game jiu", "not a record of Jiu"),
+        ("replay games.txt --game jiu", "holds Gomoku, not Jiu"),
         ("replay games.txt --image a.png", "choose one with --number"),
         ("replay games.txt --image a.jpg", ".png or .gif"),
         ("replay games.txt --number 3", "--number must be a whole number from 1 to 2"),
