@@ -255,7 +255,7 @@ class Jiu(Game):
 
     def _status(self, forfeit: Outcome | None = None) -> str:
         status = super()._status(forfeit)
-        if forfeit is None and self._field("reason") == FORMATION:
+        if self._field("reason") == FORMATION:
             return f"{status}, the {self._winning_shapes()[0].name}"
         return status
 

@@ -75,6 +75,16 @@ def test_a_forfeit_is_shown():
     assert "Black wins: illegal action" in env.render()
 
 
+def test_an_environment_names_the_formation_that_won():
+    rules = {"victory": "formation", "formations": "banner"}
+    start = Jiu.from_diagram("XX.X../XXXX../.XX.../XX.XX./....X./OO.XOO", to_play=1, **rules)
+    env = gymnasium.make(env_id(Jiu), size=6, opponent=None, render_mode="ansi", **rules)
+    env.reset(options={"game": start})
+    for action in (33, 27):
+        env.step(action)
+    assert "Black wins: formation, the banner" in env.render()
+
+
 def test_the_window_follows_the_game_until_it_is_closed():
     env = gymnasium.make(env_id(Gomoku), size=5, seat=0, opponent="random", render_mode="human")
     env.reset(seed=0)
