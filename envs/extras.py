@@ -10,6 +10,7 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
+        # By name, which adds to the installed package from any folder, however it was installed.
         raise ImportError(
-            f'{error}. This needs jiumoku\'s "{extra}" extra: pip install ".[{extra}]"'
+            f'{error}. This needs jiumoku\'s "{extra}" extra: pip install "jiumoku[{extra}]"'
         ) from error

@@ -102,5 +102,5 @@ def test_the_window_follows_the_game_until_it_is_closed():
 def test_a_window_without_its_extra_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", None)
     monkeypatch.delitem(sys.modules, "jiumoku.envs.drawing.window", raising=False)
-    with pytest.raises(ImportError, match='"window" extra'):
+    with pytest.raises(ImportError, match=r'"window" extra: pip install "jiumoku\[window\]"'):
         gymnasium.make(env_id(Gomoku), render_mode="human").reset()
