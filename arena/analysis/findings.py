@@ -88,7 +88,7 @@ class Findings:
         hottest_first = sorted(analysis.heat.items(), key=lambda item: -item[1])
         return {
             "game": game_spec(game),
-            "turns": len(game.turns()),
+            "turns": game.turns(),
             "diagram": game.diagram(),
             "to_play": game.colours[game.to_play],
             "ending": self.source.ending,

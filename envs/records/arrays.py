@@ -25,23 +25,23 @@ class Examples(NamedTuple):
     """int8: +1 if the seat that acted went on to win by the rules, -1 if it lost, else 0."""
 
 
-def to_arrays(records: Games, *, unfinished: str = "draw", max_bytes: int = 8 * 2**30) -> Examples:
+def to_arrays(games: Games, *, unfinished: str = "draw", max_bytes: int = 8 * 2**30) -> Examples:
     """The observation, mask, action and result of every action in games of one kind and size.
 
     Args:
-        records: records or games.
+        games: a game, a record, or several.
         unfinished: a game with no ending by the rules, such as a resignation or a loss on time,
             counts as a "draw", is left out ("skip"), or is an "error".
         max_bytes: larger arrays are refused before any memory is taken.
     """
     one_of("unfinished", unfinished, ("draw", "skip", "error"))
     max_bytes = whole_number("max_bytes", max_bytes, 0)
-    games = as_records(records)
-    _check(games, unfinished)
-    first = games[0].first_position()
+    records = as_records(games)
+    _check(records, unfinished)
+    first = records[0].first_position()
     shape, action_count = first.observation().shape, len(first.action_mask())
-    games = [game for game in games if game.outcome or unfinished != "skip"]
-    count = sum(len(game.actions) for game in games)
+    records = [record for record in records if record.outcome or unfinished != "skip"]
+    count = sum(len(record.actions) for record in records)
     total = count * (math.prod(shape) + action_count + _ACTION_AND_RESULT_BYTES)
     if total > max_bytes:
         raise ValueError(
@@ -55,7 +55,7 @@ def to_arrays(records: Games, *, unfinished: str = "draw", max_bytes: int = 8 * 
         np.empty(count, np.int8),
     )
     row = 0
-    for record in games:
+    for record in records:
         game, winner = record.first_position(), record.outcome.winner if record.outcome else None
         for action in record.actions:
             seat = game.to_play

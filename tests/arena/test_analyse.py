@@ -52,7 +52,7 @@ def test_a_finished_game_is_shown_before_its_last_turn(analyse):
 def test_a_forced_end_and_its_length(analyse, turns, to_play, ends_in):
     found = analyse(f"won.txt --turns {turns} --nodes 2000 --json")
     assert (found["to_play"], found["ends_in"], found["ending"]) == (to_play, ends_in, None)
-    assert found["played"] == FILES["won.txt"].split()[turns]
+    assert [*found["turns"], found["played"]] == FILES["won.txt"].split()[: turns + 1]
     game = Gomoku.from_diagram(found["diagram"], turns % 2)
     for turn in found["line"]:
         game.push_turn(turn)
