@@ -109,7 +109,8 @@ def _prompt(session: Session) -> tuple[str, str, str]:
             return "turn", "Jump again", "A single jump is banned here. Click a blue dot."
     owed = game._field("owed")
     heading = f"Remove {owed} stone{'s' * (owed != 1)}"
-    return "urgent", heading, "You closed a square. Click an enemy stone to take it."
+    deed = "closed a square" + " or filled a line" * game.options["line_captures"]
+    return "urgent", heading, f"You {deed}. Click an enemy stone to take it."
 
 
 def _latest_turns(game: Game, count: int = 40) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ import pytest
 
 from jiumoku.arena.play.frame import Frame, opening_size
 from jiumoku.arena.play.window import PlayWindow
-from jiumoku.envs import Gomoku
+from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.records import read_records
 from tests.arena.play.helpers import Scripted, battle, point, session_of, wait_until
 
@@ -77,6 +77,14 @@ def test_a_jiu_turn_shows_its_choices_and_keeps_the_reply_in_sight(sit_down):
     person.click("Save", "Undo")
     assert person.session.game.phase == "move"
     assert read_records("jiu-1.txt")[0].game().turns() == ["A1,A3 TC-A2", "C6,C5"]
+
+
+def test_a_removal_for_a_full_line_is_not_put_down_to_a_square(sit_down):
+    diagram = "XXXXX./.....X/....../OOO.../OOOO../X....X"
+    person = sit_down(Jiu.from_diagram(diagram, to_play=1, line_captures=True))
+    person.click(point("B6"), point("A6"))
+    assert person.view.heading == "Remove 2 stones"
+    assert "filled a line" in person.view.advice
 
 
 def test_a_hint_is_drawn_and_goes_with_the_move(sit_down):
