@@ -28,8 +28,8 @@ def random_record(board: Game, turns: int, rng: random.Random) -> GameRecord:
     return GameRecord.from_game(game)
 
 
-def seconds_to_read(path: Path, text: bytes, games: int) -> float:
-    path.write_bytes(text * (games // DISTINCT_GAMES))
+def seconds_to_read(path: Path, text: bytes) -> float:
+    path.write_bytes(text)
     start = time.process_time()
     read_records(path)
     return time.process_time() - start
@@ -38,17 +38,19 @@ def seconds_to_read(path: Path, text: bytes, games: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000, help="in the smaller file")
-    few = max(1, parser.parse_args().games // DISTINCT_GAMES) * DISTINCT_GAMES
+    wanted = max(1, parser.parse_args().games)
+    distinct = min(wanted, DISTINCT_GAMES)
+    few = wanted - wanted % distinct
     rng = random.Random(0)
     print(f"| Format | Turns a game | {few:,} games | {10 * few:,} games | Ratio |")
     print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for name, extension, board, turns in FORMATS:
             path = Path(folder, f"games{extension}")
-            write_records(path, [random_record(board, turns, rng) for _ in range(DISTINCT_GAMES)])
-            text = path.read_bytes()
+            write_records(path, [random_record(board, turns, rng) for _ in range(distinct)])
+            text = path.read_bytes() * (few // distinct)
             read_records(path)  # loads the kernels
-            short, long = (seconds_to_read(path, text, games) for games in (few, 10 * few))
+            short, long = (seconds_to_read(path, text * copies) for copies in (1, 10))
             print(f"| {name} | {turns} | {short:.2f} s | {long:.2f} s | {long / short:.1f} |")
 
 

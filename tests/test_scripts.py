@@ -22,6 +22,12 @@ def test_the_aec_benchmark():
     ]
 
 
+def test_the_records_benchmark():
+    output = run_python(ROOT / "benchmarks" / "records.py", "--games", 1).stdout
+    formats = [line.split("|")[1].strip() for line in output.splitlines()[2:]]
+    assert formats == ["SGF", "Move lists", "TC/FC", ".jiu"]
+
+
 def test_the_gomoku_benchmarks():
     budget = ["--positions", 1, "--seconds", 0.01, "--depth", 2]
     output = run_python(ROOT / "benchmarks" / "gomoku_search.py", *budget).stdout
