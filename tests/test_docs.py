@@ -1,29 +1,123 @@
-"""The code in the README and the docs runs, and their links lead somewhere."""
+"""Every code block in the README and the docs is run or checked, and every link leads somewhere."""
 
+import json
 import re
+import textwrap
 
 import pytest
 
+from jiumoku import arena
+from jiumoku.agents import Weights
 from jiumoku.envs import Gomoku, Jiu
-from tests.support import ROOT
+from tests.shell import check_shell
+from tests.support import PAGES, ROOT, SOURCES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(
+    r"^[ \t]*(?P<fence>`{3,}|~{3,})(?P<language>[^\n]*)\n(?P<code>.*?)^[ \t]*(?P=fence)$",
+    re.DOTALL | re.MULTILINE,
+)
+# By a JSON block's "format": what its file is called, and what reads it.
+LOADERS = {
+    "jiumoku-weights": ("weights.json", Weights.load),
+    "jiumoku-run": ("run.json", lambda file: arena.load(file.parent)),
+}
+# A page that imports one of these is skipped on a core install.
+TRAINERS = ("ray", "sb3_contrib", "stable_baselines3", "torch")
+
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def python_blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+def fenced(text):
+    return [(it["language"].strip(), textwrap.dedent(it["code"])) for it in FENCE.finditer(text)]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if python_blocks(p)], ids=lambda page: page.name)
-def test_the_code_runs(page, tmp_path, monkeypatch):
+def blocks(page, language):
+    return [code for found, code in fenced(page.read_text("utf-8")) if found == language]
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def test_every_kind_of_fence_is_found():
+    text = "```sh\na\n```\n- item\n  ```\n  b\n  ```\n~~~ toml\nc\n~~~\n"
+    assert fenced(text) == [("sh", "a\n"), ("", "b\n"), ("toml", "c\n")]
+
+
+@every_page
+def test_a_block_is_in_a_language_that_is_checked_or_is_marked_as_text(page):
+    text = page.read_text("utf-8")
+    assert {language for language, _ in fenced(text)} <= {"python", "sh", "json", "text"}
+    prose = FENCE.sub("fenced", text)
+    assert not re.search(r"```|~~~", prose), "a fence is not closed"
+    assert not re.findall(r"^[^ \n].*\n\n {4,}[^-\s].*", prose, re.MULTILINE), "fence this block"
+
+
+@pages_with("python")
+def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
-    for block in python_blocks(page):
-        if "sb3" in block:
-            pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
-        exec(compile(block, page.name, "exec"), names)
+    try:
+        for block in blocks(page, "python"):
+            exec(compile(block, page.name, "exec"), names)
+    except ImportError as error:
+        lacks_trainer = isinstance(error, ModuleNotFoundError) and error.name in TRAINERS
+        if lacks_trainer or "This needs jiumoku's" in str(error):
+            pytest.skip(f"needs an extra: {error}")
+        raise
     assert len(names) > 2
+
+
+@pages_with("sh")
+def test_the_commands_are_valid(page):
+    for block in blocks(page, "sh"):
+        assert check_shell(block)
+
+
+def test_the_scripts_and_extras_named_in_prose_exist():
+    prose = "\n".join(FENCE.sub("", page.read_text("utf-8")) for page in PAGES)
+    assert check_shell("\n".join(re.findall(r"`((?:python|pip install) [^`]*)`", prose)))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("jiumoku mach gomoku random random", "invalid choice"),
+        ("echo h8 | jiumoku play gomoku --sede 0 > log", "unrecognized arguments: --sede"),
+        ("jiumoku match gomoku \\\n random", "are required: B"),
+        ("jiumoku replay a.psq --game gomoku:rule=caro", "rule must be one of"),
+        ("jiumoku tournament jiu random alphabeta:node=5", "no option 'node'"),
+        ("jiumoku match jiu random sb3:file=model.zip", "no option 'file'"),
+        ("jiumoku analyse a.psq --agent alphabeta:weights=tidy,depht=2", "no option 'depht'"),
+        ("pbrain-jiumoku --compiled", "unrecognized arguments"),
+        ("cd . && python examples/quick.py", "no script examples/quick.py"),
+        ("A=1 python examples/train_sb3.py --second=5", "has no flag --second"),
+        ('pip install -e ".[dev,windows]"', "no extra windows"),
+        ('pip install "jiumoku[sb] @ git+https://example.invalid/jiumoku"', "no extra sb"),
+        ("jiumoko play gomoku", "unknown program jiumoko"),
+    ],
+)
+def test_a_faulty_command_is_noticed(line, cause):
+    with pytest.raises((AssertionError, ValueError), match=cause):
+        check_shell(line)
+
+
+@pages_with("json")
+def test_the_json_parses_and_our_formats_load(page, tmp_path):
+    for block in blocks(page, "json"):
+        value = json.loads(block)
+        if isinstance(value, dict) and "format" in value:
+            name, load = LOADERS[value["format"]]
+            (tmp_path / name).write_text(block, "utf-8")
+            assert load(tmp_path / name)
+
+
+def test_every_format_of_ours_is_listed():
+    code = "\n".join(file.read_text("utf-8") for file in SOURCES)
+    ours = set(re.findall(r'^[A-Z_, ]+ = "(jiumoku-[a-z-]+)"', code, re.MULTILINE))
+    listed = re.findall(r"`(jiumoku-[a-z-]+)`", (ROOT / "docs" / "formats.md").read_text("utf-8"))
+    assert ours == set(listed)
 
 
 @every_page
