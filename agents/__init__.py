@@ -1,8 +1,10 @@
 """Players for both games: `make` builds one from a spec, `from_policy` from your own function."""
 
+from jiumoku.agents.levels.curriculum import Curriculum
+from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
 from jiumoku.agents.specs import make
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.players import Agent
 
-__all__ = ["Agent", "Weights", "from_policy", "make"]
+__all__ = ["Agent", "Curriculum", "Level", "Weights", "from_policy", "ladder", "make"]

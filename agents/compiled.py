@@ -73,8 +73,8 @@ class CompiledAgent(CompiledPlayer):
         return plan_turn(self.play_turns, positions, self._stream)
 
 
-def _is_gomoku(positions: Array) -> bool:
-    return bool(positions.dtype == GomokuPosition.dtype)
+def game_of(positions: Array) -> str:
+    return "gomoku" if positions.dtype == GomokuPosition.dtype else "jiu"
 
 
 class RandomAgent(CompiledAgent):
@@ -92,8 +92,8 @@ class TacticalAgent(CompiledAgent):
     games_worth_a_thread = 256
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        play = gomoku_simple.play_tactical if _is_gomoku(positions) else jiu_tactical.play_tactical
-        play(positions, streams, games, logs)
+        module = gomoku_simple if game_of(positions) == "gomoku" else jiu_tactical
+        module.play_tactical(positions, streams, games, logs)
 
 
 class EvaluatingAgent(CompiledAgent):
@@ -125,7 +125,7 @@ class EvaluatingAgent(CompiledAgent):
         self._engine_for(game._positions)
 
     def _engine_for(self, positions: Array) -> Engine:
-        game = "gomoku" if _is_gomoku(positions) else "jiu"
+        game = game_of(positions)
         if game in self._refusals:
             raise ValueError(self._refusals[game])
         return self._engines[game]

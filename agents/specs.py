@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from jiumoku.agents.compiled import (
     AlphaBetaAgent,
@@ -14,6 +15,7 @@ from jiumoku.agents.compiled import (
     TacticalAgent,
 )
 from jiumoku.agents.gomoku.pbrain import GomocupEngine
+from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
 from jiumoku.agents.loading import SavedModel, load_python
 from jiumoku.agents.policies import as_agent
 from jiumoku.envs.players import Agent
@@ -30,6 +32,7 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
     "sb3": SavedModel,
     "pbrain": GomocupEngine,
 }
+_LEVELS = {f"level-{number}": partial(LevelAgent, number) for number in range(TOP_LEVEL + 1)}
 # These run the user's code in the process that makes them.
 USER_CODE = ("python", "sb3")
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
@@ -38,9 +41,11 @@ _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:
 def make(spec: str, *, seed: int | None = None) -> Agent:
     """Build the agent that a spec names. The built-in ones play either game, under any rules."""
     name, options = parse_spec(spec)
-    if name not in _AGENTS:
-        raise ValueError(f"unknown agent {name!r}: choose from {', '.join(_AGENTS)}")
-    known = inspect.signature(_AGENTS[name]).parameters
+    build = _AGENTS.get(name) or _LEVELS.get(name)
+    if build is None:
+        choices = f"{', '.join(_AGENTS)}, or level-0 to level-{TOP_LEVEL}"
+        raise ValueError(f"unknown agent {name!r}: choose from {choices}")
+    known = inspect.signature(build).parameters
     for option in options:
         if option not in known:
             choices = f"its options are {', '.join(known)}" if known else "it takes none"
@@ -49,13 +54,24 @@ def make(spec: str, *, seed: int | None = None) -> Agent:
         if parameter.default is parameter.empty and option not in options:
             raise ValueError(f"{name} needs an option, as in {name}:{option}=...")
     try:
-        agent = _AGENTS[name](**options)
+        agent = build(**options)
     except (TypeError, ValueError) as error:
         raise ValueError(f"bad spec {spec!r}: {error}") from error.__cause__
     if isinstance(agent, CompiledAgent) and name not in USER_CODE:
         agent.spec = spec
     agent.reset(seed=seed)
     return agent
+
+
+def usages() -> list[str]:
+    """Each spec but the levels, with the options that it needs and, in brackets, may take."""
+    listed = []
+    for name, build in _AGENTS.items():
+        options = inspect.signature(build).parameters.values()
+        needed = [f"{it.name}=" for it in options if it.default is it.empty]
+        optional = [f"[{it.name}=]" for it in options if it.default is not it.empty]
+        listed.append(f"{name}:{','.join(needed + optional)}".removesuffix(":"))
+    return listed
 
 
 def resolve(player: object) -> Agent:

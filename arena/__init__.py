@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "report": ("write_csv", "write_report"),
-    "results": ("PlayedGame", "Rating", "Results", "Score"),
-    "runs": ("load", "match", "tournament"),
+    "results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
+    "runs": ("load", "match", "rate", "tournament"),
 }
 
 if TYPE_CHECKING:
     from jiumoku.arena.report import write_csv, write_report
-    from jiumoku.arena.results import PlayedGame, Rating, Results, Score
-    from jiumoku.arena.runs import load, match, tournament
+    from jiumoku.arena.results import LadderRating, PlayedGame, Rating, Results, Score
+    from jiumoku.arena.runs import load, match, rate, tournament
 else:
     # Imported at first use: pbrain-jiumoku must answer its manager before Numba could load.
     def __getattr__(name):
@@ -26,12 +26,14 @@ else:
 
 
 __all__ = [
+    "LadderRating",
     "PlayedGame",
     "Rating",
     "Results",
     "Score",
     "load",
     "match",
+    "rate",
     "tournament",
     "write_csv",
     "write_report",

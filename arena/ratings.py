@@ -1,19 +1,16 @@
 """Joint Elo ratings from all the pairings of a tournament (the Bradley-Terry model)."""
 
-import math
-
 import numpy as np
 from scipy import optimize, special
 from scipy.sparse.csgraph import connected_components
 
-from jiumoku.arena.statistics import PAIR_SCORES, RISK
+from jiumoku.arena.statistics import ELO_PER_LOGIT, PAIR_SCORES, RISK
 from jiumoku.envs.compiled.structs import Array
 
 PRIOR = "each player has one extra drawn game, shared among its opponents; the mean rating is 0"
 # Between independent games (1) and pairs whose two games always agree (2). It keeps the interval
 # after a clean sweep at least as wide as the exact bound.
 _CAUTION = 1.5
-_ELO_PER_LOGIT = 400 / math.log(10)
 
 
 def joint_ratings(pairs: Array) -> tuple[Array, Array]:
@@ -55,7 +52,7 @@ def joint_ratings(pairs: Array) -> tuple[Array, Array]:
     margins = special.stdtrit(count.sum(axis=1), 1 - RISK / 2) * np.sqrt(
         np.abs(covariance.diagonal())
     )
-    return _ELO_PER_LOGIT * strengths, _ELO_PER_LOGIT * margins
+    return ELO_PER_LOGIT * strengths, ELO_PER_LOGIT * margins
 
 
 def rests_on_prior(pairs: Array) -> bool:

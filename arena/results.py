@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jiumoku.arena import ratings, statistics
+from jiumoku.agents.levels.ratings import caveat
+from jiumoku.agents.levels.rungs import LADDER_VERSION
+from jiumoku.arena import placing, ratings, statistics
 from jiumoku.arena.games import game_spec
 from jiumoku.arena.statistics import Sprt
 from jiumoku.envs.checks import whole_number
@@ -104,6 +106,24 @@ class Rating:
     seconds_per_turn: float | None
 
 
+@dataclass(frozen=True)
+class LadderRating:
+    """A player on the ladder, where level-0 is 0. A clean sweep leaves one limit open."""
+
+    name: str
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    level: str
+    """The nearest."""
+    games: int
+    forfeits: int
+    seconds_per_turn: float | None
+    ladder_version: int
+    caveat: str | None
+    """Why the figure is only a guide, if the game is not the one that the levels were rated on."""
+
+
 @dataclass(frozen=True, repr=False)
 class Results:
     """A match or tournament. `games` holds whole pairs only, in order."""
@@ -116,6 +136,8 @@ class Results:
     package_version: str
     games: tuple[PlayedGame, ...]
     sprt: Sprt | None = None
+    ladder_version: int = LADDER_VERSION
+    _ladder: list[list[float]] | None = None
 
     def score(self, player: int | str = 0, opponent: int | str = 1) -> Score:
         """One pairing, from the side of `player`. Players are given by name or by place."""
@@ -177,6 +199,28 @@ class Results:
             )
         return sorted(table, key=lambda rating: -rating.elo)
 
+    def ladder_rating(self) -> LadderRating | None:
+        """The figure of a run of `rate`; None for any other, or before the first pair."""
+        if self._ladder is None or not self._samples[0].any():
+            return None
+        elos, margins = np.transpose(self._ladder)
+        pairs = self._samples[0, 1:]
+        points = 2 * pairs @ statistics.PAIR_SCORES
+        elo, low, high, nearest = placing.place(elos, margins, 2 * pairs.sum(axis=1), points)
+        games = [game for game in self.games if 0 in game.players]
+        return LadderRating(
+            self.names[0],
+            elo,
+            low,
+            high,
+            level=self.specs[1 + nearest],
+            games=len(games),
+            forfeits=_forfeits(games, 0),
+            seconds_per_turn=_seconds_per_turn(games, 0),
+            ladder_version=self.ladder_version,
+            caveat=caveat(self.game),
+        )
+
     @property
     def prior(self) -> str:
         """What the ratings assume, in words."""
@@ -197,7 +241,10 @@ class Results:
     def summary(self) -> dict[str, Any]:
         """The figures as plain data, which is what `--json` prints."""
         summary: dict[str, Any] = {"game": game_spec(self.game), "seed": self.seed}
+        summary["ladder_version"] = self.ladder_version
         scores = [_plain(score) for score in self.scores()]
+        if rating := self.ladder_rating():
+            return summary | asdict(rating) | {"pairings": scores}
         if len(self.names) == 2 and scores:
             summary |= scores[0]
         if self.sprt and scores:

@@ -1,24 +1,27 @@
-"""Matches and tournaments, from the players to the results."""
+"""Matches, tournaments and ratings on the ladder, from the players to the results."""
 
 import hashlib
 import itertools
 import warnings
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import TypedDict, Unpack, cast
 
 from tqdm import tqdm
 
+from jiumoku.agents.levels.ratings import ladder
+from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.arena import store
 from jiumoku.arena.games import game_spec, make_game
 from jiumoku.arena.openings import generate_openings
 from jiumoku.arena.players import enter
-from jiumoku.arena.referee import Referee, Task
+from jiumoku.arena.referee import Referee
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
-from jiumoku.arena.results import PairCount, PlayedGame, Results
+from jiumoku.arena.results import LadderRating, PlayedGame, Results
+from jiumoku.arena.schedules import Climb, RoundRobin, Schedule
 from jiumoku.arena.statistics import Sprt
 from jiumoku.arena.workers import Placement, play_all, start_workers
 from jiumoku.envs import Game, Gomoku
@@ -26,19 +29,17 @@ from jiumoku.envs.checks import real_number, whole_number
 from jiumoku.envs.files import FilePath
 from jiumoku.envs.records import GameRecord, read_openings, write_records
 
+DEFAULT_GAMES = 100
 MAX_GAMES = 1_000_000
 REPORT_FILE = "report.html"
 
 
-class RunOptions(TypedDict, total=False):
-    """The keywords of `match` and `tournament`; `_run` has the defaults."""
+class PlayOptions(TypedDict, total=False):
+    """The keywords of every kind of run; `_run` has the defaults."""
 
     games: int
-    """For each pairing. Even, as each opening is played from both sides."""
+    """For each pairing, or in all for `rate`. Even, as each opening is played from both sides."""
     seed: int
-    openings: FilePath | None
-    """A file of them, used in order and again from the top; by default they are generated."""
-    names: Sequence[str] | None
     timeout: float
     """The seconds that a Python player may take over one action."""
     jobs: int | None
@@ -49,6 +50,14 @@ class RunOptions(TypedDict, total=False):
     out: FilePath | None
     """A folder that keeps each game as it ends. The same call resumes from it."""
     progress: bool
+
+
+class RunOptions(PlayOptions, total=False):
+    """Those of `match` and `tournament`."""
+
+    openings: FilePath | None
+    """A file of them, used in order and again from the top; by default they are generated."""
+    names: Sequence[str] | None
 
 
 def match(
@@ -65,14 +74,34 @@ def match(
     """
     if sprt is not None and (not isinstance(sprt, tuple | list) or len(sprt) != 2):
         raise ValueError(f"sprt must be two Elo differences, such as (0, 10), not {sprt!r}")
-    return _run(game, [player, opponent], Sprt(*sprt) if sprt else None, **options)
+    return _run(game, [player, opponent], Sprt(*sprt) if sprt else None, None, **options)
 
 
 def tournament(
     game: str | Game, players: Sequence[object], **options: Unpack[RunOptions]
 ) -> Results:
     """A round robin, in which every pairing plays the same openings."""
-    return _run(game, players, None, **options)
+    return _run(game, players, None, None, **options)
+
+
+def rate(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> LadderRating:
+    """Place a player on the ladder, by games against the levels nearest to it."""
+    return cast(LadderRating, climb(game, player, **options).ladder_rating())
+
+
+def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> Results:
+    """The games behind `rate`. They start from generated openings, as the levels' own did."""
+    if foreign := sorted(options.keys() - PlayOptions.__optional_keys__):
+        raise TypeError(f"rate() got an unexpected keyword argument {foreign[0]!r}")
+    levels = ladder(make_game(game))
+    ratings = [[level.elo, level.elo_high - level.elo] for level in levels]
+    return _run(game, [player, *(level.name for level in levels)], None, ratings, **options)
+
+
+def check_games(games: int, pairings: int = 1) -> int:
+    if whole_number("games", games, 2, MAX_GAMES // pairings) % 2:
+        raise ValueError(f"games must be even, as they are played in pairs, not {games}")
+    return int(games)
 
 
 def load(folder: FilePath) -> Results:
@@ -85,8 +114,9 @@ def _run(
     game: str | Game,
     players: Sequence[object],
     sprt: Sprt | None,
+    level_ratings: list[list[float]] | None,
     *,
-    games: int = 100,
+    games: int = DEFAULT_GAMES,
     seed: int = 0,
     openings: FilePath | None = None,
     names: Sequence[str] | None = None,
@@ -98,10 +128,13 @@ def _run(
     progress: bool = False,
 ) -> Results:
     empty, entrants = make_game(game), enter(players, names)
-    pairings = list(itertools.combinations(range(len(entrants)), 2))
-    if whole_number("games", games, 2, MAX_GAMES // len(pairings)) % 2:
-        raise ValueError(f"games must be even, as they are played in pairs, not {games}")
-    total, seed = int(games) * len(pairings), whole_number("seed", seed, 0, 2**64 - 1)
+    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    schedule: Schedule = (
+        Climb([elo for elo, _ in level_ratings], seed)
+        if level_ratings
+        else RoundRobin(len(entrants), sprt)
+    )
+    total = check_games(games, schedule.pairings) * schedule.pairings
     timeout = real_number("timeout", timeout, 0.001, 86_400)
     placement = Placement(jobs, backend, address)
     given = None if openings is None else read_openings(openings, empty)
@@ -121,26 +154,27 @@ def _run(
         timeout=timeout,
         openings=_checksum(given) if given else None,
         sprt=[sprt.elo0, sprt.elo1] if sprt else None,
+        ladder_version=LADDER_VERSION,
+        ladder=level_ratings,
     )
 
     def play(played: dict[int, PlayedGame]) -> Generator[PlayedGame, None, None]:
         """Add the missing games to `played`, and yield each as it ends."""
-        stop, done = _SequentialStop(sprt, played), sum(number < total for number in played)
-        if done == total or stop.reached():
+        done = sum(number < total for number in played)
+        if done == total or schedule.is_decided(played):
             return
         series = itertools.cycle(given) if given else generate_openings(empty, seed)
-        tasks = itertools.takewhile(lambda _: not stop.reached(), _tasks(series, pairings, games))
-        missing = (task for task in tasks if task.number not in played)
         with (
             start_workers(
                 placement, total, partial(Referee, empty, entrants, seed, timeout)
             ) as workers,
             tqdm(total=total, initial=done, unit="game", disable=not progress) as bar,
         ):
-            for game in play_all(workers, missing):
-                played[game.number] = game
-                yield game
-                bar.update()
+            for tasks in schedule.rounds(itertools.islice(series, games // 2), played):
+                for game in play_all(workers, (it for it in tasks if it.number not in played)):
+                    played[game.number] = game
+                    yield game
+                    bar.update()
 
     if out is None:
         return _results(run, {game.number: game for game in play({})})
@@ -160,42 +194,11 @@ def _run(
     return _results(run, {number: game for number, game in played.items() if number < total})
 
 
-def _tasks(
-    openings: Iterable[GameRecord], pairings: list[tuple[int, int]], games: int
-) -> Iterator[Task]:
-    """Round by round, so that a longer run starts with the games of a shorter one."""
-    numbers = itertools.count()
-    for opening in itertools.islice(openings, games // 2):
-        for first, second in pairings:
-            yield Task(next(numbers), (first, second), opening)
-            yield Task(next(numbers), (second, first), opening)
-
-
-class _SequentialStop:
-    """Feeds a test the pairs in order, so that where it stops does not depend on the jobs."""
-
-    def __init__(self, sprt: Sprt | None, played: dict[int, PlayedGame]) -> None:
-        self._sprt, self._played = sprt, played
-        self._count = PairCount()
-        self._is_reached = False
-        self.games_used = 0
-
-    def reached(self) -> bool:
-        while self._sprt and not self._is_reached:
-            first, second = (self._played.get(self.games_used + n) for n in (0, 1))
-            if not (first and second):
-                break
-            self._count.add(first, second, 0)
-            self.games_used += 2
-            self._is_reached = self._sprt.verdict(self._count.sample) is not None
-        return self._is_reached
-
-
 def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:
     sprt = Sprt(*run.sprt) if run.sprt else None
-    stop = _SequentialStop(sprt, played)
-    stop.reached()
-    numbers = range(stop.games_used) if sprt else sorted(n for n in played if n ^ 1 in played)
+    test = RoundRobin(2, sprt)
+    test.is_decided(played)
+    numbers = range(test.games_tested) if sprt else sorted(n for n in played if n ^ 1 in played)
     return Results(
         game=make_game(run.game),
         names=tuple(run.names),
@@ -204,6 +207,8 @@ def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:
         package_version=run.package_version,
         games=tuple(played[number] for number in numbers),
         sprt=sprt,
+        ladder_version=run.ladder_version,
+        _ladder=run.ladder,
     )
 
 

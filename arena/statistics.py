@@ -14,6 +14,7 @@ from jiumoku.envs.checks import real_number
 
 PAIR_SCORES = np.linspace(0, 1, 5)
 RISK = 0.05  # of every interval and bound, and of each error of the sequential test
+ELO_PER_LOGIT = 400 / math.log(10)
 _EDGE = 1e-12
 
 

@@ -21,6 +21,7 @@ FORMAT, VERSION = "jiumoku-run", 1
 RUN_FILE, GAMES_FILE, LOCK_FILE = "run.json", "games.jsonl", ".lock"
 MAX_RUN_BYTES = 4 << 20
 MAX_GAMES_BYTES = 4 << 30
+_MOST_ELO = 50_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,6 +38,9 @@ class Run:
     openings: str | None
     """A checksum of the user's openings."""
     sprt: list[float] | None
+    ladder_version: int = 1
+    ladder: list[list[float]] | None = None
+    """If the run rates its first player: the Elo and 95% margin of each player after it."""
 
 
 def read_run(folder: FilePath) -> Run:
@@ -55,10 +59,22 @@ def read_run(folder: FilePath) -> Run:
         whole_number("seed", run.seed, 0)
         if run.sprt is not None:
             Sprt(*run.sprt)
+        whole_number("ladder_version", run.ladder_version, 1)
+        if run.ladder is not None:
+            _check_ladder(run.ladder, len(run.names) - 1)
         texts = [run.package_version, *run.names, *run.specs]
         if len(run.names) != len(run.specs) or not all(isinstance(text, str) for text in texts):
             raise ValueError("each player needs a name and a spec, as text")
         return run
+
+
+def _check_ladder(ladder: list[list[float]], levels: int) -> None:
+    if len(ladder) != levels or not levels:
+        raise ValueError(f"the ladder must have a rating for each of the {levels} levels")
+    least_margin = 0.0
+    for elo, margin in ladder:
+        real_number("a level's Elo", elo, -_MOST_ELO, _MOST_ELO)
+        least_margin = real_number("a level's margin", margin, least_margin, _MOST_ELO)
 
 
 def read_games(folder: FilePath, run: Run) -> dict[int, PlayedGame]:

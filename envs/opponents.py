@@ -8,9 +8,10 @@ from jiumoku.envs.checks import as_integer
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.players import Agent
+from jiumoku.envs.game import Game
+from jiumoku.envs.players import Agent, ArrayPlayer, Coach, CompiledPlayer
 
-DEFAULT_OPPONENT = "tactical"
+DEFAULT_OPPONENT = "level-2"
 RANDOM_SEAT = -1
 
 
@@ -27,19 +28,33 @@ def seat_code(seat: object) -> int:
 class Pool(list[Agent]):
     """The agents that an environment's `opponent` names; none for self-play."""
 
-    def __init__(self, opponent: Any) -> None:
+    def __init__(self, opponent: Any, game: Game) -> None:
+        self._game = game
+        self.coach = opponent if isinstance(opponent, Coach) else None
+        if self.coach:
+            opponent = self.coach.opponent(game)
         members = opponent if isinstance(opponent, list | tuple) else [opponent]
         if not members:
             raise ValueError("the list of opponents is empty; for self-play pass opponent=None")
+        if any(isinstance(member, Coach) for member in members):
+            raise ValueError("a curriculum must be the only opponent, not one of a list")
         super().__init__(() if opponent is None else map(_make_agent, members))
         self._is_ours = [isinstance(member, str) for member in members]
+        for agent in self:  # so that one that cannot play this game says so now
+            if isinstance(agent, CompiledPlayer | ArrayPlayer) and hasattr(agent, "prepare"):
+                agent.prepare(game)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its coach has chosen another opponent since."""
+        return self.coach is not None and self.coach.opponent(self._game) is not self[0]
 
     def replaced(self, opponent: Any) -> "Pool":
         if (opponent is None) != (not self):
             raise ValueError(
                 "set_opponent cannot switch self-play on or off: make a new environment"
             )
-        return Pool(opponent)
+        return Pool(opponent, self._game)
 
     def close(self) -> None:
         """End any engine that was started from a spec. Users close their own objects."""

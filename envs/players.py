@@ -1,6 +1,7 @@
 """What an environment asks of a player. The players themselves are in `jiumoku.agents`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Protocol, runtime_checkable
 
 from jiumoku.envs.compiled.structs import Array
@@ -40,3 +41,15 @@ class ArrayPlayer(ABC):
     @abstractmethod
     def act_on_arrays(self, observations: Array, masks: Array) -> Array:
         """One integer for each row. Whether it is legal is the caller's concern."""
+
+
+class Coach(ABC):
+    """Chooses an environment's opponent by the learner's results."""
+
+    @abstractmethod
+    def opponent(self, game: Game) -> Agent:
+        """For new episodes: the same object, until it chooses another."""
+
+    @abstractmethod
+    def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:
+        """The learner's points (1, ½ or 0) in games that have just ended."""

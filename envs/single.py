@@ -43,7 +43,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
     ) -> None:
         self._rules = EpisodeRules(self._kind, **options)
         self._seat_choice = seat_code(seat)
-        self._pool = Pool(opponent)
+        self._pool = Pool(opponent, self._rules.new_game)
         self._mask_in_observation = flag("mask_in_observation", mask_in_observation)
         self._renderer = Renderer(render_mode)
         self.render_mode = render_mode
@@ -85,6 +85,9 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         except BaseException:  # an illegal action, an opponent's error or Ctrl-C
             self._streams, self._outcome = streams, None
             raise
+        if self._outcome and self._pool.coach and self._opponent:
+            points = 0.5 if self._outcome.winner is None else self._outcome.winner == self._seat
+            self._pool.coach.record(self._opponent, [points], 1)
         observation, info = self._observe()
         gain = reward(self.game, self._outcome, seat, self._rules.shaping, before)
         return observation, gain, bool(self._outcome), False, info
@@ -107,6 +110,8 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         self._pool.close()
 
     def _begin(self, start: Game, random_turns: int) -> None:
+        if self._pool.is_outdated:
+            self.set_opponent(self._pool.coach)
         sides = draw_sides(self._streams, 0, self._seat_choice, len(self._pool))
         self._seat, self._opponent_index, opponent_seed = sides
         self._opponent = self._pool[self._opponent_index] if self._pool else None

@@ -29,12 +29,18 @@ class GomokuEngine:
     search_struct: ClassVar[type[Search]] = GomokuSearch
 
     def __init__(
-        self, weights: Weights | None, *, method: str = "full", candidates: str = "lines"
+        self,
+        weights: Weights | None,
+        *,
+        method: str = "full",
+        candidates: str = "lines",
+        noise: int = 0,
     ) -> None:
         self._greedy_weights = weights or Weights.shipped("gomoku", "designed")
         self._weights = weights or Weights.shipped("gomoku", "fitted")
         self._method = METHODS.index(one_of("method", method, METHODS))
         self._candidates = CANDIDATES.index(one_of("candidates", candidates, CANDIDATES))
+        self._noise = noise
         self.settings = Settings().as_struct()
 
     def play_greedy(
@@ -57,6 +63,7 @@ class GomokuEngine:
         knowledge = knowledge_for(self._weights, int(positions["rule"][0]))
         searches["settings"], searches["scores_forced_moves"] = self.settings, scores_forced_moves
         searches["method"], searches["candidates"] = self._method, self._candidates
+        searches["noise"] = self._noise
         if self._method == FULL:
             play_full(positions, streams, games, logs, limits, knowledge, searches, keep_table)
         else:

@@ -32,6 +32,7 @@ from jiumoku.agents.searching import (
 from jiumoku.envs.board import EMPTY, STONE_KEYS, count_empty, holds
 from jiumoku.envs.compiled.intrinsics import prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.streams import hash_below
 
 _SEAT_KEY = 0x1F83_D9AB_FB41_BD6B
 _ENTRY_BYTES = Entry.dtype.itemsize
@@ -94,6 +95,8 @@ def negamax(
         return score
 
     standing = evaluate(frame, knowledge, seat)
+    if search.noise:
+        standing += hash_below(evaluator.position.key ^ search.seed, search.noise)
     is_threatened, is_principal = (frame.present[other] & UNSTOPPABLE) != 0, beta - alpha > 1
     if depth <= 0:
         return _leaf_score(search, knowledge, ply, seat, standing, beta)

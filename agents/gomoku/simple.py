@@ -86,20 +86,27 @@ def central_point(position: Position, points: Array, stream: Stream) -> int:
     return int(points[draw_below(stream, count)])
 
 
-@kernel
-def _best_point(position: Position, knowledge: Knowledge, found: Scan, stream: Stream) -> int:
-    """Any legal point that makes and denies the most, or a central one if none makes a two."""
+@inline_kernel
+def _list_gains(position: Position, knowledge: Knowledge, found: Scan) -> int:
+    """List and count the points where either side makes a two, with what each makes and denies."""
     points, gains, patterns = found.points, found.gains, found.patterns
     seat, count = position.to_play & 1, scan(position, knowledge.strong_shapes, patterns, points)
     attack = knowledge.attack[knowledge.row[seat]]
     defence = knowledge.defence[knowledge.row[seat ^ 1]]
-    best, ties = _NO_GAIN, 0
     for index in range(count):
         cell = points[index]
         gains[index] = attack[patterns[seat, cell]] + defence[patterns[seat ^ 1, cell]]
     if has_fouls(position.rule, seat):
         for index in range(count):
             gains[index] = gains[index] if has_cell(position.legal, points[index]) else _NO_GAIN
+    return count
+
+
+@kernel
+def _best_point(position: Position, knowledge: Knowledge, found: Scan, stream: Stream) -> int:
+    """Any legal point that gains the most, or a central one if none makes a two."""
+    points, gains, count = found.points, found.gains, _list_gains(position, knowledge, found)
+    best, ties = _NO_GAIN, 0
     for index in range(count):
         best = max(best, gains[index])
     if best == _NO_GAIN:
@@ -126,5 +133,37 @@ def play_greedy(
             cell = random_legal_cell(position, stream)
         else:
             cell = _best_point(position, knowledge[0], scans[0], stream)
+        logs[0].length = 0
+        play_logged(position, cell, logs[0])
+
+
+@kernel
+def _glimpsed_point(
+    position: Position, knowledge: Knowledge, found: Scan, stream: Stream, sight: float
+) -> int:
+    """The best of the points that it notices, by gains misjudged by up to a third; else any."""
+    chosen, best = NO_CELL, _NO_GAIN
+    for index in range(_list_gains(position, knowledge, found)):
+        if found.gains[index] != _NO_GAIN and draw_chance(stream, sight):
+            seeming = found.gains[index] * (256 + draw_below(stream, 256))
+            if seeming > best:
+                chosen, best = found.points[index], seeming
+    return random_legal_cell(position, stream) if chosen == NO_CELL else chosen
+
+
+@kernel
+def play_glimpse(
+    positions: Array,
+    streams: Array,
+    games: Array,
+    logs: Array,
+    sight: float,
+    knowledge: Array,
+    scans: Array,
+) -> None:
+    """As greedy, but it notices each point only with the probability `sight`."""
+    for game in games:
+        position = positions[game]
+        cell = _glimpsed_point(position, knowledge[0], scans[0], streams[game], sight)
         logs[0].length = 0
         play_logged(position, cell, logs[0])

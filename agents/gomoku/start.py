@@ -9,11 +9,14 @@ from jiumoku.agents.gomoku.simple import central_point
 from jiumoku.agents.gomoku.state import GomokuSearch
 from jiumoku.agents.gomoku.threats import list_points
 from jiumoku.agents.searching import WIN
-from jiumoku.envs.board import NO_CELL, has_cell
+from jiumoku.envs.board import NO_CELL, cell_at, has_cell
 from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below
 from jiumoku.envs.gomoku.position import Position
+
+# A small search plays by rank, and ranks spread wider than scores.
+_RANK_NOISE = 4
 
 
 @kernel
@@ -36,6 +39,10 @@ def prepare(search: GomokuSearch, knowledge: Knowledge, position: Position, stre
     copy_struct(evaluator.position, position)
     start_evaluation(evaluator, knowledge)
     forget_results(search)
+    if search.noise:
+        search.seed = draw_below(stream, 1 << 30)
+        for cell in range(cell_at(position.rows, 0)):
+            search.history[seat, cell] = draw_below(stream, _RANK_NOISE * search.noise)
     is_forced = bool((frame.present[0] | frame.present[1]) & FIVE)
     if frame.present[seat] & FIVE:
         count, search.score = list_points(evaluator, frame, seat, FIVE, cells), WIN - 1

@@ -22,6 +22,9 @@ class GomokuSearch(Search):
     method: int = field(np.int64)
     candidates: int = field(np.int64)
     scores_forced_moves: bool = field(np.bool_)
+    # Up to this much is added at random to each evaluation, so that games differ.
+    noise: int = field(np.int64)
+    seed: int = field(np.int64)
     best_move: int = field(np.int64)
     four_nodes_end: int = field(np.int64)
     # By ply plus two, the cell played there.

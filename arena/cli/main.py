@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from jiumoku.arena.cli import analyse, play, replay, runs
+from jiumoku.arena.cli import analyse, ladder, play, replay, runs
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 _COMMANDS = {
     "match": ("play two agents in colour-swapped pairs", runs.add_match_arguments, runs.match),
     "tournament": ("rate agents in a round robin", runs.add_tournament_arguments, runs.tournament),
+    "rate": ("place an agent on the ladder", ladder.add_rate_arguments, ladder.rate),
+    "agents": ("list the specs and the ladder", ladder.add_agents_arguments, ladder.agents),
+    "calibrate": ("rate the ladder anew", ladder.add_calibrate_arguments, ladder.calibrate),
     "report": ("show the results in a run's folder", runs.add_report_arguments, runs.report),
     "replay": ("check, show and draw game records", replay.add_arguments, replay.run),
     "analyse": ("show the best turn in a position, and why", analyse.add_arguments, analyse.run),

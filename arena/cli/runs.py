@@ -8,7 +8,7 @@ from pathlib import Path
 from jiumoku import arena
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
 from jiumoku.arena.cli.tables import describe
-from jiumoku.arena.runs import REPORT_FILE, RunOptions
+from jiumoku.arena.runs import DEFAULT_GAMES, REPORT_FILE, PlayOptions, RunOptions
 from jiumoku.envs.checks import writable_file
 
 
@@ -39,10 +39,15 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--games", type=int, metavar="N", help="for each pairing; even (default: 100)")
-    add("--seed", type=int, metavar="S", help="of the openings and the players (default: 0)")
     add("--openings", metavar="FILE", help="one a line (default: generated)")
     add("--names", nargs="+", metavar="NAME", help="for the players, in order")
+    add_play_arguments(parser, "for each pairing")
+
+
+def add_play_arguments(parser: argparse.ArgumentParser, games_are: str) -> None:
+    add = parser.add_argument
+    add("--games", type=int, metavar="N", help=f"{games_are}; even (default: {DEFAULT_GAMES})")
+    add("--seed", type=int, metavar="S", help="of the openings and the players (default: 0)")
     add("--timeout", type=float, metavar="S", help="for a Python player's action (default: 60)")
     add_worker_arguments(parser)
     add("--out", metavar="DIR", help="keep the games, a report and CSV; run again to resume")
@@ -56,27 +61,31 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 def match(arguments: argparse.Namespace) -> None:
     options, players = _options(arguments), (arguments.player, arguments.opponent)
-    _show(arena.match(arguments.game, *players, sprt=arguments.sprt, **options), arguments)
+    show(arena.match(arguments.game, *players, sprt=arguments.sprt, **options), arguments)
 
 
 def tournament(arguments: argparse.Namespace) -> None:
-    _show(arena.tournament(arguments.game, arguments.players, **_options(arguments)), arguments)
+    show(arena.tournament(arguments.game, arguments.players, **_options(arguments)), arguments)
 
 
 def report(arguments: argparse.Namespace) -> None:
-    _show(arena.load(arguments.folder), arguments)
+    show(arena.load(arguments.folder), arguments)
 
 
-def _options(arguments: argparse.Namespace) -> RunOptions:
-    if arguments.report:
+def play_options(arguments: argparse.Namespace) -> PlayOptions:
+    if getattr(arguments, "report", None):
         writable_file(arguments.report)  # now, not after hours of games
-    given = {name: getattr(arguments, name, None) for name in RunOptions.__annotations__}
-    options = RunOptions(progress=sys.stderr.isatty())
+    given = {name: getattr(arguments, name, None) for name in PlayOptions.__annotations__}
+    options = PlayOptions(progress=sys.stderr.isatty())
     options.update({name: value for name, value in given.items() if value is not None})  # type: ignore[typeddict-item]
     return options
 
 
-def _show(results: arena.Results, arguments: argparse.Namespace) -> None:
+def _options(arguments: argparse.Namespace) -> RunOptions:
+    return {**play_options(arguments), "openings": arguments.openings, "names": arguments.names}
+
+
+def show(results: arena.Results, arguments: argparse.Namespace) -> None:
     print(json.dumps(results.summary(), indent=2) if arguments.json else describe(results))
     if arguments.report:
         arena.write_report(arguments.report, results)

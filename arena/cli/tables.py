@@ -5,16 +5,22 @@ from collections import Counter
 from jiumoku.arena.columns import TO_ASCII, lined_up
 from jiumoku.arena.games import game_spec
 from jiumoku.arena.report.figures import duration, interval, percent, signed, tally
-from jiumoku.arena.results import FORFEITS, Results, Score
+from jiumoku.arena.results import FORFEITS, LadderRating, Results, Score
 
 _FORFEITS_SHOWN = 5
 
 
 def describe(results: Results) -> str:
-    lines = [f"{game_spec(results.game)}, seed {results.seed}, {len(results.games):,} games", ""]
+    facts = f"seed {results.seed}, {len(results.games):,} games"
+    lines = [f"{game_spec(results.game)}, {facts}, ladder version {results.ladder_version}", ""]
     if not results.games:
         return lines[0]
-    lines += _match(results, results.score()) if len(results.names) == 2 else _tournament(results)
+    if rating := results.ladder_rating():
+        lines += _climb(results, rating)
+    elif len(results.names) == 2:
+        lines += _match(results, results.score())
+    else:
+        lines += _tournament(results)
     forfeits = Counter(
         f"{results.names[game.players[1 - (game.winner or 0)]]} ({game.reason}): {game.detail}"
         for game in results.games
@@ -54,6 +60,24 @@ def _match(results: Results, score: Score) -> list[str]:
         ratio = sprt.log_likelihood_ratio(score.sample)
         lines.append(f"SPRT            {verdict} (LLR {ratio:.2f}, stops at +/-{sprt.BOUND:.2f})")
     return [*lines, "", "Intervals are 95%, over pairs of games."]
+
+
+def _climb(results: Results, rating: LadderRating) -> list[str]:
+    rows = [[score.opponent, tally(score), percent(score.score)] for score in results.scores()]
+    figures = [
+        f"Elo             {signed(rating.elo)} ({interval(rating)})",
+        f"Nearest level   {rating.level}",
+        f"Time a turn     {duration(rating.seconds_per_turn)}",
+    ]
+    return [
+        f"{rating.name} on the ladder",
+        *lined_up(["against", "W-D-L", "score"], rows),
+        "",
+        *(line.translate(TO_ASCII) for line in figures),
+        "",
+        "The interval is 95%, and level-0 is rated 0.",
+        *([f"{rating.caveat}."] if rating.caveat else []),
+    ]
 
 
 def _tournament(results: Results) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from jiumoku.arena.results import Rating, Score, Tally
+from jiumoku.arena.results import LadderRating, Rating, Score, Tally
 
 _MOST_TICKS = 5
 _NARROWEST_AXIS = 20  # Elo
@@ -17,7 +17,7 @@ def signed(value: float, places: int = 0) -> str:
     return f"{rounded:+.{places}f}".replace("-", "\N{MINUS SIGN}") if rounded else "0"
 
 
-def interval(figure: Score | Rating) -> str:
+def interval(figure: Score | Rating | LadderRating) -> str:
     low, high = figure.elo_low, figure.elo_high
     if low is None:
         return "unbounded" if high is None else f"at most {signed(high)}"

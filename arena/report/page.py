@@ -9,6 +9,7 @@ import jinja2
 
 from jiumoku.arena.games import game_spec
 from jiumoku.arena.report import figures, replays
+from jiumoku.arena.report.plot import Plot
 from jiumoku.arena.results import FORFEITS, Results, Score
 from jiumoku.envs.files import FilePath, write_atomically
 
@@ -26,9 +27,11 @@ def write_report(path: FilePath, results: Results) -> None:
         spec=game_spec(results.game),
         ratings=ratings,
         axis=figures.Axis.around(ratings),
+        plot=Plot.around(ratings),
         scores=scores,
         cross=_cross_table(results, scores),
         match=scores[0] if scores and len(results.names) == 2 else None,
+        placed=results.ladder_rating(),
         data=_viewer_data(results),
         policy=_content_policy(style, script),
         style=style,

@@ -80,18 +80,24 @@ def _pairings(results: Results) -> Rows:
         *plain,
         *(f"{count}_as_{colour}" for colour in _COLOURS for count in Tally._fields),
         *(f"pairs_{points}" for points in _PAIR_POINTS),
+        "ladder_version",
     )
     seats = [results.game.colours.index(colour) for colour in _COLOURS]
     for score in results.scores():
         by_colour = (count for seat in seats for count in score.by_seat[seat])
-        yield (*(getattr(score, name) for name in plain), *by_colour, *score.pairs)
+        figures = (getattr(score, name) for name in plain)
+        yield (*figures, *by_colour, *score.pairs, results.ladder_version)
 
 
 def _ratings(results: Results) -> Rows:
-    yield (*(field.name for field in fields(Rating)), "spec")
+    if placed := results.ladder_rating():
+        yield (*(field.name for field in fields(placed)), "spec")
+        yield (*astuple(placed), results.specs[0])
+        return
+    yield (*(field.name for field in fields(Rating)), "spec", "ladder_version")
     specs = dict(zip(results.names, results.specs, strict=True))
     for rating in results.ratings():
-        yield (*astuple(rating), specs[rating.name])
+        yield (*astuple(rating), specs[rating.name], results.ladder_version)
 
 
 def _encode(rows: Iterable[Sequence[Cell]]) -> bytes:

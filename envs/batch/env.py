@@ -60,7 +60,8 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self._renderer = Renderer(render_mode)
         self._threads = Threads(whole_number("num_threads", num_threads, 1, MAX_THREADS))
         self._rules = rules = EpisodeRules(self._kind, **options)
-        with_mask, pool = flag("mask_in_observation", mask_in_observation), Pool(opponent)
+        with_mask = flag("mask_in_observation", mask_in_observation)
+        pool = Pool(opponent, rules.new_game)
         self._is_self_play = not pool
 
         settings = Settings.zeros()
@@ -166,6 +167,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         if not self._is_self_play:
             self._opposition.answer(everyone)
             all_live = self._run(stepping.show, everyone, state, out)
+            self._opposition.tell_coach(out.endings)
         if not all_live:
             self._restart(self._failed_starts(everyone, out), self._start, out)
         terminated = out.endings.astype(bool)

@@ -7,6 +7,7 @@ import numpy as np
 from jiumoku.envs.batch import stepping
 from jiumoku.envs.batch.stepping import State
 from jiumoku.envs.batch.threads import Threads
+from jiumoku.envs.board import NOBODY
 from jiumoku.envs.checks import as_integer
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.episodes import EpisodeRules
@@ -35,6 +36,19 @@ class Opposition:
         self._pools[latest + 1] = pool
         self._state.settings["pool"], self._state.settings["pool_size"] = latest + 1, len(pool)
         self.runs_user_code |= not all(isinstance(agent, CompiledPlayer) for agent in pool)
+
+    def tell_coach(self, endings: Array) -> None:
+        """Report the games that have just ended, and take up any new opponent that it chooses."""
+        latest = max(self._pools)
+        pool, episodes = self._pools[latest], self._state.episodes
+        if pool.coach is None:
+            return
+        games = np.flatnonzero((endings != 0) & (episodes["pool"] == latest))
+        winners = self._state.positions["winner"][games]
+        points = np.where(winners == NOBODY, 0.5, winners == episodes["seat"][games])
+        pool.coach.record(pool[0], points.tolist(), len(endings))
+        if pool.is_outdated:
+            self.replace(pool.coach)
 
     def seed_policies(self, seed: int) -> None:
         """A policy acts for many games at once, so it cannot follow their own streams."""

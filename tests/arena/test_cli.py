@@ -17,22 +17,6 @@ from tests.arena.report.samples import round_robin, with_winners
 from tests.support import outside_file, random_play
 
 
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("games.txt").write_text("h8 a1 i8 a2 j8 a3 k8 a4 l8\nh8i9\n")
-
-    def run(line, status=0):
-        try:
-            assert main(line.split()) == status
-        except SystemExit as exit:
-            assert exit.code == status  # noqa: PT017
-        captured = capsys.readouterr()
-        return captured.err if status else captured.out
-
-    return run
-
-
 def test_the_installed_command_prints_only_json_whatever_a_player_prints(tmp_path):
     (tmp_path / "mine.py").write_text(
         "print('loading')\ndef policy(o, mask):\n    print('thinking')\n    return mask.argmax()\n"

@@ -1,8 +1,10 @@
+import csv
+
 import gymnasium
 import numpy as np
 import pytest
 
-from jiumoku import arena
+from jiumoku import agents, arena
 from jiumoku.envs import Gomoku, Jiu, Outcome
 from tests.support import ROOT, both_games, env_id, padded, run_python
 
@@ -11,8 +13,10 @@ sb3_contrib = pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
 import torch  # noqa: E402
 from sb3_contrib.common.maskable.evaluation import evaluate_policy  # noqa: E402
 from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
+from stable_baselines3.common.logger import configure  # noqa: E402
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv  # noqa: E402
 
+from jiumoku.arena.sb3 import RatingCallback  # noqa: E402
 from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy  # noqa: E402
 
 # Any action outside the mask fails the test.
@@ -119,6 +123,22 @@ def test_reset_options_and_a_new_opponent():
     assert (rewards.tolist(), infos[1]["outcome"]) == ([0, 1], Outcome(0, "five"))
     assert (infos[1]["episode"]["r"], infos[1]["episode"]["l"]) == (1, 1)
     assert envs.render().ndim == 3
+
+
+def test_the_callback_logs_ratings_while_a_curriculum_climbs(tmp_path):
+    curriculum = agents.Curriculum(window=1, promote_at=0)
+    envs = BatchVecEnv(env_id(Gomoku), 4, opponent=curriculum, **STRICT)
+    model = sb3_contrib.MaskablePPO(ConvPolicy, envs, n_steps=32, n_epochs=1, seed=0)
+    model.set_logger(configure(str(tmp_path), ["csv"]))
+    with pytest.raises(ValueError, match="give RatingCallback the game that it trains on"):
+        model.learn(1, RatingCallback("gomoku"))
+    callback = RatingCallback("gomoku:size=6", every=200, games=4)
+    model.learn(3 * 128, callback)
+    with (tmp_path / "progress.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["ladder/elo"]]
+    logged = {int(row["time/total_timesteps"]): float(row["ladder/elo"]) for row in rows}
+    assert logged == {steps: callback.ratings[steps].elo for steps in (256, 384)}
+    assert (callback.ratings[384].forfeits, curriculum.level > 0) == (0, True)
 
 
 @pytest.mark.parametrize("game", ["gomoku", "jiu"])

@@ -47,6 +47,24 @@ def test_the_policy_stops_a_script_that_got_in(browser, tmp_path):
         assert page.evaluate("window.attacked") is None
 
 
+def test_the_plot_puts_the_strong_high_and_the_slow_right(open_report):
+    results = with_winners(round_robin(Gomoku(7), ("a", "b", "c")), [1, 1, 2, 2, 1, 1])
+    seconds = (0.0, 10.0, 0.1)
+    games = [
+        replace(game, turns=(10, 10), seconds=tuple(seconds[player] for player in game.players))
+        for game in results.games
+    ]
+    page = open_report(replace(results, games=tuple(games)))
+    assert page.locator("#plot li").all_inner_texts() == ["b", "c", "a"]
+    b, c, a = (dot.bounding_box() for dot in page.locator("#plot circle").all())
+    assert b["y"] < c["y"] < a["y"]
+    assert c["x"] - a["x"] == pytest.approx(
+        2 * (b["x"] - c["x"]), abs=1
+    )  # four powers of ten, and two
+    assert page.locator("#plot .open").count() == 2
+    assert open_report(match([0, 1])).locator("#plot").count() == 0
+
+
 def test_a_match_leads_with_its_own_figures(open_report):
     results = match([0, 0, 0, 1, None, 0, 1, 1, 0, 0], Sprt(0, 20))
     page, score = open_report(results), results.score()

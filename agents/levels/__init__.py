@@ -1,0 +1,1 @@
+"""The ladder: its levels, their ratings, and a curriculum that climbs it."""

@@ -1,0 +1,54 @@
+"""An opponent that climbs the ladder as the learner wins."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from jiumoku.agents.compiled import game_of
+from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
+from jiumoku.agents.levels.rungs import RUNGS
+from jiumoku.envs.checks import real_number, whole_number
+from jiumoku.envs.game import Game
+from jiumoku.envs.players import Agent, Coach
+
+MAX_WINDOW = 1_000_000
+
+
+class Curriculum(Coach):
+    """For an environment's `opponent`. It begins at the level `start`, and goes up one when the
+    learner's score over its last `window` games against that level reaches `promote_at`.
+    """
+
+    def __init__(self, start: int = 0, *, promote_at: float = 0.7, window: int = 200) -> None:
+        self._level = whole_number("start", start, 0, TOP_LEVEL)
+        self._promote_at = real_number("promote_at", promote_at, 0, 1)
+        self._window = whole_number("window", window, 1, MAX_WINDOW)
+        self._top = TOP_LEVEL
+        self._agent = LevelAgent(self._level)
+        self._points: deque[float] = deque()
+        self._total = 0.0
+
+    def __repr__(self) -> str:
+        return f"<Curriculum at level-{self._level}>"
+
+    @property
+    def level(self) -> int:
+        """The number of the level that new episodes meet."""
+        return self._level
+
+    def opponent(self, game: Game) -> Agent:
+        self._top = min(self._top, len(RUNGS[game_of(game._positions)]) - 1)
+        return self._agent
+
+    def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:
+        if opponent is not self._agent or self._level >= self._top:
+            return
+        # Short games end first, so a window narrower than the batch would see only those.
+        window = max(self._window, 2 * games_at_once)
+        for result in points:
+            self._points.append(result)
+            self._total += result
+        while len(self._points) > window:
+            self._total -= self._points.popleft()
+        if len(self._points) == window and self._total / window >= self._promote_at:
+            self._level += 1
+            self._agent, self._points, self._total = LevelAgent(self._level), deque(), 0.0

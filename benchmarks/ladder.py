@@ -1,0 +1,83 @@
+"""What each level costs, and how often `rate` finds a level in disguise."""
+
+import argparse
+import time
+
+import numpy as np
+
+from jiumoku import agents, arena
+from jiumoku.arena.games import KINDS
+
+
+class Disguised:
+    """Known to the arena only as some user's agent."""
+
+    def __init__(self, spec: str) -> None:
+        agent = agents.make(spec)
+        self.act, self.reset = agent.act, agent.reset
+
+
+def cost(game: str, spec: str, seconds: float) -> tuple[float, float]:
+    """Seconds for an action and for a turn, through `act`, in whole games against itself."""
+    agent, spent, actions, turns = agents.make(spec), 0.0, 0, 0
+    agent.compile_for(KINDS[game]())
+    while spent < seconds:
+        board = KINDS[game]()
+        agent.reset(seed=actions)
+        while not board.outcome():
+            start = time.perf_counter()
+            action = agent.act(board)
+            spent += time.perf_counter() - start
+            board.push(action)
+        actions, turns = actions + len(board.history), turns + len(board.turns())
+    return spent / actions, spent / turns
+
+
+def table(game: str, seconds: float) -> None:
+    print("| Level | Plays | Elo | 95% interval | Against the last | ms an action | ms a turn |")
+    print("|--:|---|--:|--:|--:|--:|--:|")
+    for number, level in enumerate(agents.ladder(game)):
+        times = " | ".join(f"{1000 * part:.3g}" for part in cost(game, level.name, seconds))
+        interval = f"{level.elo_low} to {level.elo_high}" if number else ""
+        score = f"{level.score:.1%} of {level.games:,}" if number else ""
+        print(
+            f"| {number} | {level.plays} | {level.elo} | {interval} | {score} | {times} |",
+            flush=True,
+        )
+
+
+def coverage(game: str, numbers: list[int], trials: int, games: int) -> None:
+    print("| Level | Covered | Named as the nearest | Mean half-width |\n|--:|--:|--:|--:|")
+    for number in numbers:
+        level, seeds = agents.ladder(game)[number], range(1000 * (number + 1), 1000 * (number + 2))
+        found = [
+            arena.rate(game, Disguised(level.name), games=games, seed=seed)
+            for seed in seeds[:trials]
+        ]
+        limits = np.array([(it.elo_low, it.elo_high) for it in found], float)  # None is NaN
+        covered = np.sum(~(limits[:, 0] > level.elo) & ~(limits[:, 1] < level.elo))
+        named = sum(it.level == level.name for it in found)
+        width = np.mean(np.diff(limits)) / 2
+        print(f"| {number} | {covered} of {trials} | {named} | {width:.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game", choices=KINDS)
+    parser.add_argument(
+        "--seconds", type=float, default=0.5, help="for each level's cost, at least"
+    )
+    parser.add_argument(
+        "--disguise", type=int, nargs="+", metavar="N", help="rate these levels instead"
+    )
+    parser.add_argument("--trials", type=int, default=10, help="for each level in disguise")
+    parser.add_argument("--games", type=int, default=100, help="for each trial")
+    arguments = parser.parse_args()
+    if arguments.disguise:
+        coverage(arguments.game, arguments.disguise, arguments.trials, arguments.games)
+    else:
+        table(arguments.game, arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,180 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.agents.levels import rungs
+from jiumoku.arena import placing
+from jiumoku.arena.statistics import score_of
+from tests.support import untimed
+
+pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")
+
+ELOS = np.arange(20) * 220.0
+EXACT = np.zeros(20)
+
+VERSION_1_RUN = """{"format": "jiumoku-run", "version": 1, "package_version": "0.1.0",
+"game": "gomoku:size=5,rule=freestyle", "names": ["Ada", "level-0", "level-1"],
+"specs": ["greedy", "level-0", "level-1"], "checksums": [null, null, null], "seed": 4,
+"timeout": 60.0, "openings": null, "sprt": null, "ladder_version": 1, "ladder": [[0, 0], [345, 20]]}
+"""
+VERSION_1_GAME = """{"number":%d,"players":%s,"start":null,"opening_length":3,\
+"actions":[0,5,1,6,2,7,3,8,4],"winner":0,"reason":"five","detail":"","turns":[3,3],"seconds":[1,1]}
+"""
+
+
+def against(level, games, points):
+    return games * np.eye(20)[level], points * np.eye(20)[level]
+
+
+def test_a_score_against_one_level_gives_the_textbook_figures():
+    elo, low, high, nearest = placing.place(ELOS, EXACT, *against(5, 100, 75))
+    assert (elo, nearest) == (pytest.approx(1100 + 190.85, abs=0.01), 6)
+    # The likelihood-ratio interval for 75 of 100.
+    assert [score_of(limit - 1100) for limit in (low, high)] == pytest.approx(
+        [0.6597, 0.8277], abs=1e-3
+    )
+
+
+def test_a_clean_sweep_has_one_exact_limit():
+    elo, low, high, nearest = placing.place(ELOS, EXACT, *against(19, 20, 20))
+    assert (score_of(low - ELOS[-1]) ** 20, high, nearest) == (pytest.approx(0.05), None, 19)
+    assert low < elo < np.inf
+    elo, low, high, nearest = placing.place(ELOS, EXACT, *against(0, 20, 0))
+    assert (low, (1 - score_of(high)) ** 20, nearest) == (None, pytest.approx(0.05), 0)
+
+
+def test_the_error_of_a_step_counts_only_when_the_evidence_is_beyond_it():
+    margins = np.where(np.arange(20) > 5, 80.0, 0.0)
+    assert placing.place(ELOS, margins, *against(6, 100, 50)) == placing.place(
+        ELOS, EXACT, *against(6, 100, 50)
+    )
+    elo, low, _, _ = placing.place(ELOS, EXACT, *against(5, 100, 75))
+    _, wider, _, _ = placing.place(ELOS, margins, *against(5, 100, 75))
+    assert elo - wider == pytest.approx(np.hypot(elo - low, 80))
+
+
+def test_simulated_players_are_found_and_covered():
+    rng, covered, widths = np.random.default_rng(0), [], []
+    for truth in rng.uniform(0, ELOS[-1], 200):
+        games, points = np.zeros((2, 20))
+        while games.sum() < 100:
+            shares = placing.informative_shares(ELOS, games, points)
+            for level in rng.choice(20, 1 + int(games.sum()) // 8, p=shares):
+                games[level] += 2
+                points[level] += rng.binomial(2, score_of(truth - ELOS[level]))
+        _, low, high, _ = placing.place(ELOS, EXACT, games, points)
+        covered.append(low <= truth <= high)
+        widths.append(high - low)
+    assert 0.92 <= np.mean(covered) <= 0.99
+    assert np.median(widths) < 160  # 136 if every game were against an equal
+
+
+@pytest.mark.parametrize(("game", "number"), [("gomoku", 4), ("gomoku", 12), ("jiu", 9)])
+def test_a_level_is_placed_at_its_own_rating(game, number):
+    level = agents.ladder(game)[number]
+    rating = arena.rate(game, level.name, games=60, seed=1)
+    assert rating.elo_low < level.elo < rating.elo_high < rating.elo_low + 250
+    assert (rating.level, rating.games, rating.caveat) == (level.name, 60, None)
+    assert rating.ladder_version == rungs.LADDER_VERSION
+
+
+def test_jobs_and_resuming_change_nothing(tmp_path):
+    run = ("gomoku:size=11", "tactical")
+    whole = arena.rate(*run, games=40, out=tmp_path / "whole")
+    arena.rate(*run, games=22, out=tmp_path / "parts")
+    resumed = arena.rate(*run, games=40, jobs=2, out=tmp_path / "parts")
+    assert untimed(arena.load(tmp_path / "whole")) == untimed(arena.load(tmp_path / "parts"))
+    assert (whole.elo, whole.elo_low) == (resumed.elo, resumed.elo_low)
+    assert arena.load(tmp_path / "whole").ladder_rating() == whole
+    names = [level.name for level in agents.ladder("gomoku")]
+    with pytest.raises(ValueError, match="holds a different run, with ladder"):
+        arena.tournament(run[0], [run[1], *names], games=2, out=tmp_path / "whole")
+
+
+def test_a_policy_that_only_forfeits_is_below_the_ladder():
+    rating = arena.rate("gomoku", lambda observation, mask: 999, games=12)
+    assert (rating.forfeits, rating.elo_low, rating.level) == (12, None, "level-0")
+
+
+def test_a_stored_run_keeps_the_ratings_that_it_was_played_under(tmp_path):
+    (tmp_path / "run.json").write_text(VERSION_1_RUN)
+    (tmp_path / "games.jsonl").write_text(
+        VERSION_1_GAME % (0, [0, 2]) + VERSION_1_GAME % (1, [2, 0])
+    )
+    rating = arena.load(tmp_path).ladder_rating()
+    assert (rating.elo, rating.level, rating.ladder_version) == (pytest.approx(345), "level-1", 1)
+    for damaged in ("[[0, 0]]", "[[0, 30], [345, 20]]", '[[0, 0], ["x", 20]]', "7"):
+        (tmp_path / "run.json").write_text(VERSION_1_RUN.replace("[[0, 0], [345, 20]]", damaged))
+        with pytest.raises(ValueError, match=r"run\.json cannot be read"):
+            arena.load(tmp_path)
+
+
+def test_rate_takes_no_openings():
+    with pytest.raises(TypeError, match="openings"):
+        arena.rate("gomoku", "random", openings="mine.txt")
+
+
+def test_the_rate_command(command):
+    figures = json.loads(command("rate gomoku tactical --games 30 --json --out run"))
+    assert figures["elo_low"] < figures["elo"] < figures["elo_high"]
+    assert sum(pairing["games"] for pairing in figures["pairings"]) == 30
+    text = command("report run")
+    assert f"Nearest level   {figures['level']}" in text
+    assert "only a guide" not in text
+    assert "tactical on the ladder" in Path("run/report.html").read_text()
+
+
+def test_every_result_names_the_ladders_version(command):
+    line = "match gomoku level-1 random --games 2"
+    assert json.loads(command(f"{line} --json --out run"))["ladder_version"] == rungs.LADDER_VERSION
+    for text in (command(line), Path("run/report.html").read_text()):
+        assert f"ladder version {rungs.LADDER_VERSION}" in text
+    for name in ("pairings.csv", "ratings.csv"):
+        assert '"ladder_version"' in Path("run", name).read_text()
+
+
+@pytest.mark.parametrize("game", ["gomoku:size=9", "gomoku:rule=renju", "jiu:size=6"])
+def test_other_games_are_told_that_the_ratings_are_a_guide(command, game):
+    assert "only a guide" in command(f"rate {game} random --games 2 --report page.html")
+    assert "only a guide" in Path("page.html").read_text()
+    assert "only a guide" in command(f"agents {game}")
+    assert "only a guide" in json.loads(command(f"agents {game} --json"))["caveat"]
+
+
+def test_the_agents_command(command):
+    listed = json.loads(command("agents jiu:size=14 --json"))
+    elos = [level["elo"] for level in listed["levels"]]
+    assert (elos, listed["levels"][0]["name"], listed["caveat"]) == (sorted(elos), "level-0", None)
+    assert "mcts:[simulations=]" in listed["specs"]
+    assert "level-2 " in command("agents gomoku")
+
+
+def test_calibrating_reports_drift_and_saves(command, monkeypatch):
+    random, *others = rungs.RUNGS["gomoku"]
+    monkeypatch.setitem(rungs.RUNGS, "gomoku", [random, others[0], others[6], *others[7:9]])
+    line = "calibrate gomoku --games 8 --out run"
+    assert "from the shipped rating: " in command(f"{line} --save ladder.json")
+    figures = json.loads(command(f"{line} --json"))
+    assert [level["games"] for level in figures["levels"]] == [0, 40, 4, 4, 4]
+    assert (
+        figures["drifts"]["level-1"] == figures["levels"][1]["elo"] - agents.ladder("gomoku")[1].elo
+    )
+    assert json.loads(Path("ladder.json").read_text())["levels"] == figures["levels"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("rate gomoku level-25", "ends at level-"),
+        ("rate gomoku random --games 7", "must be even"),
+        ("rate chess random", "unknown game"),
+        ("agents go", "unknown game"),
+        ("calibrate jiu --games 6", "multiple of 4"),
+        ("calibrate jiu --save nowhere/ladder.json", "no folder"),
+    ],
+)
+def test_bad_input(command, line, cause):
+    assert cause in command(line, status=2)
