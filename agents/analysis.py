@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from jiumoku.envs.jiu.matching import Match
+
 
 class Term(NamedTuple):
     """One part of the evaluation: how often each side has it, and what that adds for the mover."""
@@ -11,14 +13,6 @@ class Term(NamedTuple):
     own: int
     opposing: int
     score: int
-
-
-class Shape(NamedTuple):
-    """A named group of one seat's stones, given as actions."""
-
-    name: str
-    seat: int
-    points: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -37,4 +31,4 @@ class Analysis:
     """Their scores add up to the evaluation of the position as it stands."""
     heat: dict[int, float]
     """For the legal actions that are points, how promising each looks, from 0 to 1."""
-    shapes: list[Shape]
+    shapes: list[Match]

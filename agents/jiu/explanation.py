@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from jiumoku.agents.analysis import Shape, Term
+from jiumoku.agents.analysis import Term
 from jiumoku.agents.jiu.algorithm.evaluator import evaluate
 from jiumoku.agents.jiu.algorithm.moves import source_of, target_of
 from jiumoku.agents.jiu.algorithm.ordering import ALL, list_ranked_moves
@@ -13,7 +13,7 @@ from jiumoku.agents.searching import MOVE_BITS
 from jiumoku.envs.board import action_of
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array, copy_structs
-from jiumoku.envs.jiu.matching import list_shapes
+from jiumoku.envs.jiu.matching import Match, list_shapes
 from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, SELECT
 from jiumoku.envs.jiu.shapes import SHAPES
 from jiumoku.envs.verbs import try_action
@@ -93,7 +93,7 @@ def heat(searches: Array, knowledge: Array) -> dict[int, float]:
     return {action: math.exp((rank - top) / _COOLING) for action, rank in sorted(ranks.items())}
 
 
-def shapes(positions: Array) -> list[Shape]:
+def shapes(positions: Array) -> list[Match]:
     """The shapes that matter in each side's stage."""
 
     def matters(kind: str, name: str, seat: int) -> bool:
@@ -104,8 +104,4 @@ def shapes(positions: Array) -> list[Shape]:
         return kind in ("battle", "formation") or name == "square"
 
     kinds = {shape.name: shape.kind for shape in SHAPES}
-    return [
-        Shape(name, seat, points)
-        for name, seat, points, _ in list_shapes(positions)
-        if matters(kinds[name], name, seat)
-    ]
+    return [it for it in list_shapes(positions) if matters(kinds[it.name], it.name, it.seat)]

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from jiumoku.agents.analysis import Analysis, Shape, Term
+from jiumoku.agents.analysis import Analysis, Term
 from jiumoku.arena.analysis.source import Source
 from jiumoku.arena.games import game_spec
 from jiumoku.envs import Game
 from jiumoku.envs.drawing.overlays import HEAT_LEVELS
+from jiumoku.envs.jiu.matching import Match
 
 TOTAL = "total"
 
@@ -71,14 +72,14 @@ class Findings:
         levels = {point: round((value - coldest) * scale) for point, value in heat.items()}
         return {point: level for point, level in levels.items() if level}
 
-    def shapes_by_name(self) -> dict[str, list[Shape]]:
+    def shapes_by_name(self) -> dict[str, list[Match]]:
         """The largest first."""
-        groups: dict[str, list[Shape]] = {}
+        groups: dict[str, list[Match]] = {}
         for shape in sorted(self.analysis.shapes, key=lambda shape: -len(shape.points)):
             groups.setdefault(shape.name.replace("_", " "), []).append(shape)
         return groups
 
-    def count_by_colour(self, shapes: list[Shape]) -> str:
+    def count_by_colour(self, shapes: list[Match]) -> str:
         seats = [shape.seat for shape in shapes]
         present = (seat for seat in (self.game.to_play, 1 - self.game.to_play) if seat in seats)
         return ", ".join(f"{self.game._colour(seat)} {seats.count(seat)}" for seat in present)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from jiumoku.agents.analysis import Analysis, Shape, Term
+from jiumoku.agents.analysis import Analysis, Term
 from jiumoku.arena.analysis.findings import Findings
 from jiumoku.arena.analysis.picture import draw_findings
 from jiumoku.arena.analysis.source import Source
@@ -14,6 +14,7 @@ from jiumoku.arena.cli.main import main
 from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.drawing.marks import centre
 from jiumoku.envs.drawing.picture import draw
+from jiumoku.envs.jiu.matching import Match
 from jiumoku.envs.records import write_records
 from tests.support import outside_file
 
@@ -113,7 +114,7 @@ def findings():
     after = game.copy()
     after.push_turn("A1,A3,A5 TC-A2,A4 FC-D1")
     terms = [Term("stones", 9, 9, 0), Term("big_gate", 2, 1, 30), Term("absent", 0, 0, 0)]
-    shapes = [Shape("triangle", 0, (18, 19, 24)), Shape("square", 0, (19, 20, 25, 26))]
+    shapes = [Match("triangle", 0, (18, 19, 24), ()), Match("square", 0, (19, 20, 25, 26), ())]
     heat = {0: 1.0, 5: 0.7, 10: 0.46}
     return Findings(Source(game), Analysis([after.history], 45, None, 3, 1234, terms, heat, shapes))
 
