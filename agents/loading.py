@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from jiumoku.agents.policies import PolicyAgent, as_agent
-from jiumoku.envs.checks import existing_file, whole_number
+from jiumoku.envs.checks import existing_file, flag
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.extras import needs_extra
 from jiumoku.envs.game import Game
@@ -37,11 +37,11 @@ def load_python(*, target: str) -> Agent:
 
 
 class SavedModel(PolicyAgent):
-    """A MaskablePPO model, playing its likeliest action or, with `sample=1`, a sampled one."""
+    """A MaskablePPO model, playing its likeliest action or, with `sample=true`, a drawn one."""
 
-    def __init__(self, *, path: str, sample: int = 0) -> None:
+    def __init__(self, *, path: str, sample: bool = False) -> None:
         file = existing_file("path", path)
-        self._samples = whole_number("sample", sample, 0, 1)
+        self._samples = flag("sample", sample)
         self._rng = np.random.default_rng()
         with needs_extra("sb3"):
             import torch

@@ -100,6 +100,8 @@ def parse_spec(spec: str) -> tuple[str, dict[str, int | float | str]]:
 
 
 def _typed(text: str) -> int | float | str:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
     with suppress(ValueError):
         return int(text)
     with suppress(ValueError):

@@ -23,8 +23,6 @@ def parse_game(spec: str) -> tuple[type[Game], dict[str, Any]]:
             raise ValueError(f"{name} has no option {option!r}: its options are {', '.join(known)}")
     if sides := re.fullmatch(r"(\d{1,9}) ?[xX] ?(\d{1,9})", str(options.get("size"))):
         options["size"] = (int(sides[1]), int(sides[2]))
-    for option, value in options.items():
-        options[option] = {"true": True, "false": False}.get(str(value).lower(), value)
     return kind, options
 
 

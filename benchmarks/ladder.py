@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from jiumoku import agents, arena
-from jiumoku.arena.games import KINDS
+from jiumoku.envs.kinds import KINDS
 
 
 class Disguised:

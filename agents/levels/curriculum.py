@@ -43,7 +43,7 @@ class Curriculum(Coach):
         if opponent is not self._agent or self._level >= self._top:
             return
         # Short games end first, so a window narrower than the batch would see only those.
-        window = max(self._window, 2 * games_at_once)
+        window = max(self._window, 2 * games_at_once if games_at_once > 1 else 0)
         for result in points:
             self._points.append(result)
             self._total += result

@@ -60,7 +60,7 @@ def test_a_saved_model_plays_in_the_arena_on_its_own_board_only(tmp_path):
 def test_a_saved_model_follows_its_own_seed_and_leaves_the_trainers_alone(tmp_path):
     train(BatchVecEnv(env_id(Gomoku), 2, **STRICT)).save(tmp_path / "model.zip")
     before = np.random.get_state()[1].copy(), torch.get_rng_state().numpy()
-    spec = f"sb3:path={tmp_path / 'model.zip'},sample=1"
+    spec = f"sb3:path={tmp_path / 'model.zip'},sample=true"
     envs = gymnasium.make_vec(env_id(Gomoku), 8, opponent=spec, seat=1, **STRICT)
     first, other, again = (envs.reset(seed=seed)[0] for seed in (0, 100, 0))
     assert np.array_equal(first, again)
