@@ -141,9 +141,9 @@ def test_the_callback_logs_ratings_while_a_curriculum_climbs(tmp_path):
     assert (callback.ratings[384].forfeits, curriculum.level > 0) == (0, True)
 
 
-@pytest.mark.parametrize("game", ["gomoku", "jiu"])
-def test_the_example(game, tmp_path):
+@pytest.mark.parametrize("line", ["gomoku", "jiu --curriculum --size 8 --against level-2"])
+def test_the_example(line, tmp_path):
     budget = ["--seconds", 0.1, "--reports", 1, "--test-games", 5, "--save", tmp_path / "m.zip"]
-    lines = run_python(ROOT / "examples" / "train_sb3.py", game, *budget).stdout.splitlines()
-    assert [line.split(",")[1] for line in lines] == ["steps", "0", "2048"]
+    rows = run_python(ROOT / "examples" / "train_sb3.py", *line.split(), *budget).stdout.split()
+    assert [row.split(",")[1] for row in rows] == ["steps", "0", "2048"]
     assert (tmp_path / "m.zip").exists()

@@ -18,8 +18,15 @@ from tests.support import both_games, env_id, every_rule_set, play_out
 # By ladder version. If a level's moves change, follow "Changing the engine" in docs/ladder.md.
 SIGNATURES = {
     1: {
-        "gomoku": "",
-        "jiu": "",
+        "gomoku": """
+            4afdd1 edfcc2 ab9a4e 370cce 48c973 f0e7e9 fa1820 4e6f55 75137a f59962
+            f5a65c 2b5980 d4a269 2f556d 03e3ed 1ee02e 9d0fa5 ab0edd d662a7 75e902
+        """,
+        "jiu": """
+            8da23d 8dbda3 b3aeff a1fa06 f53b7a 1d90b1 85b26d a436c8 f91e69 de341e
+            523902 c296e9 b75c0e 91546a 0d3246 fab29b 5884d8 89219b c416f4 64f97f
+            3e9c52 f2f43b 22b204 f5f50f 591533 0e53c5 e99095
+        """,
     }
 }
 NODES_FOR_A_SIGNATURE = 1_500_000
