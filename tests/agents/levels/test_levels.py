@@ -25,7 +25,7 @@ SIGNATURES = {
         "jiu": """
             8da23d 8dbda3 b3aeff a1fa06 f53b7a 1d90b1 85b26d a436c8 f91e69 de341e
             523902 c296e9 b75c0e 91546a 0d3246 fab29b 5884d8 89219b c416f4 64f97f
-            3e9c52 f2f43b 22b204 f5f50f 591533 0e53c5 e99095
+            3e9c52 f2f43b 22b204 1c0a58 d3287a 997da1 f9bdff e99095
         """,
     }
 }
