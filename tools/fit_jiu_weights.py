@@ -30,7 +30,7 @@ from jiumoku.envs.verbs import TurnLog
 
 # The unit of all the others; the style, which is the paper's idea; and the flying weights, since
 # games are decided long before they apply.
-FIXED = ("stones", "neutral_triangles", *FLYING)
+FIXED = ("stones", "neutral.triangles", *FLYING)
 # The pull towards the designed values, in log-likelihood for a squared hundredth of a stone.
 LAYOUT_PULL, BATTLE_PULL, HINT_PULL = 0.002, 0.004, 0.0003
 HINT_SCALE = 100
@@ -120,8 +120,8 @@ def _choices(
 
 
 def _fit_hints(positions: Array, lines: Array, kind: str, phase: int) -> dict[str, int]:
-    names = [f"order_{kind}_{motif}" for motif in MOTIFS[kind]]
-    names += ["order_capture"] * (phase == SELECT)
+    names = [f"order_{kind}.{motif}" for motif in MOTIFS[kind]]
+    names += ["order.capture"] * (phase == SELECT)
     motifs, places = zip(*_choices(positions, lines, names, phase), strict=True)
     sizes = [len(moves) for moves in motifs]
     inputs, starts = np.concatenate(motifs) / HINT_SCALE, np.cumsum([0, *sizes[:-1]])

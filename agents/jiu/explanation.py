@@ -69,7 +69,7 @@ def terms(searches: Array, knowledge: Array, weights: Mapping[str, int], style: 
     if root["victory"][0] == BY_FORMATION and root["phase"][0] != PLACE:
         sides = (_progress_at_root(searches, side) for side in range(2))
         for field, own, opposing in zip(Progress._fields, *sides, strict=True):
-            name = f"formation_{field}"
+            name = f"formation.{field}"
             found.append(Term(name, own, opposing, weights[name] * (own - opposing)))
     found = sorted((term for term in found if term.score), key=lambda term: -abs(term.score))
     rest = _evaluate_root(searches, knowledge) - sum(term.score for term in found)

@@ -5,9 +5,9 @@ The evaluator's are in hundredths of a stone, and each is named for a situation 
 """
 
 
-def _named(prefix: str, weights: str) -> dict[str, int]:
+def _named(group: str, weights: str) -> dict[str, int]:
     pairs = (pair.split("=") for pair in weights.split())
-    return {f"{prefix}_{name}": int(weight) for name, weight in pairs}
+    return {f"{group}.{name}": int(weight) for name, weight in pairs}
 
 
 LAYOUT = {
@@ -109,7 +109,7 @@ VICTORY = {
 
 # Hints for the order of moves, by the motifs of `perception/motifs.py`.
 ORDER = {
-    "order_capture": 200,
+    "order.capture": 200,
     **_named(
         "order_place",
         """square=600 triangle=250 fork=250 pair=40 two_pairs=60 plugged=120 two_plugged=90

@@ -1,6 +1,6 @@
 """Which weights apply to a side, by the stage of the game and by who has the initiative.
 
-A weight's name is a *situation* and a count, as in "mover_ready_gate". A side is usually in several
+A weight's name is a *situation* and a count, as in "mover.ready_gate". A side is usually in several
 situations at once, and their weights add up.
 """
 
@@ -37,26 +37,26 @@ class Situation(NamedTuple):
 
 BATTLE_SITUATIONS = {
     "": Situation((BATTLE, FLYING)),
-    "battle_": Situation((BATTLE,)),
-    "mover_": Situation((BATTLE,), TO_PLAY),
-    "closer_": Situation((BATTLE,), TO_PLAY | CLOSING),
-    "exposed_": Situation((BATTLE,), CLOSING, excludes=TO_PLAY),
-    "flying_": Situation((FLYING,)),
-    "flying_mover_": Situation((FLYING,), TO_PLAY),
-    "hunting_": Situation((HUNTING,)),
-    "hunting_mover_": Situation((HUNTING,), TO_PLAY),
-    "victory_": Situation((BATTLE, FLYING), DALIAN_WIN),
+    "battle.": Situation((BATTLE,)),
+    "mover.": Situation((BATTLE,), TO_PLAY),
+    "closer.": Situation((BATTLE,), TO_PLAY | CLOSING),
+    "exposed.": Situation((BATTLE,), CLOSING, excludes=TO_PLAY),
+    "flying.": Situation((FLYING,)),
+    "flying_mover.": Situation((FLYING,), TO_PLAY),
+    "hunting.": Situation((HUNTING,)),
+    "hunting_mover.": Situation((HUNTING,), TO_PLAY),
+    "victory.": Situation((BATTLE, FLYING), DALIAN_WIN),
 }
 
 
 def layout_situations(style: str) -> dict[str, Situation]:
     return {
-        "layout_": Situation(),
-        "placer_": Situation(needs=TO_PLAY),
-        "black_": Situation(needs=IS_BLACK),
-        "gated_": Situation(needs=CLOSING),
-        "black_gated_": Situation(needs=IS_BLACK | CLOSING),
-        f"{style}_": Situation(),
+        "layout.": Situation(),
+        "placer.": Situation(needs=TO_PLAY),
+        "black.": Situation(needs=IS_BLACK),
+        "gated.": Situation(needs=CLOSING),
+        "black_gated.": Situation(needs=IS_BLACK | CLOSING),
+        f"{style}.": Situation(),
     }
 
 

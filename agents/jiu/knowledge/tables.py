@@ -61,10 +61,10 @@ def arrange(weights: Mapping[str, int], style: str) -> Array:
     for stage in range(STAGES):
         situations = {prefix: it for prefix, it in BATTLE_SITUATIONS.items() if stage in it.stages}
         knowledge["battle"][0, stage] = _by_facts(weights, situations, BattleShapes._fields)
-    knowledge["formation"] = [weights[f"formation_{name}"] for name in Progress._fields]
+    knowledge["formation"] = [weights[f"formation.{name}"] for name in Progress._fields]
     knowledge["opening"], knowledge["style"] = weights["opening_line"], STYLES.index(style)
     for kind, motifs in MOTIFS.items():
-        hints = [weights[f"order_{kind}_{motif}"] for motif in motifs]
+        hints = [weights[f"order_{kind}.{motif}"] for motif in motifs]
         knowledge[kind] = np.clip(hints, -MAX_HINT, MAX_HINT)
-    knowledge["capture"] = weights["order_capture"]
+    knowledge["capture"] = weights["order.capture"]
     return knowledge

@@ -67,9 +67,9 @@ def test_each_style_adds_to_its_own_shapes():
     assert {
         style: [name for name in found[style] if name.startswith(STYLES)] for style in STYLES
     } == {
-        "neutral": ["neutral_triangles"],
-        "attack": ["attack_crosses"],
-        "defence": ["defence_mountains"],
+        "neutral": ["neutral.triangles"],
+        "attack": ["attack.crosses"],
+        "defence": ["defence.mountains"],
     }
 
 
@@ -108,7 +108,7 @@ def test_an_analysis_shows_a_dalian_and_the_quiet_limit():
     game = Jiu.from_diagram(padded("X.XX/XXXX/....X/X.X.X.X/.X.X.X.X//O.O.O/.O.O.O.O", 8), 1)
     shapes = agents.make("alphabeta:nodes=9").analyse(game).shapes
     assert ("flat_dalian", 1, (0, 2, 3, 8, 9, 10, 11), (1,)) in shapes
-    assert terms(game)["battle_dalian"][1:3] == (1, 0)
+    assert terms(game)["battle.dalian"][1:3] == (1, 0)
     for turn in ("C5,C6", "G1,G2", "C6,C5", "G2,G1"):
         game.push_turn(turn)
     assert terms(game)["scaling"].score < -20

@@ -128,5 +128,5 @@ def test_the_flying_weights_come_in_by_degrees(stones, share):
     board = np.full(64, ".")
     board[:stones], board[-20:] = "X", "O"
     positions = Jiu.from_diagram(diagram(board.reshape(8, 8)), 1)._positions
-    (measure,) = measures(positions, ["flying_mover_side"], "neutral")
+    (measure,) = measures(positions, ["flying_mover.side"], "neutral")
     assert measure.net[0] == share
