@@ -22,7 +22,7 @@ from jiumoku.arena.referee import Referee
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
 from jiumoku.arena.results import LadderRating, PlayedGame, Results
 from jiumoku.arena.schedules import Climb, RoundRobin, Schedule
-from jiumoku.arena.statistics import Sprt
+from jiumoku.arena.statistics import Sprt, paired_games
 from jiumoku.arena.workers import Placement, play_all, start_workers
 from jiumoku.envs import Game, Gomoku
 from jiumoku.envs.checks import real_number, whole_number
@@ -99,9 +99,7 @@ def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> R
 
 
 def check_games(games: int, pairings: int = 1) -> int:
-    if whole_number("games", games, 2, MAX_GAMES // pairings) % 2:
-        raise ValueError(f"games must be even, as they are played in pairs, not {games}")
-    return int(games)
+    return paired_games("games", games, 2, MAX_GAMES // pairings)
 
 
 def load(folder: FilePath) -> Results:
@@ -179,8 +177,7 @@ def _run(
     if out is None:
         return _results(run, {game.number: game for game in play({})})
     outputs = (REPORT_FILE, _records_file(empty), *CSV_FILES)
-    with store.open_journal(Path(out), run, outputs) as journal:
-        played = dict(journal.games)
+    with store.open_journal(Path(out), run, outputs) as (journal, played):
         if played and any(entrant.pickled for entrant in entrants):
             warnings.warn(
                 f"{len(played)} games are taken from {out}. A Python object is known only by its "

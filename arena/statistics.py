@@ -10,12 +10,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from jiumoku.envs.checks import real_number
+from jiumoku.envs.checks import real_number, whole_number
 
 PAIR_SCORES = np.linspace(0, 1, 5)
 RISK = 0.05  # of every interval and bound, and of each error of the sequential test
 ELO_PER_LOGIT = 400 / math.log(10)
 _EDGE = 1e-12
+
+
+def paired_games(name: str, games: object, low: int, high: int) -> int:
+    """A user's number of games, checked."""
+    if (count := whole_number(name, games, low, high)) % 2:
+        raise ValueError(f"{name} must be even, as they are played in pairs, not {games}")
+    return count
 
 
 def elo_of(score: float) -> float | None:
