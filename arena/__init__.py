@@ -7,12 +7,16 @@ _HOMES = {
     "report": ("write_csv", "write_report"),
     "results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
     "runs": ("load", "match", "rate", "tournament"),
+    "tuning.outcome": ("Tuning",),
+    "tuning.run": ("tune",),
 }
 
 if TYPE_CHECKING:
     from jiumoku.arena.report import write_csv, write_report
     from jiumoku.arena.results import LadderRating, PlayedGame, Rating, Results, Score
     from jiumoku.arena.runs import load, match, rate, tournament
+    from jiumoku.arena.tuning.outcome import Tuning
+    from jiumoku.arena.tuning.run import tune
 else:
     # Imported at first use: pbrain-jiumoku must answer its manager before Numba could load.
     def __getattr__(name):
@@ -31,10 +35,12 @@ __all__ = [
     "Rating",
     "Results",
     "Score",
+    "Tuning",
     "load",
     "match",
     "rate",
     "tournament",
+    "tune",
     "write_csv",
     "write_report",
 ]

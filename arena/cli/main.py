@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from jiumoku.arena.cli import analyse, ladder, play, replay, runs
+from jiumoku.arena.cli import analyse, ladder, play, replay, runs, tune
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -23,6 +23,7 @@ _COMMANDS = {
     "replay": ("check, show and draw game records", replay.add_arguments, replay.run),
     "analyse": ("show the best turn in a position, and why", analyse.add_arguments, analyse.run),
     "play": ("play against an agent yourself", play.add_arguments, play.run),
+    "tune": ("find better weights for the evaluator", tune.add_arguments, tune.run),
 }
 
 

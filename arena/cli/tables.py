@@ -4,7 +4,7 @@ from collections import Counter
 
 from jiumoku.arena.columns import TO_ASCII, lined_up
 from jiumoku.arena.games import game_spec
-from jiumoku.arena.report.figures import duration, interval, percent, signed, tally
+from jiumoku.arena.report.figures import EloEstimate, duration, interval, percent, signed, tally
 from jiumoku.arena.results import FORFEITS, LadderRating, Results, Score
 
 _FORFEITS_SHOWN = 5
@@ -41,7 +41,7 @@ def _match(results: Results, score: Score) -> list[str]:
     low, high = percent(score.score_low), percent(score.score_high)
     figures = [
         f"Score           {percent(score.score)} ({low} to {high})",
-        f"Elo             {_elo(score)}",
+        f"Elo             {elo_with_interval(score)}",
         f"Distinct games  {score.distinct_games}",
         f"Time a turn     {' against '.join(map(duration, times))}",
     ]
@@ -65,7 +65,7 @@ def _match(results: Results, score: Score) -> list[str]:
 def _climb(results: Results, rating: LadderRating) -> list[str]:
     rows = [[score.opponent, tally(score), percent(score.score)] for score in results.scores()]
     figures = [
-        f"Elo             {signed(rating.elo)} ({interval(rating)})",
+        f"Elo             {elo_with_interval(rating)}",
         f"Nearest level   {rating.level}",
         f"Time a turn     {duration(rating.seconds_per_turn)}",
     ]
@@ -96,7 +96,7 @@ def _tournament(results: Results) -> list[str]:
         [
             f"{score.player} against {score.opponent}",
             tally(score),
-            _elo(score),
+            elo_with_interval(score),
             str(score.distinct_games),
         ]
         for score in results.scores()
@@ -110,7 +110,7 @@ def _tournament(results: Results) -> list[str]:
     ]
 
 
-def _elo(score: Score) -> str:
+def elo_with_interval(score: EloEstimate) -> str:
     if score.elo is None:
         return f"{interval(score)} (a clean sweep)"
     return f"{signed(score.elo)} ({interval(score)})"

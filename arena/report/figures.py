@@ -3,13 +3,26 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
-from jiumoku.arena.results import LadderRating, Rating, Score, Tally
+from jiumoku.arena.results import Rating, Score, Tally
 
 _MOST_TICKS = 5
 _NARROWEST_AXIS = 20  # Elo
 _SHADES = 3  # of a cross-table's cells, on each side of an even score
+
+
+class EloEstimate(Protocol):
+    """Any result with an Elo and its limits, which are None where unbounded."""
+
+    @property
+    def elo(self) -> float | None: ...
+
+    @property
+    def elo_low(self) -> float | None: ...
+
+    @property
+    def elo_high(self) -> float | None: ...
 
 
 def signed(value: float, places: int = 0) -> str:
@@ -17,7 +30,7 @@ def signed(value: float, places: int = 0) -> str:
     return f"{rounded:+.{places}f}".replace("-", "\N{MINUS SIGN}") if rounded else "0"
 
 
-def interval(figure: Score | Rating | LadderRating) -> str:
+def interval(figure: EloEstimate) -> str:
     low, high = figure.elo_low, figure.elo_high
     if low is None:
         return "unbounded" if high is None else f"at most {signed(high)}"

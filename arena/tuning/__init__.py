@@ -1,0 +1,1 @@
+"""Tuning the weights of an evaluator by playing games with them."""

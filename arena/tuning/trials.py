@@ -1,0 +1,74 @@
+"""Many whole games between two sets of weights, played side by side in the compiled search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from jiumoku.agents import Weights
+from jiumoku.agents.compiled import AlphaBetaAgent
+from jiumoku.envs.board import PLAYING
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.records import GameRecord
+from jiumoku.envs.verbs import TurnLog
+
+RESULTS = "LDW"
+"""A game's letter, by the half points that it gave the candidate."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A candidate, and how it fared."""
+
+    number: int
+    log_factors: tuple[float, ...]
+    results: str
+    """A letter of `RESULTS` a game. Each opening is played as seat 0, and then as seat 1."""
+
+    @property
+    def pair_scores(self) -> Array:
+        half_points = np.array([RESULTS.index(letter) for letter in self.results])
+        return np.asarray(half_points.reshape(-1, 2).sum(axis=1) / 4)
+
+
+class Task(NamedTuple):
+    number: int
+    log_factors: tuple[float, ...]
+    weights: Weights
+    opponent: Weights
+    openings: Sequence[int]
+    """Places in the host's list."""
+    seed: int
+
+
+class TrialHost:
+    """Lives on a worker. A trial depends only on its task."""
+
+    def __init__(self, openings: Sequence[GameRecord], nodes: int) -> None:
+        self._game, self._nodes = openings[0].first_position(), nodes
+        self._openings = [opening.game()._positions.tobytes() for opening in openings]
+
+    def start(self) -> None:
+        AlphaBetaAgent(nodes=self._nodes).compile_for(self._game)
+
+    def play(self, task: Task) -> Trial:
+        starts = bytearray().join(2 * self._openings[place] for place in task.openings)
+        positions = np.frombuffer(starts, self._game._positions.dtype)
+        streams, logs = new_streams(task.seed, len(positions)), TurnLog.zeros()
+        own_seats = np.arange(len(positions)) % 2
+        sides = [
+            (AlphaBetaAgent(nodes=self._nodes, weights=task.weights), own_seats),
+            (AlphaBetaAgent(nodes=self._nodes, weights=task.opponent), 1 - own_seats),
+        ]
+        reasons, to_play, winners = (positions[name] for name in ("reason", "to_play", "winner"))
+        while (reasons == PLAYING).any():
+            for agent, seats in sides:
+                waiting = np.flatnonzero((reasons == PLAYING) & (to_play == seats))
+                agent.play_turns(positions, streams, waiting, logs)
+        half_points = 1 + (winners == own_seats) - (winners == 1 - own_seats)
+        return Trial(task.number, task.log_factors, "".join(RESULTS[it] for it in half_points))
+
+    def close(self) -> None:
+        pass
