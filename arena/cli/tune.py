@@ -99,7 +99,4 @@ def _describe_fit(fit: Fit) -> list[str]:
         ["guessing the mean", f"{fit.error_of_mean:.4f}"],
         ["the games' noise alone", f"{fit.noise_floor:.4f}"],
     ]
-    return [
-        *lined_up(["Error in a candidate's score", "RMS"], errors),
-        f"The network expects its answer to score {percent(fit.predicted_score)}.",
-    ]
+    return lined_up(["Error in a candidate's score", "RMS"], errors)

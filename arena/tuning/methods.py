@@ -26,8 +26,6 @@ class Fit:
     """That of guessing the mean score for every candidate."""
     noise_floor: float
     """That of a perfect model, as the scores come from so few games."""
-    predicted_score: float
-    """For the answer, against the opponent."""
 
 
 class Answer(NamedTuple):

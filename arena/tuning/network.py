@@ -42,14 +42,12 @@ def search(play: Play, factors: int, candidates: int, rng: np.random.Generator) 
     for seen, unseen in KFold(_FOLDS).split(inputs):
         networks.append(_fit(inputs[seen], targets[seen], rng))
         held_out[unseen] = networks[-1].predict(inputs[unseen])
-    best = _optimum(networks, factors)
     fit = Fit(
         held_out_error=float(spread * np.sqrt(np.mean((held_out - targets) ** 2))),
         error_of_mean=float(spread),
         noise_floor=float(np.sqrt(pair_scores.var(axis=1, ddof=1).mean() / pair_scores.shape[1])),
-        predicted_score=float(np.clip(mean + spread * _predict(networks, best[None])[0], 0, 1)),
     )
-    return Answer(best * SPREAD, fit)
+    return Answer(_optimum(networks, factors) * SPREAD, fit)
 
 
 def _fit(inputs: Array, targets: Array, rng: np.random.Generator) -> Any:
@@ -72,10 +70,6 @@ def _fit(inputs: Array, targets: Array, rng: np.random.Generator) -> Any:
         return grid.fit(inputs, targets).best_estimator_
 
 
-def _predict(networks: list[Any], inputs: Array) -> Array:
-    return np.asarray(np.mean([network.predict(inputs) for network in networks], axis=0))
-
-
 def _optimum(networks: list[Any], factors: int) -> Array:
     """The best input no further from the start than a typical candidate: beyond, it only guesses.
 
@@ -84,7 +78,7 @@ def _optimum(networks: list[Any], factors: int) -> Array:
     nudges = np.vstack([np.zeros(factors), _SLOPE_STEP * np.eye(factors)])
 
     def loss(point: Array) -> tuple[float, Array]:
-        losses = -_predict(networks, point + nudges)
+        losses = -np.mean([network.predict(point + nudges) for network in networks], axis=0)
         return losses[0], (losses[1:] - losses[0]) / _SLOPE_STEP
 
     reach = max(np.sqrt(factors), _LEAST_REACH)

@@ -96,4 +96,3 @@ def test_the_networks_error_lies_between_the_noise_and_guessing(extra):
     fit = search_a_hill("network", 300).fit
     assert fit.noise_floor == pytest.approx(math.sqrt(0.21 / 50), rel=0.1)
     assert 0.9 * fit.noise_floor < fit.held_out_error < 0.6 * fit.error_of_mean
-    assert fit.predicted_score == pytest.approx(0.8, abs=0.1)

@@ -206,7 +206,7 @@ def test_progress_counts_every_game(extra, capsys):
         ("gomoku --candidates 3", "candidates must be"),
         ("gomoku --nodes 0", "nodes must be"),
         ("gomoku --jobs 0", "jobs must be"),
-        ("gomoku --method evolution", 'pip install ".[tune]"'),
+        ("gomoku --method evolution", '"tune" extra'),
     ],
 )
 def test_bad_input_is_refused_before_any_work(line, cause, tmp_path, monkeypatch, capsys):
