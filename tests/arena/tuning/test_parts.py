@@ -1,11 +1,13 @@
 import math
 from importlib import import_module
+from itertools import islice
 
 import numpy as np
 import pytest
 
 from jiumoku.agents import Weights
 from jiumoku.agents.compiled import AlphaBetaAgent
+from jiumoku.arena.games import make_game
 from jiumoku.arena.openings import generate_openings
 from jiumoku.arena.tuning.outcome import Check
 from jiumoku.arena.tuning.scaling import DEFAULT_PATTERNS, Scaling, choose_patterns
@@ -41,8 +43,7 @@ def test_a_default_pattern_is_left_out_if_its_weights_are_all_zero():
 @pytest.mark.parametrize("empty", [Gomoku(8), Jiu(6)], ids=["gomoku", "jiu"])
 def test_a_trial_has_the_results_of_the_same_games_played_one_by_one(empty):
     sides = [Weights.shipped(type(empty).__name__.lower(), it) for it in ("fitted", "designed")]
-    series = generate_openings(empty, 0)
-    openings, places = [next(series) for _ in range(12)], range(11, 1, -1)
+    openings, places = list(islice(generate_openings(empty, 0), 12)), range(11, 1, -1)
     trial = TrialHost(openings, 30).play(Task(0, (), *sides, places, seed=7))
 
     players, expected = [AlphaBetaAgent(nodes=30, weights=weights) for weights in sides], ""
@@ -96,3 +97,10 @@ def test_the_networks_error_lies_between_the_noise_and_guessing(extra):
     fit = search_a_hill("network", 300).fit
     assert fit.noise_floor == pytest.approx(math.sqrt(0.21 / 50), rel=0.1)
     assert 0.9 * fit.noise_floor < fit.held_out_error < 0.6 * fit.error_of_mean
+
+
+@pytest.mark.parametrize(("game", "nodes", "games"), [("gomoku", 300, 200), ("jiu", 100, 20)])
+def test_the_shipped_tuned_weights_beat_the_designed_ones(game, nodes, games):
+    openings = list(islice(generate_openings(make_game(game), 1), games // 2))
+    task = Task(0, (), Weights.shipped(game, "tuned"), Weights(game), range(games // 2), seed=1)
+    assert Check.from_trials([TrialHost(openings, nodes).play(task)]).score_low > 0.5
