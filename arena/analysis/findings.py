@@ -57,7 +57,9 @@ class Findings:
         """A table with a header and a total, of the terms that are present."""
 
         def row(term: Term) -> tuple[str, str, str, str]:
-            return term.name.replace("_", " "), str(term.own), str(term.opposing), f"{term.score:+}"
+            # A dotted name is a weight's, and is shown as a weights file spells it.
+            name = term.name if "." in term.name else term.name.replace("_", " ")
+            return name, str(term.own), str(term.opposing), f"{term.score:+}"
 
         rows = [row(term) for term in self.analysis.terms if any(term[1:])]
         return [("Term", *self.sides, "Score"), *rows, (TOTAL, "", "", f"{self.evaluation:+}")]
