@@ -74,5 +74,5 @@ def test_fitting_jiu_weights_changes_them_and_keeps_the_stone_as_the_unit(tmp_pa
     run_python(ROOT / "tools" / "fit_jiu_weights.py", file, "--rounds", 1, "--games", 8)
     fitted, designed = Weights.load(file), Weights("jiu")
     assert fitted["stones"] == 100
-    for name in ("layout_plugs", "lone_stones", "order_step_close"):
+    for name in ("layout.plugs", "lone_stones", "order_step.close"):
         assert fitted[name] != designed[name]
