@@ -92,6 +92,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         game, random_turns = self._rules.start(options)
         games = self._games_to_reset((options or {}).get("reset_mask"))
         streams = self._seeded_streams(seed)
+        self._opposition.follow_coach()
         out, saved = self._results.blank(), self._save()
         try:
             self._state.streams[games] = streams[games]

@@ -47,6 +47,11 @@ class Opposition:
         winners = self._state.positions["winner"][games]
         points = np.where(winners == NOBODY, 0.5, winners == episodes["seat"][games])
         pool.coach.record(pool[0], points.tolist(), len(endings))
+        self.follow_coach()
+
+    def follow_coach(self) -> None:
+        """The coach may also have moved on through another environment that shares it."""
+        pool = self._pools[max(self._pools)]
         if pool.is_outdated:
             self.replace(pool.coach)
 

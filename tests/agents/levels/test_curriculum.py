@@ -103,6 +103,17 @@ def test_environments_share_one_and_a_copy_takes_its_own():
     assert (curriculum.level, twin.unwrapped._pool.coach.level) == (1, 2)
 
 
+def test_a_batch_is_reset_at_the_level_that_a_shared_curriculum_has_reached():
+    curriculum = Curriculum(window=1)
+    shared, fixed = (
+        gymnasium.make_vec(GOMOKU, 8, opponent=opponent, seat=1, opening_turns=6)
+        for opponent in (curriculum, "level-9")
+    )
+    while curriculum.level < 9:
+        curriculum.record(curriculum.opponent(Gomoku()), [1], 1)
+    assert np.array_equal(shared.reset(seed=0)[0], fixed.reset(seed=0)[0])
+
+
 def test_set_opponent_starts_and_ends_a_curriculum():
     curriculum, learner = Curriculum(window=2), agents.make("greedy", seed=0)
     envs = gymnasium.make_vec(GOMOKU, 1)
