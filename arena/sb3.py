@@ -14,6 +14,7 @@ from jiumoku.envs.extras import needs_extra
 with needs_extra("sb3"):
     from sb3_contrib import MaskablePPO
     from stable_baselines3.common.callbacks import BaseCallback
+    from stable_baselines3.common.logger import Logger
 
 __all__ = ["RatingCallback"]
 
@@ -63,10 +64,13 @@ class RatingCallback(BaseCallback):
         if rating.caveat and not self.ratings:
             self.logger.warn(f"{rating.caveat}.")
         self.ratings[steps] = rating = replace(rating, name=f"the model after {steps:,} steps")
+        # Dumping the model's own logger would take the `train/` figures out of its next row.
+        logger = Logger(self.logger.dir, self.logger.output_formats)
+        logger.set_level(self.logger.level)
         for name in ("elo", "elo_low", "elo_high"):
             if getattr(rating, name) is not None:
-                self.logger.record(f"ladder/{name}", getattr(rating, name))
-        self.logger.record("ladder/level", int(rating.level.removeprefix("level-")))
-        self.logger.record("ladder/version", rating.ladder_version)
-        self.logger.record("time/total_timesteps", steps, exclude="tensorboard")
-        self.logger.dump(steps)
+                logger.record(f"ladder/{name}", getattr(rating, name))
+        logger.record("ladder/level", int(rating.level.removeprefix("level-")))
+        logger.record("ladder/version", rating.ladder_version)
+        logger.record("time/total_timesteps", steps, exclude="tensorboard")
+        logger.dump(steps)

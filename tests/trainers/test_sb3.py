@@ -135,7 +135,9 @@ def test_the_callback_logs_ratings_while_a_curriculum_climbs(tmp_path):
     callback = RatingCallback("gomoku:size=6", every=200, games=4)
     model.learn(3 * 128, callback)
     with (tmp_path / "progress.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["ladder/elo"]]
+        everything = list(csv.DictReader(file))
+    assert [row["train/n_updates"] for row in everything if row["time/fps"]] == ["", "1", "2"]
+    rows = [row for row in everything if row["ladder/elo"]]
     logged = {int(row["time/total_timesteps"]): float(row["ladder/elo"]) for row in rows}
     assert logged == {steps: callback.ratings[steps].elo for steps in (256, 384)}
     assert (callback.ratings[384].forfeits, curriculum.level > 0) == (0, True)
