@@ -75,7 +75,8 @@ def _climb(results: Results, rating: LadderRating) -> list[str]:
         "",
         *(line.translate(TO_ASCII) for line in figures),
         "",
-        "The interval is 95%, and level-0 is rated 0.",
+        "level-0 is rated 0. The 95% interval is for the player's place among the levels that it",
+        "met, and leaves out the error in their own distance from level-0.",
         *([f"{rating.caveat}."] if rating.caveat else []),
     ]
 
@@ -111,6 +112,7 @@ def _tournament(results: Results) -> list[str]:
 
 
 def elo_with_interval(score: EloEstimate) -> str:
-    if score.elo is None:
+    is_swept = isinstance(score, LadderRating) and None in (score.elo_low, score.elo_high)
+    if score.elo is None or is_swept:
         return f"{interval(score)} (a clean sweep)"
     return f"{signed(score.elo)} ({interval(score)})"

@@ -127,6 +127,12 @@ def test_the_rate_command(command):
     assert "tactical on the ladder" in Path("run/report.html").read_text()
 
 
+def test_a_clean_sweep_is_shown_as_a_bound(command):
+    # Its one opponent is from the middle of the ladder, so the estimate is far too high.
+    assert "Elo             at most +" in command("rate gomoku random --games 2 --out run")
+    assert '"figure">at most +' in Path("run/report.html").read_text()
+
+
 def test_every_result_names_the_ladders_version(command):
     line = "match gomoku level-1 random --games 2"
     assert json.loads(command(f"{line} --json --out run"))["ladder_version"] == rungs.LADDER_VERSION

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from jiumoku.arena.report import figures, write_report
+from jiumoku.arena.runs import climb
 from jiumoku.arena.statistics import Sprt
 from jiumoku.envs import Gomoku
 from tests.arena.report.samples import MARKUP, forfeited, results_of, round_robin, with_winners
@@ -65,6 +66,27 @@ def test_the_plot_puts_the_strong_high_and_the_slow_right(open_report):
     assert open_report(match([0, 1])).locator("#plot").count() == 0
 
 
+def test_a_rating_shows_one_row_and_only_the_levels_met(open_report):
+    results = climb("gomoku:size=9", "tactical", games=10)
+    page, met = open_report(results), [score.opponent for score in results.scores()]
+    assert page.locator("#cross-table th").all_inner_texts() == [*met, "tactical"]
+    assert page.locator("#players td").all_inner_texts() == ["tactical", *met]
+    assert page.locator("#pairing option").count() == 1 + len(met)
+    page.locator("#cross-table a").first.click()
+    assert page.locator("#list > *").count() == results.scores()[0].games
+
+
+def test_a_levels_name_stays_on_one_line(open_report):
+    page = open_report(round_robin(Gomoku(7), ("level-1", "level-10", "b")))
+    page.set_viewport_size({"width": 380, "height": 800})
+    count_lines = """cells => cells.map(cell => {
+        const text = document.createRange();
+        text.selectNodeContents(cell);
+        return text.getClientRects().length;
+    })"""
+    assert set(page.locator("#pairings tbody .name").evaluate_all(count_lines)) == {1}
+
+
 def test_a_match_leads_with_its_own_figures(open_report):
     results = match([0, 0, 0, 1, None, 0, 1, 1, 0, 0], Sprt(0, 20))
     page, score = open_report(results), results.score()
@@ -103,7 +125,8 @@ def test_error_bars_span_the_intervals(open_report):
         for tick in (page.locator("#ratings text", has_text=re.compile("^0$")), ticks[-1])
     )
     scale = numbers(ticks[-1].text_content())[0] / (top - zero)
-    for bar, rating in zip(page.locator("line.bar").all(), results.ratings(), strict=True):
+    bars = page.locator("#ratings line.bar").all()
+    for bar, rating in zip(bars, results.ratings(), strict=True):
         ends = [(float(bar.get_attribute(end)[:-1]) - zero) * scale for end in ("x1", "x2")]
         assert ends == pytest.approx([rating.elo_low, rating.elo_high], abs=1)
     for player, opponent, share in ((0, 1, "75.0%"), (1, 0, "25.0%"), (2, 1, "37.5%")):
