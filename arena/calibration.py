@@ -62,4 +62,4 @@ def _matches(game: Game, rungs: list[CompiledPlayer], options: PlayOptions) -> I
 
 def _finite_elo(score: float, games: int) -> float:
     """A clean sweep counts as if one game had been drawn."""
-    return elo_of(min(max(score, 0.5 / games), 1 - 0.5 / games)) or 0.0
+    return elo_of(score if 0 < score < 1 else abs(score - 0.5 / games)) or 0.0

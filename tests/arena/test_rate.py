@@ -171,6 +171,13 @@ def test_calibrating_reports_drift_and_saves(command, monkeypatch):
     assert json.loads(Path("ladder.json").read_text())["levels"] == figures["levels"]
 
 
+def test_a_step_of_two_games_has_a_wide_interval(command, monkeypatch):
+    monkeypatch.setitem(rungs.RUNGS, "gomoku", rungs.RUNGS["gomoku"][:2])
+    level = json.loads(command("calibrate gomoku --games 4 --json"))["levels"][1]
+    assert level["games"] == 2
+    assert level["elo_high"] - level["elo"] > 300
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
