@@ -31,6 +31,7 @@ from jiumoku.envs.records import GameRecord, read_openings, write_records
 
 DEFAULT_GAMES = 100
 MAX_GAMES = 1_000_000
+_FEWEST_TO_RATE = 10  # five pairs, to bisect the ladder
 REPORT_FILE = "report.html"
 
 
@@ -94,12 +95,13 @@ def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> R
     if foreign := sorted(options.keys() - PlayOptions.__optional_keys__):
         raise TypeError(f"rate() got an unexpected keyword argument {foreign[0]!r}")
     levels = ladder(make_game(game))
+    check_rating_games(options.get("games", DEFAULT_GAMES))
     ratings = [[level.elo, level.elo_high - level.elo] for level in levels]
     return _run(game, [player, *(level.name for level in levels)], None, ratings, **options)
 
 
-def check_games(games: int, pairings: int = 1) -> int:
-    return paired_games("games", games, 2, MAX_GAMES // pairings)
+def check_rating_games(games: int) -> int:
+    return paired_games("games", games, _FEWEST_TO_RATE, MAX_GAMES)
 
 
 def load(folder: FilePath) -> Results:
@@ -132,7 +134,7 @@ def _run(
         if level_ratings
         else RoundRobin(len(entrants), sprt)
     )
-    total = check_games(games, schedule.pairings) * schedule.pairings
+    total = paired_games("games", games, 2, MAX_GAMES // schedule.pairings) * schedule.pairings
     timeout = real_number("timeout", timeout, 0.001, 86_400)
     placement = Placement(jobs, backend, address)
     given = None if openings is None else read_openings(openings, empty)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jiumoku.arena.games import make_game
 from jiumoku.arena.results import LadderRating
-from jiumoku.arena.runs import DEFAULT_GAMES, check_games, rate
+from jiumoku.arena.runs import DEFAULT_GAMES, check_rating_games, rate
 from jiumoku.envs import Game
 from jiumoku.envs.checks import whole_number
 from jiumoku.envs.extras import needs_extra
@@ -29,7 +29,10 @@ class RatingCallback(BaseCallback):
     ) -> None:
         super().__init__()
         self._game, self._every = make_game(game), whole_number("every", every, 1)
-        self._games, self._seed = check_games(games), whole_number("seed", seed, 0, 2**64 - 1)
+        self._games, self._seed = (
+            check_rating_games(games),
+            whole_number("seed", seed, 0, 2**64 - 1),
+        )
         self._last_rated = 0
         self.ratings: dict[int, LadderRating] = {}
 

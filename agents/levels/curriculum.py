@@ -1,5 +1,6 @@
 """An opponent that climbs the ladder as the learner wins."""
 
+import re
 from collections import deque
 from collections.abc import Iterable
 
@@ -18,7 +19,9 @@ class Curriculum(Coach):
     learner's score over its last `window` games against that level reaches `promote_at`.
     """
 
-    def __init__(self, start: int = 0, *, promote_at: float = 0.7, window: int = 200) -> None:
+    def __init__(self, start: int | str = 0, *, promote_at: float = 0.7, window: int = 200) -> None:
+        if isinstance(start, str) and re.fullmatch(r"level-[0-9]{1,9}", start):
+            start = int(start.removeprefix("level-"))
         self._level = whole_number("start", start, 0, TOP_LEVEL)
         self._promote_at = real_number("promote_at", promote_at, 0, 1)
         self._window = whole_number("window", window, 1, MAX_WINDOW)

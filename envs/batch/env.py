@@ -196,15 +196,20 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         ]
         return failed
 
+    @property
+    def _by_game(self) -> tuple[Array, ...]:
+        """Not the settings: they name the latest pool, which a failed step does not take back."""
+        return self._state.positions, self._state.streams, self._state.episodes
+
     def _save(self) -> list[Array] | None:
         """A user's opponent may well raise, and is slow enough to pay for a copy."""
-        return list(map(copy_structs, self._state)) if self._opposition.runs_user_code else None
+        return list(map(copy_structs, self._by_game)) if self._opposition.runs_user_code else None
 
     def _restore(self, saved: list[Array] | None) -> None:
         if saved is None:
             self._was_reset = False
             return
-        for structs, old in zip(self._state, saved, strict=True):
+        for structs, old in zip(self._by_game, saved, strict=True):
             structs.view(np.uint8)[:] = old.view(np.uint8)
 
     def _checked(self, actions: Any) -> Array:

@@ -128,9 +128,10 @@ def test_the_rate_command(command):
 
 
 def test_a_clean_sweep_is_shown_as_a_bound(command):
-    # Its one opponent is from the middle of the ladder, so the estimate is far too high.
-    assert "Elo             at most +" in command("rate gomoku random --games 2 --out run")
-    assert '"figure">at most +' in Path("run/report.html").read_text()
+    Path("mine.py").write_text("def forfeits(observation, mask):\n    return 999\n")
+    text = command("rate gomoku python:target=mine.py:forfeits --games 10 --out run")
+    assert "Elo             at most " in text
+    assert '"figure">at most ' in Path("run/report.html").read_text()
 
 
 def test_every_result_names_the_ladders_version(command):
@@ -144,7 +145,7 @@ def test_every_result_names_the_ladders_version(command):
 
 @pytest.mark.parametrize("game", ["gomoku:size=9", "gomoku:rule=renju", "jiu:size=6"])
 def test_other_games_are_told_that_the_ratings_are_a_guide(command, game):
-    assert "only a guide" in command(f"rate {game} random --games 2 --report page.html")
+    assert "only a guide" in command(f"rate {game} random --games 10 --report page.html")
     assert "only a guide" in Path("page.html").read_text()
     assert "only a guide" in command(f"agents {game}")
     assert "only a guide" in json.loads(command(f"agents {game} --json"))["caveat"]
@@ -182,7 +183,8 @@ def test_a_step_of_two_games_has_a_wide_interval(command, monkeypatch):
     ("line", "cause"),
     [
         ("rate gomoku level-25", "ends at level-"),
-        ("rate gomoku random --games 7", "must be even"),
+        ("rate gomoku random --games 17", "must be even"),
+        ("rate gomoku random --games 8", "from 10 to"),
         ("rate chess random", "unknown game"),
         ("agents go", "unknown game"),
         ("calibrate jiu --games 6", "multiple of 4"),

@@ -132,7 +132,7 @@ def test_the_callback_logs_ratings_while_a_curriculum_climbs(tmp_path):
     model.set_logger(configure(str(tmp_path), ["csv"]))
     with pytest.raises(ValueError, match="give RatingCallback the game that it trains on"):
         model.learn(1, RatingCallback("gomoku"))
-    callback = RatingCallback("gomoku:size=6", every=200, games=4)
+    callback = RatingCallback("gomoku:size=6", every=200, games=10)
     model.learn(3 * 128, callback)
     with (tmp_path / "progress.csv").open() as file:
         everything = list(csv.DictReader(file))

@@ -59,7 +59,7 @@ def test_a_batch_climbs_to_about_the_learners_own_level(mode):
 
 
 def test_a_loser_stays_and_forfeits_count_as_losses():
-    curriculum = Curriculum(9, window=4, promote_at=0.3)
+    curriculum = Curriculum("level-9", window=4, promote_at=0.3)
     envs = gymnasium.make_vec(GOMOKU, 4, opponent=curriculum)
     masks, rng = envs.reset(seed=0)[1]["action_mask"], np.random.default_rng(0)
     for _ in range(100):
