@@ -207,7 +207,7 @@ def test_starts_from_a_position_and_from_a_list_of_seeds():
     assert envs.copy_game(1).diagram() == puzzle.diagram()
     assert (envs.copy_game(0).observation() == observations[0]).all()
     with pytest.raises(ValueError, match="choose another seat or position"):
-        make(Gomoku, seat=1).reset(options={"game": puzzle})
+        make(Gomoku, seat=1, opponent="tactical").reset(options={"game": puzzle})
     with pytest.raises(ValueError, match="lower opening_turns"):
         make(Gomoku, size=5, opening_turns=25).reset()
 

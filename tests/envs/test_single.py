@@ -154,10 +154,10 @@ def test_a_start_after_the_layout_is_always_live():
 
 def test_a_start_that_the_opponent_finishes_is_drawn_again_or_refused():
     puzzle = Gomoku.from_diagram(padded("XXXX", 15))
-    env = make(Gomoku)
+    env = make(Gomoku, opponent="tactical")
     assert {env.reset(seed=n, options={"game": puzzle})[1]["seat"] for n in range(10)} == {0}
     with pytest.raises(ValueError, match="choose another seat or position"):
-        make(Gomoku, seat=1).reset(options={"game": puzzle})
+        make(Gomoku, seat=1, opponent="tactical").reset(options={"game": puzzle})
     with pytest.raises(ValueError, match="lower opening_turns"):
         make(Gomoku, size=5, opening_turns=25).reset()
 
