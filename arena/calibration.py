@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Unpack
 
-from jiumoku.agents.compiled import game_of
 from jiumoku.agents.levels.players import Search
 from jiumoku.agents.levels.ratings import Level
 from jiumoku.agents.levels.rungs import RUNGS
@@ -15,6 +14,7 @@ from jiumoku.arena.runs import MAX_GAMES, PlayOptions, match
 from jiumoku.arena.statistics import elo_of
 from jiumoku.envs import Game
 from jiumoku.envs.checks import whole_number
+from jiumoku.envs.kinds import name_of
 from jiumoku.envs.players import CompiledPlayer
 
 DEFAULT_GAMES = 200
@@ -25,7 +25,7 @@ _MORE_FOR_CHEAP_LEVELS = 5
 
 def calibrate(game: Game, **options: Unpack[PlayOptions]) -> list[Level]:
     """The cheap levels play five times `games`, and the top three half as many."""
-    rungs = RUNGS[game_of(game._positions)]
+    rungs = RUNGS[name_of(type(game))]
     levels = [Level("level-0", str(rungs[0]), 0, 0, 0, None, 0)]
     elo = variance = 0.0
     for rung, score in zip(rungs[1:], _matches(game, rungs, options), strict=True):

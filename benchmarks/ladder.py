@@ -33,10 +33,11 @@ def cost(game: str, spec: str, seconds: float) -> tuple[float, float]:
     return spent / actions, spent / turns
 
 
-def table(game: str, seconds: float) -> None:
+def table(game: str, numbers: list[int], seconds: float) -> None:
     print("| Level | Plays | Elo | 95% interval | Against the last | ms an action | ms a turn |")
     print("|--:|---|--:|--:|--:|--:|--:|")
-    for number, level in enumerate(agents.ladder(game)):
+    for number in numbers:
+        level = agents.ladder(game)[number]
         times = " | ".join(f"{1000 * part:.3g}" for part in cost(game, level.name, seconds))
         interval = f"{level.elo_low} to {level.elo_high}" if number else ""
         score = f"{level.score:.1%} of {level.games:,}" if number else ""
@@ -67,16 +68,16 @@ def main() -> None:
     parser.add_argument(
         "--seconds", type=float, default=0.5, help="for each level's cost, at least"
     )
-    parser.add_argument(
-        "--disguise", type=int, nargs="+", metavar="N", help="rate these levels instead"
-    )
+    parser.add_argument("--levels", type=int, nargs="+", metavar="N", help="by default, all")
+    parser.add_argument("--disguised", action="store_true", help="rate them instead")
     parser.add_argument("--trials", type=int, default=10, help="for each level in disguise")
     parser.add_argument("--games", type=int, default=100, help="for each trial")
     arguments = parser.parse_args()
-    if arguments.disguise:
-        coverage(arguments.game, arguments.disguise, arguments.trials, arguments.games)
+    numbers = arguments.levels or list(range(len(agents.ladder(arguments.game))))
+    if arguments.disguised:
+        coverage(arguments.game, numbers, arguments.trials, arguments.games)
     else:
-        table(arguments.game, arguments.seconds)
+        table(arguments.game, numbers, arguments.seconds)
 
 
 if __name__ == "__main__":

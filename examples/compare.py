@@ -5,23 +5,26 @@ again to resume, or with more --games to go on.
 """
 
 import argparse
+import math
 from pathlib import Path
 
 from jiumoku import arena
 
-PLAYERS = {
-    "gomoku": ["random", "mcts:simulations=1000", "greedy", "alphabeta:nodes=2000", "learned"],
-    # A random playout of Jiu is ten times as long, and so is the game.
-    "jiu": ["random", "mcts:simulations=20", "greedy", "alphabeta:nodes=2000", "learned"],
-}
+# A random playout of Jiu is ten times as long as one of Gomoku, and so is the game.
+SIMULATIONS = {"gomoku": 1000, "jiu": 20}
+NODES = 2000
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--games", type=int, default=20, help="for each pairing")
+parser.add_argument("--effort", type=float, default=1, help="multiplies both searches' budgets")
 parser.add_argument("--jobs", type=int, default=1, help="games at a time")
 parser.add_argument("--out", type=Path, default=Path("comparison"), help="a folder for the reports")
 arguments = parser.parse_args()
 
-for game, players in PLAYERS.items():
+for game, simulations in SIMULATIONS.items():
+    mcts = f"mcts:simulations={math.ceil(arguments.effort * simulations)}"
+    alphabeta = f"alphabeta:nodes={math.ceil(arguments.effort * NODES)}"
+    players = ["random", mcts, "greedy", alphabeta, "learned"]
     folder = arguments.out / game
     results = arena.tournament(
         game, players, games=arguments.games, jobs=arguments.jobs, out=folder, progress=True

@@ -2,6 +2,7 @@
 
 import pytest
 
+from jiumoku import arena
 from jiumoku.agents import Weights
 from tests.support import ROOT, run_python
 
@@ -10,6 +11,24 @@ def test_the_quickstart_plays_four_whole_games(tmp_path):
     output = run_python(ROOT / "examples" / "quickstart.py", cwd=tmp_path).stdout
     assert output.count("my reward is -1") == 4
     assert (output.count("wins: five"), output.count("wins: no legal move")) == (2, 2)
+
+
+def test_the_comparison_writes_a_report_with_a_plot_for_each_game(tmp_path):
+    run_python(ROOT / "examples" / "compare.py", "--games", 2, "--effort", 0.05, cwd=tmp_path)
+    for game in ("gomoku", "jiu"):
+        folder = tmp_path / "comparison" / game
+        assert 'id="plot"' in (folder / "report.html").read_text("utf-8")
+        ratings = arena.load(folder).ratings()
+        assert [rating.forfeits for rating in ratings] == [0] * 5
+        assert "learned" in [rating.name for rating in ratings[:3]]
+
+
+def test_the_ladder_benchmark():
+    script = ROOT / "benchmarks" / "ladder.py"
+    costs = run_python(script, "jiu", "--levels", 0, 12, "--seconds", 0.001).stdout
+    assert [row.split("|")[1].strip() for row in costs.splitlines()[2:]] == ["0", "12"]
+    budget = ["--levels", 3, "--disguised", "--trials", 1, "--games", 20]
+    assert "| 3 | 1 of 1 |" in run_python(script, "gomoku", *budget).stdout
 
 
 def test_the_aec_benchmark():

@@ -4,11 +4,11 @@ import re
 from collections import deque
 from collections.abc import Iterable
 
-from jiumoku.agents.compiled import game_of
 from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
 from jiumoku.agents.levels.rungs import RUNGS
 from jiumoku.envs.checks import real_number, whole_number
 from jiumoku.envs.game import Game
+from jiumoku.envs.kinds import name_of
 from jiumoku.envs.players import Agent, Coach
 
 MAX_WINDOW = 1_000_000
@@ -39,7 +39,7 @@ class Curriculum(Coach):
         return self._level
 
     def opponent(self, game: Game) -> Agent:
-        self._top = min(self._top, len(RUNGS[game_of(game._positions)]) - 1)
+        self._top = min(self._top, len(RUNGS[name_of(type(game))]) - 1)
         return self._agent
 
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jiumoku.agents.compiled import game_of
 from jiumoku.agents.levels.rungs import LADDER_VERSION, RUNGS
 from jiumoku.envs.checks import one_of
 from jiumoku.envs.files import FilePath, write_atomically
 from jiumoku.envs.game import Game
 from jiumoku.envs.jiu.options import without_unused
+from jiumoku.envs.kinds import name_of
 
 FORMAT, VERSION = "jiumoku-ladder", 1
 _SHIPPED = Path(__file__).parents[1] / "data"
@@ -33,7 +33,7 @@ class Level:
 def ladder(game: str | Game) -> list[Level]:
     """The levels of "gomoku" or "jiu", weakest first. The ratings are for the default game."""
     return list(
-        _load(game_of(game._positions) if isinstance(game, Game) else one_of("game", game, RUNGS))
+        _load(name_of(type(game)) if isinstance(game, Game) else one_of("game", game, RUNGS))
     )
 
 

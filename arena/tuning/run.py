@@ -29,6 +29,7 @@ from jiumoku.arena.workers import Placement, start_workers
 from jiumoku.envs import Game
 from jiumoku.envs.checks import existing_file, one_of, whole_number
 from jiumoku.envs.files import FilePath
+from jiumoku.envs.kinds import name_of
 
 METHODS = ("network", "evolution")
 MIN_CANDIDATES, MAX_CANDIDATES = 10, 100_000
@@ -133,7 +134,7 @@ def _search_and_check(
 
 
 def _choose_weights(role: str, given: Weights | FilePath, game: Game) -> Weights:
-    kind = type(game).__name__.lower()
+    kind = name_of(type(game))
     if not isinstance(given, Weights):
         names = shipped_names(kind)
         if isinstance(given, str) and given in names:
