@@ -1,5 +1,6 @@
 """Players for both games: `make` builds one from a spec, `from_policy` from your own function."""
 
+from jiumoku.agents.learned.files import save_network
 from jiumoku.agents.levels.curriculum import Curriculum
 from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
@@ -7,4 +8,13 @@ from jiumoku.agents.specs import make
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.players import Agent
 
-__all__ = ["Agent", "Curriculum", "Level", "Weights", "from_policy", "ladder", "make"]
+__all__ = [
+    "Agent",
+    "Curriculum",
+    "Level",
+    "Weights",
+    "from_policy",
+    "ladder",
+    "make",
+    "save_network",
+]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.agents.policies import PolicyAgent, as_agent
+from jiumoku.agents.policies import PolicyAgent, as_agent, choose_actions
 from jiumoku.envs.checks import existing_file, flag
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.extras import needs_extra
@@ -78,6 +78,4 @@ class SavedModel(PolicyAgent):
             inputs = policy.obs_to_tensor(seen if self._takes_dict else observations)[0]
             choice: Any = policy.get_distribution(inputs, masks)
         logits = choice.distribution.logits.numpy()
-        if self._samples:  # the largest logit after Gumbel noise is a sample
-            logits = logits + self._rng.gumbel(size=logits.shape)
-        return np.asarray(logits.argmax(axis=1))
+        return choose_actions(logits, self._rng if self._samples else None)

@@ -48,6 +48,13 @@ def _one_action(answer: object) -> int:
     return action
 
 
+def choose_actions(logits: Array, rng: np.random.Generator | None) -> Array:
+    """The likeliest action of each row or, given a generator, a sampled one."""
+    if rng is not None:  # the largest logit after Gumbel noise is a sample
+        logits = logits + rng.gumbel(size=logits.shape)
+    return np.asarray(logits.argmax(axis=1))
+
+
 def from_policy(policy: Policy, *, batched: bool = False) -> Agent:
     """An agent that plays `policy(observation, action_mask)`.
 

@@ -15,6 +15,7 @@ from jiumoku.agents.compiled import (
     TacticalAgent,
 )
 from jiumoku.agents.gomoku.pbrain import GomocupEngine
+from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
 from jiumoku.agents.loading import SavedModel, load_python
 from jiumoku.agents.policies import as_agent
@@ -28,6 +29,7 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
     "greedy": GreedyAgent,
     "alphabeta": AlphaBetaAgent,
     "mcts": MctsAgent,
+    "learned": LearnedAgent,
     "python": load_python,
     "sb3": SavedModel,
     "pbrain": GomocupEngine,

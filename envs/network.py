@@ -1,16 +1,21 @@
-"""A fully convolutional policy and value network, shared by the trainers' adapters."""
+"""A fully convolutional policy and value network, for the trainers' adapters and the recipe."""
 
 import torch
 from torch import nn
+
+__all__ = ["ConvNetwork"]
 
 
 class ConvNetwork(nn.Module):
     """One logit a point, so that what is learned in one place holds in every other.
 
     An action that is not a point (Jiu's "stop") and the value are read from the whole board.
+    `layers` plain convolutions come first, then `blocks` residual blocks of two each.
     """
 
-    def __init__(self, shape: tuple[int, ...], actions: int, channels: int, layers: int) -> None:
+    def __init__(
+        self, shape: tuple[int, ...], actions: int, channels: int, layers: int, blocks: int = 0
+    ) -> None:
         super().__init__()
         planes, rows, columns = shape
         self._other_actions = actions - rows * columns
@@ -18,6 +23,7 @@ class ConvNetwork(nn.Module):
             nn.Conv2d(channels if layer else planes, channels, 3, padding=1)
             for layer in range(layers)
         )
+        self.blocks = nn.Sequential(*(_Block(channels) for _ in range(blocks)))
         self.point_logits = nn.Conv2d(channels, 1, 1)
         self.summary = nn.Sequential(
             nn.Linear(2 * channels, channels),
@@ -33,6 +39,27 @@ class ConvNetwork(nn.Module):
         features = planes.float().contiguous(memory_format=torch.channels_last)  # faster on a CPU
         for convolution in self.convolutions:
             features = convolution(features).relu_()
+        features = self.blocks(features)
         pooled = torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1)
         value, other_logits = self.summary(pooled).split([1, self._other_actions], 1)
         return torch.cat([self.point_logits(features).flatten(1), other_logits], 1), value
+
+
+class _Block(nn.Module):
+    """Two convolutions added to their input, with news from the whole board in between."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(channels, channels, 3, padding=1)
+        self.context = nn.Linear(channels, channels)
+        self.second = nn.Conv2d(channels, channels, 3, padding=1)
+        nn.init.kaiming_normal_(self.first.weight, nonlinearity="relu")
+        # Starting close to the identity lets a deep stack train without normalisation.
+        nn.init.normal_(self.second.weight, std=0.05 / channels**0.5)
+        nn.init.zeros_(self.context.weight)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        strongest = nn.functional.adaptive_max_pool2d(features, 1).flatten(1)  # faster than amax
+        hidden = self.first(features).add_(self.context(strongest)[:, :, None, None]).relu_()
+        result: torch.Tensor = self.second(hidden).add_(features).relu_()
+        return result

@@ -1,0 +1,76 @@
+"""The agent that plays a network's choice, with no search."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from jiumoku.agents.learned.files import load_network
+from jiumoku.agents.learned.network import Network
+from jiumoku.agents.policies import choose_actions
+from jiumoku.envs import Game, Jiu
+from jiumoku.envs.checks import existing_file, whole_number
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.game import check_live
+from jiumoku.envs.players import ArrayPlayer
+
+_SHIPPED = Path(__file__).parents[1] / "data"
+# A batch goes through in pieces with about this many features, which stay in the processor's cache.
+_FEATURES_AT_ONCE = 1 << 15
+
+
+class LearnedAgent(ArrayPlayer):
+    """Plays its likeliest action or, with `sample=1`, a sampled one.
+
+    Without `path` it has the shipped network of whichever game it is shown.
+    """
+
+    def __init__(self, *, path: str | None = None, sample: int = 0) -> None:
+        self._samples = whole_number("sample", sample, 0, 1)
+        self._own = None if path is None else load_network(existing_file("path", path))
+        self._name = "the shipped network" if path is None else f"the network in {path}"
+        self.reset()
+
+    def reset(self, seed: int | None = None) -> None:
+        self._rng = np.random.default_rng(seed if seed is None else whole_number("seed", seed, 0))
+
+    def prepare(self, game: Game) -> None:
+        """Refuse the wrong game now, rather than at the first move."""
+        if difference := self._network(len(game.planes)).difference_from(game):
+            raise self._refusal(*difference)
+
+    def act(self, game: Game) -> int:
+        check_live(game)
+        self.prepare(game)
+        observation, mask = game._view(game.to_play)
+        return int(self.act_on_arrays(observation[None], mask[None])[0])
+
+    def act_on_arrays(self, observations: Array, masks: Array) -> Array:
+        network = self._network(observations.shape[1])
+        if observations.shape[1:] != network.game._shape:
+            shapes = network.game._shape, observations.shape[1:]
+            raise self._refusal(f"observations shaped {shapes[0]}", str(shapes[1]))
+        actions = masks.argmax(axis=1)  # right already where there is no choice
+        choices = np.flatnonzero(masks.sum(axis=1) > 1)
+        at_once = max(1, _FEATURES_AT_ONCE // (masks.shape[1] * network.channels))
+        for start in range(0, len(choices), at_once):
+            games = choices[start : start + at_once]
+            with np.errstate(all="ignore"):  # a network that overflows must still move legally
+                logits = np.nan_to_num(network.logits(observations[games]))
+            logits = np.where(masks[games], logits, -np.inf)
+            actions[games] = choose_actions(logits, self._rng if self._samples else None)
+        return np.asarray(actions)
+
+    def _network(self, planes: int) -> Network:
+        return self._own or _load_shipped("jiu" if planes == len(Jiu.planes) else "gomoku")
+
+    def _refusal(self, ours: str, theirs: str) -> ValueError:
+        return ValueError(
+            f"{self._name} was trained for {ours}, not {theirs}: train one for this game with "
+            "examples/recipe/train.py, and play it as learned:path=FILE"
+        )
+
+
+@functools.cache
+def _load_shipped(game: str) -> Network:
+    return load_network(_SHIPPED / f"{game}-network.npz")

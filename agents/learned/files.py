@@ -1,0 +1,114 @@
+"""A network's file: a NumPy .npz archive of its parameters, with a header in JSON."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from jiumoku.agents.learned.network import Network
+from jiumoku.envs import Game, Gomoku, Jiu
+from jiumoku.envs.checks import as_integer, one_of
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.files import FilePath, write_atomically
+
+FORMAT = "jiumoku-network"
+VERSION = 1
+MAX_BYTES = 256 << 20  # of the file, and of its arrays once unpacked
+MAX_ARRAYS = 1000
+
+_KINDS: dict[str, type[Game]] = {"gomoku": Gomoku, "jiu": Jiu}
+# The methods of numpy.savez and savez_compressed. zipfile would unpack the others without a limit.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# What zipfile and NumPy raise on damaged bytes, besides ValueError.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError)
+
+
+def save_network(path: FilePath, game: Game, parameters: Mapping[str, Any]) -> None:
+    """Write the file that `learned:path=FILE` plays.
+
+    Args:
+        path: replaced in one step, so that a crash leaves the old file or the new.
+        game: any board with the size and rules that the network was trained for.
+        parameters: the `state_dict()` of a `ConvNetwork` on any device, or NumPy arrays.
+    """
+    if not isinstance(game, Game):
+        raise TypeError(f"expected a Gomoku or Jiu game, not {type(game).__name__}")
+    if not isinstance(parameters, Mapping):
+        raise TypeError(f"expected a network's state_dict(), not {type(parameters).__name__}")
+    arrays: dict[str, Any] = {name: _as_array(values) for name, values in parameters.items()}
+    Network(game, arrays)  # so that no file is written that could not be played
+    name = next(name for name, kind in _KINDS.items() if isinstance(game, kind))
+    header = {"format": FORMAT, "version": VERSION, "game": name, "options": game.options}
+    archive = io.BytesIO()
+    np.savez(archive, header=json.dumps(header), **arrays)
+    _check_size(archive.tell(), len(arrays) + 1)
+    write_atomically(path, archive.getvalue())
+
+
+def load_network(path: FilePath) -> Network:
+    """Read a network's file. A ValueError starts with the path and names the fault."""
+    with Path(path).open("rb") as file:
+        try:
+            _check_size(file.seek(0, io.SEEK_END), 0)
+            with zipfile.ZipFile(file) as archive:
+                arrays = _read_arrays(archive)
+            return Network(_read_game(arrays.pop("header")), arrays)
+        except _DAMAGE as error:
+            raise ValueError(
+                f"{path}: this is not a network file, or is damaged: {error}"
+            ) from None
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"{path}: {error}") from None
+
+
+def _as_array(values: Any) -> Array:
+    return np.asarray(values.detach().cpu().float() if hasattr(values, "detach") else values)
+
+
+def _check_size(size: int, arrays: int) -> None:
+    if size > MAX_BYTES or arrays > MAX_ARRAYS:
+        raise ValueError(f"a network may have at most {MAX_BYTES:,} bytes in {MAX_ARRAYS:,} arrays")
+
+
+def _read_arrays(archive: zipfile.ZipFile) -> dict[str, Array]:
+    members = archive.infolist()
+    _check_size(sum(member.file_size for member in members), len(members))
+    if "header.npy" not in archive.namelist():
+        raise ValueError("this is not a network file, as save_network writes: it has no header")
+    return {m.filename.removesuffix(".npy"): _read_array(archive, m) for m in members}
+
+
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
+    """As `numpy.load`, which would allocate whatever size a damaged array claims to have."""
+    if member.compress_type not in _METHODS:
+        raise ValueError(f"{member.filename!r:.100} must be stored or deflated")
+    with archive.open(member) as packed:
+        stream = io.BytesIO(packed.read(member.file_size))
+    npy.read_magic(stream)
+    shape, _, dtype = npy.read_array_header_1_0(stream)
+    if dtype.hasobject or stream.tell() + math.prod(shape) * dtype.itemsize != member.file_size:
+        raise ValueError(f"{member.filename!r:.100} is damaged, or is not a plain array")
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False)
+
+
+def _read_game(text: Array) -> Game:
+    try:
+        header = json.loads(text.item())
+    except (TypeError, ValueError):
+        header = None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise ValueError(f'this is not a network file: its header lacks "format": "{FORMAT}"')
+    if as_integer(version := header.get("version")) != VERSION:
+        raise ValueError(f"only version {VERSION} of the format can be read, not {version!r:.99}")
+    if not isinstance(header.get("options"), dict):
+        raise ValueError('"options" must hold the size and rules of the game')
+    return _KINDS[one_of("game", header.get("game"), _KINDS)](**header["options"])

@@ -1,0 +1,125 @@
+"""The policy of a trained `ConvNetwork`, computed by NumPy alone."""
+
+from collections.abc import Mapping
+from itertools import count
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.game import Game
+
+# These say only when a stalled game is stopped and how it is scored, so a network serves for any.
+_FREE_OPTIONS = ("quiet_limit", "quiet_result")
+_KERNEL = (3, 3)
+
+
+class Network:
+    """The parameters of a `ConvNetwork` under PyTorch's names, and the game that they are for."""
+
+    def __init__(self, game: Game, parameters: Mapping[str, Array]) -> None:
+        self.game = game
+        first = parameters.get("convolutions.0.weight")
+        if first is None or first.ndim != 4 or not len(first):
+            raise ValueError("these are not a ConvNetwork's parameters: see convolutions.0.weight")
+        self.channels = len(first)
+        self._convolutions = _numbered("convolutions", "weight", parameters)
+        self._blocks = _numbered("blocks", "first.weight", parameters)
+        self._layers: dict[str, tuple[Array, Array]] = {}
+        for name, shape in self._shapes().items():
+            weight = _checked(parameters, f"{name}.weight", shape)
+            bias = _checked(parameters, f"{name}.bias", shape[:1])
+            # Channels go last, here and in the features, so that a layer is one matrix product.
+            matrix = np.moveaxis(weight, 1, -1).reshape(len(weight), -1).T
+            self._layers[name] = np.ascontiguousarray(matrix), bias
+        known = {f"{name}.{part}" for name in self._layers for part in ("weight", "bias")}
+        if unknown := sorted(parameters.keys() - known):
+            raise ValueError(f"a ConvNetwork has no parameter {unknown[0]!r:.100}")
+
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        """Each layer's weights, as (outputs, inputs, ...)."""
+        channels, square = self.channels, (self.channels, self.channels)
+        shapes: dict[str, tuple[int, ...]] = dict.fromkeys(self._convolutions, square + _KERNEL)
+        shapes["convolutions.0"] = (channels, len(self.game.planes), *_KERNEL)
+        for block in self._blocks:
+            shapes[f"{block}.first"] = shapes[f"{block}.second"] = square + _KERNEL
+            shapes[f"{block}.context"] = square
+        return shapes | {
+            "point_logits": (1, channels, 1, 1),
+            "summary.0": (channels, 2 * channels),
+            "summary.2": (1 + self.game._extra_actions, channels),
+        }
+
+    def difference_from(self, game: Game) -> tuple[str, str] | None:
+        """The first thing that makes `game` another game: as it is here, and as it is there."""
+        if type(game) is not type(self.game):
+            return type(self.game).__name__, type(game).__name__
+        theirs = game.options
+        for name, ours in self.game.options.items():
+            if name not in _FREE_OPTIONS and theirs[name] != ours:
+                return f"{name}={ours!r}", f"{name}={theirs[name]!r}"
+        return None
+
+    def logits(self, observations: Array) -> Array:
+        """From (games, planes, rows, columns) to (games, actions).
+
+        Each game has its own matrix products, so the rest of the batch cannot change its rounding.
+        """
+        features = np.moveaxis(observations, 1, -1)
+        for name in self._convolutions:
+            features = _relu(self._convolve(name, features))
+        for block in self._blocks:
+            hidden = self._convolve(f"{block}.first", features)
+            hidden += self._apply(f"{block}.context", features.max((1, 2), keepdims=True))
+            hidden = self._convolve(f"{block}.second", _relu(hidden))
+            hidden += features
+            features = _relu(hidden)
+        logits = self._apply("point_logits", features).reshape(len(features), -1)
+        if not self.game._extra_actions:
+            return logits
+        pools = features.mean((1, 2), keepdims=True), features.max((1, 2), keepdims=True)
+        summary = self._apply("summary.2", _relu(self._apply("summary.0", np.concat(pools, -1))))
+        return np.concat([logits, summary[:, 0, 0, 1:]], axis=1)  # the first output is the value
+
+    def _convolve(self, name: str, features: Array) -> Array:
+        games, rows, columns, channels = features.shape
+        padded = np.zeros((games, rows + 2, columns + 2, channels), np.float32)
+        padded[:, 1:-1, 1:-1] = features
+        # Three points of a row lie side by side in memory, so a window is three such runs.
+        by_game, by_row, by_column, by_channel = padded.strides
+        strides = by_game, by_row, by_column, by_row, by_channel
+        return self._apply(
+            name, as_strided(padded, (games, rows, columns, 3, 3 * channels), strides)
+        )
+
+    def _apply(self, name: str, inputs: Array) -> Array:
+        """A layer, at each point of (games, rows, columns, ...)."""
+        matrix, bias = self._layers[name]
+        outputs: Array = inputs.reshape(len(inputs), -1, len(matrix)) @ matrix
+        outputs += bias
+        return outputs.reshape(*inputs.shape[:3], -1)
+
+
+def _relu(values: Array) -> Array:
+    np.maximum(values, 0, out=values)
+    return values
+
+
+def _numbered(group: str, member: str, parameters: Mapping[str, Array]) -> list[str]:
+    length = next(n for n in count() if f"{group}.{n}.{member}" not in parameters)
+    return [f"{group}.{n}" for n in range(length)]
+
+
+def _checked(parameters: Mapping[str, Array], name: str, shape: tuple[int, ...]) -> Array:
+    if name not in parameters:
+        raise ValueError(f"the parameter {name} is missing")
+    values = parameters[name]
+    if values.shape != shape or values.dtype.kind != "f":
+        raise ValueError(
+            f"{name} must be floats shaped {shape}, not {values.dtype} shaped {values.shape}"
+        )
+    with np.errstate(over="ignore"):
+        values = values.astype(np.float32)
+    if not np.isfinite(values).all():
+        raise ValueError(f"{name} holds a number that is not finite")
+    return values
