@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _HOMES = {
+    "games": ("make_game",),
     "report": ("write_csv", "write_report"),
     "results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
     "runs": ("load", "match", "rate", "tournament"),
@@ -12,6 +13,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from jiumoku.arena.games import make_game
     from jiumoku.arena.report import write_csv, write_report
     from jiumoku.arena.results import LadderRating, PlayedGame, Rating, Results, Score
     from jiumoku.arena.runs import load, match, rate, tournament
@@ -37,6 +39,7 @@ __all__ = [
     "Score",
     "Tuning",
     "load",
+    "make_game",
     "match",
     "rate",
     "tournament",

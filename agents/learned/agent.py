@@ -9,7 +9,7 @@ from jiumoku.agents.learned.files import load_network
 from jiumoku.agents.learned.network import Network
 from jiumoku.agents.policies import choose_actions
 from jiumoku.envs import Game, Jiu
-from jiumoku.envs.checks import existing_file, whole_number
+from jiumoku.envs.checks import existing_file, flag, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import check_live
 from jiumoku.envs.players import ArrayPlayer
@@ -20,13 +20,13 @@ _FEATURES_AT_ONCE = 1 << 15
 
 
 class LearnedAgent(ArrayPlayer):
-    """Plays its likeliest action or, with `sample=1`, a sampled one.
+    """Plays its likeliest action or, with `sample=true`, a drawn one.
 
     Without `path` it has the shipped network of whichever game it is shown.
     """
 
-    def __init__(self, *, path: str | None = None, sample: int = 0) -> None:
-        self._samples = whole_number("sample", sample, 0, 1)
+    def __init__(self, *, path: str | None = None, sample: bool = False) -> None:
+        self._samples = flag("sample", sample)
         self._own = None if path is None else load_network(existing_file("path", path))
         self._name = "the shipped network" if path is None else f"the network in {path}"
         self.reset()

@@ -14,17 +14,17 @@ import numpy as np
 from numpy.lib import format as npy
 
 from jiumoku.agents.learned.network import Network
-from jiumoku.envs import Game, Gomoku, Jiu
+from jiumoku.envs import Game
 from jiumoku.envs.checks import as_integer, one_of
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.files import FilePath, write_atomically
+from jiumoku.envs.kinds import KINDS, name_of
 
 FORMAT = "jiumoku-network"
 VERSION = 1
 MAX_BYTES = 256 << 20  # of the file, and of its arrays once unpacked
 MAX_ARRAYS = 1000
 
-_KINDS: dict[str, type[Game]] = {"gomoku": Gomoku, "jiu": Jiu}
 # The methods of numpy.savez and savez_compressed. zipfile would unpack the others without a limit.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # What zipfile and NumPy raise on damaged bytes, besides ValueError.
@@ -45,7 +45,7 @@ def save_network(path: FilePath, game: Game, parameters: Mapping[str, Any]) -> N
         raise TypeError(f"expected a network's state_dict(), not {type(parameters).__name__}")
     arrays: dict[str, Any] = {name: _as_array(values) for name, values in parameters.items()}
     Network(game, arrays)  # so that no file is written that could not be played
-    name = next(name for name, kind in _KINDS.items() if isinstance(game, kind))
+    name = name_of(type(game))
     header = {"format": FORMAT, "version": VERSION, "game": name, "options": game.options}
     archive = io.BytesIO()
     np.savez(archive, header=json.dumps(header), **arrays)
@@ -111,4 +111,4 @@ def _read_game(text: Array) -> Game:
         raise ValueError(f"only version {VERSION} of the format can be read, not {version!r:.99}")
     if not isinstance(header.get("options"), dict):
         raise ValueError('"options" must hold the size and rules of the game')
-    return _KINDS[one_of("game", header.get("game"), _KINDS)](**header["options"])
+    return KINDS[one_of("game", header.get("game"), KINDS)](**header["options"])
