@@ -14,7 +14,7 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 HAS_BFLOAT16 = (
     torch.cuda.is_bf16_supported(including_emulation=False)
     if DEVICE.type == "cuda"
-    else torch.cpu.get_capabilities().get("avx512_bf16", False)
+    else getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16", False)
 )
 MUON_RATE, ADAM_RATE = 0.02, 0.002
 MOMENTUM = 0.9

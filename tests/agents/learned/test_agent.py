@@ -1,0 +1,124 @@
+"""The `learned` player, with the shipped networks and with a user's."""
+
+import copy
+import tracemalloc
+
+import gymnasium
+import numpy as np
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.envs import Gomoku, Jiu, sample_actions
+from tests.agents.learned.samples import positions, random_parameters, saved_agent
+from tests.support import ROOT, both_games, env_id, every_rule_set, run_python
+
+
+@every_rule_set
+def test_a_batch_plays_as_single_games_do(kind, options, tmp_path):
+    agent = saved_agent(tmp_path, kind(**options))
+    games, observations, masks = positions(kind(**options))
+    actions = agent.act_on_arrays(observations, masks)
+    assert actions.tolist() == [agent.act(game) for game in games]
+    assert masks[np.arange(len(masks)), actions].all()
+
+
+def test_a_huge_batch_takes_little_memory(tmp_path):
+    game = Gomoku(size=9)
+    agent = saved_agent(tmp_path, game)
+    observations = np.broadcast_to(game.observation(), (10_000, 4, 9, 9))
+    masks = np.ones((10_000, 81), np.int8)
+    tracemalloc.start()
+    agent.act_on_arrays(observations, masks)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 << 20  # in one piece, a layer's windows alone would take 117 MB
+
+
+def test_only_sampling_follows_the_seed(tmp_path):
+    _, observations, masks = positions(Gomoku(size=9))
+
+    def play(options, seed):
+        agent = saved_agent(tmp_path, Gomoku(size=9), options, seed)
+        return agent.act_on_arrays(observations, masks).tolist()
+
+    assert play("", 1) == play("", 2)
+    assert play(",sample=true", 1) == play(",sample=true", 1) != play(",sample=true", 2)
+
+
+def test_a_network_that_overflows_still_moves_legally(tmp_path):
+    game = Gomoku(size=6)
+    huge = {name: 1e30 * values for name, values in random_parameters(game).items()}
+    agents.save_network(tmp_path / "huge.npz", game, huge)
+    agent = agents.make(f"learned:path={tmp_path / 'huge.npz'}")
+    while not game.outcome():
+        game.push(agent.act(game))
+
+
+@pytest.mark.parametrize(
+    ("game", "cause"),
+    [
+        (Gomoku(size=9), r"size=\(15, 15\), not size=\(9, 9\)"),
+        (Gomoku(rule="renju"), "rule='freestyle', not rule='renju'"),
+        (Jiu(size=(14, 12)), r"not size=\(14, 12\)"),
+        (Jiu(victory="formation"), "victory='capture', not victory='formation'"),
+        (Jiu(single_jump_ban="none"), "not single_jump_ban='none'"),
+        (Jiu(line_captures=True), "not line_captures=True"),
+    ],
+)
+def test_another_board_or_rule_is_refused_wherever_it_is_played(game, cause):
+    message = f"the shipped network was trained for .*{cause}: train one"
+    with pytest.raises(ValueError, match=message):
+        agents.make("learned").act(game)
+    with pytest.raises(ValueError, match=message):
+        arena.match(game, "learned", "random", games=2)
+    for make in (gymnasium.make, gymnasium.make_vec):
+        with pytest.raises(ValueError, match=message):
+            make(env_id(type(game)), opponent="learned", **game.options)
+
+
+def test_a_users_network_knows_its_game(tmp_path):
+    agent = saved_agent(tmp_path, Jiu(size=6, victory="formation", formations="goldfish"))
+    with pytest.raises(ValueError, match=r"network\.npz was trained for Jiu, not Gomoku"):
+        agent.act(Gomoku(size=6))
+    with pytest.raises(ValueError, match=r"not formations=\('lhasa',\)"):
+        agent.act(Jiu(size=6, victory="formation", formations="lhasa"))
+    with pytest.raises(ValueError, match=r"shaped \(15, 6, 6\), not \(15, 8, 8\)"):
+        agent.act_on_arrays(*positions(Jiu(size=8))[1:])
+
+
+def test_the_quiet_limit_does_not_make_another_game():
+    agent = agents.make("learned")
+    assert agent.act(Jiu(quiet_limit=30, quiet_result="count")) == agent.act(Jiu())
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [("learned:path=none.npz", "there is none at"), ("learned:sample=2", "sample must be")],
+)
+def test_bad_options_are_named(spec, cause):
+    with pytest.raises(ValueError, match=cause):
+        agents.make(spec)
+
+
+@both_games
+def test_it_is_an_opponent_that_can_be_copied_in_mid_game(kind):
+    envs = gymnasium.make_vec(env_id(kind), 3, opponent="learned:sample=true", on_illegal="raise")
+    actions = sample_actions(envs.reset(seed=0)[1]["action_mask"], np.random.default_rng(0))
+    assert (copy.deepcopy(envs).step(actions)[0] == envs.step(actions)[0]).all()
+
+
+@pytest.mark.parametrize(
+    ("game", "opponent", "games", "least"),
+    [("gomoku", "greedy", 60, 0.6), ("jiu", "tactical", 4, 0.75)],
+)
+def test_the_shipped_networks_are_small_and_strong(game, opponent, games, least):
+    assert (ROOT / "agents" / "data" / f"{game}-network.npz").stat().st_size < 1_000_000
+    assert arena.match(game, "learned", opponent, games=games).score().score >= least
+
+
+def test_it_plays_without_pytorch():
+    script = (
+        "import sys; from jiumoku import agents, envs; "
+        "agents.make('learned').act(envs.Gomoku()); assert 'torch' not in sys.modules"
+    )
+    run_python("-c", script)
