@@ -13,13 +13,16 @@ from jiumoku.envs import Game, Gomoku, Jiu, sample_actions
 GAMES_AT_ONCE = 128
 STEPS = 32
 BATCH_SIZE = 256
-RATE = 0.1  # of stage 1's
+# Playing a position costs a quarter as much as learning from it, and most teach little. So only
+# those with the largest advantages, good or bad, are learned from: this many batches, once each.
+BATCHES = 4
+RATE = 0.08  # of stage 1's
 CLIP = 0.2
-ENTROPY_BONUS = 0.003
-# How much of the later steps' surprise is credited to an action: GAE's lambda.
-TRACE_DECAY = {Gomoku: 0.8, Jiu: 0.9}
-SHAPING = {Gomoku: {}, Jiu: {}}
-GAMMA = 1.0
+TRACE_DECAY = 0.8  # GAE's lambda
+# A game of Jiu has hundreds of actions, so captures are paid as they happen. The shaping is not
+# discounted as the learner is, which makes an early lead worth more than a late one.
+GAMMA = {Gomoku: 1.0, Jiu: 0.99}
+SHAPING = {Gomoku: {}, Jiu: {"shaping": 0.02}}
 
 
 class Ppo:
@@ -39,15 +42,16 @@ class Ppo:
         self._advance(sample_actions(info["action_mask"], rng))  # compiles, off the clock
 
     def step(self, progress: float) -> int:
-        """Play, then learn from each position once: new ones cost less than a second pass."""
+        """Play some steps of every game, and learn from them. Returns the new positions."""
         observations, masks, *columns = self._play()
-        for batch in self._rng.permutation(len(masks)).reshape(-1, BATCH_SIZE):
+        surprises = columns[2].abs().cpu().numpy()
+        kept = surprises.argsort()[-BATCHES * BATCH_SIZE :]
+        for batch in self._rng.permutation(kept).reshape(BATCHES, BATCH_SIZE):
             actions, old, advantages, returns = (column[batch] for column in columns)
             log_probabilities, values = self._learner.policy(observations[batch], masks[batch])
             ratios = (_of_actions(log_probabilities, actions) - old).exp()
             gain = torch.min(ratios * advantages, ratios.clamp(1 - CLIP, 1 + CLIP) * advantages)
-            entropy = -(log_probabilities.exp() * log_probabilities).sum(1)
-            loss = (values - returns).square() - gain - ENTROPY_BONUS * entropy
+            loss = (values - returns).square() - gain
             self._learner.descend(loss.mean(), rate=RATE * (1 - progress))
         return len(masks)
 
@@ -63,12 +67,12 @@ class Ppo:
             steps.append((actions, _of_actions(log_probabilities, actions), values, rewards, ended))
         actions, chosen, values, rewards, ended = map(torch.stack, zip(*steps, strict=True))
 
-        advantages, later = torch.empty_like(values), 0.0
+        advantages, later, gamma = torch.empty_like(values), 0.0, GAMMA[type(self._empty)]
         next_values = self._learner.policy(self._observations, self._masks)[1]
         for step in reversed(range(STEPS)):
-            target = rewards[step] + GAMMA * ~ended[step] * (next_values + later)
+            target = rewards[step] + gamma * ~ended[step] * (next_values + later)
             advantages[step] = target - values[step]
-            next_values, later = values[step], TRACE_DECAY[type(self._empty)] * advantages[step]
+            next_values, later = values[step], TRACE_DECAY * advantages[step]
         scaled = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         columns = actions, chosen, scaled, values + advantages
         return *map(np.concat, zip(*seen, strict=True)), *map(torch.flatten, columns)
