@@ -84,9 +84,10 @@ class Weights(Mapping[str, int]):
         write_atomically(path, f"{json.dumps(stored, indent=2)}\n".encode())
 
 
-def shipped_names(game: str) -> list[str]:
+@functools.cache
+def shipped_names(game: str) -> tuple[str, ...]:
     files = sorted(_SHIPPED.glob(f"{game}-*.json"))
-    return ["designed", *(file.stem.removeprefix(f"{game}-") for file in files)]
+    return "designed", *(file.stem.removeprefix(f"{game}-") for file in files)
 
 
 def is_shipped(name: object) -> bool:

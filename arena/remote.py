@@ -19,12 +19,15 @@ _MAX_MESSAGE = 1 << 31
 class Remote:
     """Messages are pickles, and pass only between this process and its own child."""
 
-    def __init__(self, factory: Callable[..., object], *args: Any) -> None:
+    def __init__(self, factory: Callable[..., object], *args: Any, threads: int = 0) -> None:
+        """`threads` caps the child's numerical libraries, unless the user has done so."""
         message = _encode((factory, *args))
+        cap = {"OMP_NUM_THREADS": str(threads)} if threads else {}
+        search_path = os.pathsep.join(path or "." for path in sys.path)
         self._child = ChildProcess(
             [sys.executable, "-P", "-c", "from jiumoku.arena.remote import serve; serve()"],
             _MAX_MESSAGE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)},
+            env={**cap, **os.environ, "PYTHONPATH": search_path},
         )
         self._child.send(message)
         self.is_ready = True

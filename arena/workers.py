@@ -79,11 +79,16 @@ def _local_workers(jobs: int, make_host: Callable[[], Host]) -> Iterator[list[Wo
         threads = stack.enter_context(ThreadPoolExecutor(jobs))
 
         def start() -> Worker:
-            remote = Remote(make_host)
+            # PyTorch and NumPy would each take every core, in every job, and be many times slower.
+            remote = Remote(make_host, threads=max(1, _cores() // jobs))
             stack.callback(_close, remote)
             return lambda method, *args: threads.submit(remote.call, method, *args)
 
         yield [start() for _ in range(jobs)]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _finished(result: object) -> Future[Any]:

@@ -4,6 +4,7 @@ import functools
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from jiumoku.agents.learned.files import load_network
 from jiumoku.agents.learned.network import Network
@@ -53,12 +54,14 @@ class LearnedAgent(ArrayPlayer):
         actions = masks.argmax(axis=1)  # right already where there is no choice
         choices = np.flatnonzero(masks.sum(axis=1) > 1)
         at_once = max(1, _FEATURES_AT_ONCE // (masks.shape[1] * network.channels))
-        for start in range(0, len(choices), at_once):
-            games = choices[start : start + at_once]
-            with np.errstate(all="ignore"):  # a network that overflows must still move legally
-                logits = np.nan_to_num(network.logits(observations[games]))
-            logits = np.where(masks[games], logits, -np.inf)
-            actions[games] = choose_actions(logits, self._rng if self._samples else None)
+        # Products this small gain little from threads, which wait long for a core that is busy.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            for start in range(0, len(choices), at_once):
+                games = choices[start : start + at_once]
+                with np.errstate(all="ignore"):  # a network that overflows must still move legally
+                    logits = np.nan_to_num(network.logits(observations[games]))
+                logits = np.where(masks[games], logits, -np.inf)
+                actions[games] = choose_actions(logits, self._rng if self._samples else None)
         return np.asarray(actions)
 
     def _network(self, planes: int) -> Network:
@@ -69,6 +72,11 @@ class LearnedAgent(ArrayPlayer):
             f"{self._name} was trained for {ours}, not {theirs}: train one for this game with "
             "examples/recipe/train.py, and play it as learned:path=FILE"
         )
+
+
+@functools.cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 @functools.cache

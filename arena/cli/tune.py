@@ -14,6 +14,7 @@ from jiumoku.arena.results import Tally
 from jiumoku.arena.tuning.methods import Fit
 from jiumoku.arena.tuning.outcome import Tuning
 from jiumoku.arena.tuning.run import METHODS, tune
+from jiumoku.envs.kinds import name_of
 
 _DEFAULTS = {
     name: parameter.default
@@ -55,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     options["progress"] = sys.stderr.isatty()
     if arguments.out is None:
         kind, _ = parse_game(arguments.game)
-        options["out"] = f"{kind.__name__.lower()}-{arguments.method}"
+        options["out"] = f"{name_of(kind)}-{arguments.method}"
     tuning = tune(arguments.game, **options)
     print(json.dumps(tuning.summary(), indent=2) if arguments.json else _describe(tuning))
 

@@ -53,7 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     option("--blocks", 3, 0, 40, "its depth, in residual blocks")
     option("--nodes", 200, 1, 10**9, "of the search that teaches")
     option("--ratings", 2, 1, 1000, "in each stage")
-    option("--rating-games", 40, 2, 10**5, "for each rating; even")
+    option("--rating-games", 40, 10, 10**5, "for each rating; even")
     option("--seed", 0, 0, 2**31, "of the first weights and the games")
     arguments = parser.parse_args()
     if arguments.rating_games % 2:

@@ -20,7 +20,7 @@ torch = pytest.importorskip("torch", reason="needs PyTorch")
 from jiumoku.envs.network import ConvNetwork  # noqa: E402
 
 SCRIPT = ROOT / "examples" / "recipe" / "train.py"
-TINY = ["--channels", 8, "--blocks", 1, "--nodes", 20, "--rating-games", 2]
+TINY = ["--channels", 8, "--blocks", 1, "--nodes", 20, "--rating-games", 10]
 
 
 @pytest.fixture

@@ -6,8 +6,10 @@ import tracemalloc
 import gymnasium
 import numpy as np
 import pytest
+import threadpoolctl
 
 from jiumoku import agents, arena
+from jiumoku.agents.learned.network import Network
 from jiumoku.envs import Gomoku, Jiu, sample_actions
 from tests.agents.learned.samples import positions, random_parameters, saved_agent
 from tests.support import ROOT, both_games, env_id, every_rule_set, run_python
@@ -32,6 +34,21 @@ def test_a_huge_batch_takes_little_memory(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5 << 20  # in one piece, a layer's windows alone would take 117 MB
+
+
+def test_it_computes_on_one_thread_and_leaves_the_setting_as_it_was(monkeypatch):
+    blas = threadpoolctl.ThreadpoolController().select(user_api="blas")
+    seen, logits = [], Network.logits
+
+    def watched(*arguments):
+        seen.append(min(pool["num_threads"] for pool in blas.info()))
+        return logits(*arguments)
+
+    monkeypatch.setattr(Network, "logits", watched)
+    with blas.limit(limits=2):
+        agents.make("learned").act(Gomoku())
+        assert {pool["num_threads"] for pool in blas.info()} == {2}
+    assert seen == [1]
 
 
 def test_only_sampling_follows_the_seed(tmp_path):

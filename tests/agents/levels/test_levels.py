@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import itertools
+import os
 import pickle
 
 import gymnasium
@@ -156,3 +157,16 @@ def test_a_level_that_does_not_exist_is_refused_before_any_move():
         agents.make("level-3:nodes=5")
     with pytest.raises(ValueError, match="game must be one of"):
         agents.ladder("chess")
+
+
+@both_games
+def test_no_level_looks_at_the_disk_after_its_first_turn(kind, monkeypatch):
+    levels = [agents.make(level.name) for level in agents.ladder(kind())[:15]]
+    game = kind()
+    for level in levels:
+        level.compile_for(game)
+    for name in ("scandir", "stat"):
+        monkeypatch.setattr(os, name, None)
+    actions = [level.act(game) for level in levels]
+    monkeypatch.undo()
+    assert game.action_mask()[actions].all()
