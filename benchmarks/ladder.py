@@ -38,7 +38,8 @@ def table(game: str, numbers: list[int], seconds: float) -> None:
     print("|--:|---|--:|--:|--:|--:|--:|")
     for number in numbers:
         level = agents.ladder(game)[number]
-        times = " | ".join(f"{1000 * part:.3g}" for part in cost(game, level.name, seconds))
+        costs = [float(f"{1000 * part:.2g}") for part in cost(game, level.name, seconds)]
+        times = " | ".join(f"{part:g}" for part in costs)
         interval = f"{level.elo_low} to {level.elo_high}" if number else ""
         score = f"{level.score:.1%} of {level.games:,}" if number else ""
         print(
@@ -65,9 +66,7 @@ def coverage(game: str, numbers: list[int], trials: int, games: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", choices=KINDS)
-    parser.add_argument(
-        "--seconds", type=float, default=0.5, help="for each level's cost, at least"
-    )
+    parser.add_argument("--seconds", type=float, default=1, help="for each level's cost, at least")
     parser.add_argument("--levels", type=int, nargs="+", metavar="N", help="by default, all")
     parser.add_argument("--disguised", action="store_true", help="rate them instead")
     parser.add_argument("--trials", type=int, default=10, help="for each level in disguise")
