@@ -6,10 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from jiumoku.agents.policies import PolicyAgent, as_agent, choose_actions
-from jiumoku.envs.checks import existing_file, flag
+from jiumoku.agents.policies import NetworkAgent, as_agent
+from jiumoku.envs.checks import existing_file
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.extras import needs_extra
 from jiumoku.envs.game import Game
@@ -36,13 +34,12 @@ def load_python(*, target: str) -> Agent:
     return as_agent(player)
 
 
-class SavedModel(PolicyAgent):
-    """A MaskablePPO model, playing its likeliest action or, with `sample=true`, a drawn one."""
+class SavedModel(NetworkAgent):
+    """A MaskablePPO model, from its file."""
 
     def __init__(self, *, path: str, sample: bool = False) -> None:
         file = existing_file("path", path)
-        self._samples = flag("sample", sample)
-        self._rng = np.random.default_rng()
+        super().__init__(self._predict, sample)
         with needs_extra("sb3"):
             import torch
             from sb3_contrib import MaskablePPO
@@ -55,10 +52,6 @@ class SavedModel(PolicyAgent):
         space: Any = self._model.observation_space
         self._takes_dict = space.shape is None
         self._shape = space["observation"].shape if self._takes_dict else space.shape
-        super().__init__(self._predict, batched=True)
-
-    def reset(self, seed: int | None = None) -> None:
-        self._rng = np.random.default_rng(seed)
 
     def prepare(self, game: Game) -> None:
         self._check_shape(game._shape)
@@ -77,5 +70,4 @@ class SavedModel(PolicyAgent):
         with torch.no_grad():
             inputs = policy.obs_to_tensor(seen if self._takes_dict else observations)[0]
             choice: Any = policy.get_distribution(inputs, masks)
-        logits = choice.distribution.logits.numpy()
-        return choose_actions(logits, self._rng if self._samples else None)
+        return self._choose(choice.distribution.logits.numpy())

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.envs.checks import as_integer, flag
+from jiumoku.envs.checks import as_integer, flag, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import Game, IllegalActionError, check_live
 from jiumoku.envs.players import Agent, ArrayPlayer
@@ -48,11 +48,21 @@ def _one_action(answer: object) -> int:
     return action
 
 
-def choose_actions(logits: Array, rng: np.random.Generator | None) -> Array:
-    """The likeliest action of each row or, given a generator, a sampled one."""
-    if rng is not None:  # the largest logit after Gumbel noise is a sample
-        logits = logits + rng.gumbel(size=logits.shape)
-    return np.asarray(logits.argmax(axis=1))
+class NetworkAgent(PolicyAgent):
+    """A trained model, playing its likeliest action or, with `sample=true`, a drawn one."""
+
+    def __init__(self, policy: Policy, sample: bool) -> None:
+        super().__init__(policy, batched=True)
+        self._samples = flag("sample", sample)
+        self.reset()
+
+    def reset(self, seed: int | None = None) -> None:
+        self._rng = np.random.default_rng(seed if seed is None else whole_number("seed", seed, 0))
+
+    def _choose(self, logits: Array) -> Array:
+        if self._samples:  # the largest logit after Gumbel noise is a sample
+            logits = logits + self._rng.gumbel(size=logits.shape)
+        return np.asarray(logits.argmax(axis=1))
 
 
 def from_policy(policy: Policy, *, batched: bool = False) -> Agent:

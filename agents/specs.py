@@ -41,7 +41,7 @@ _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:
 
 
 def make(spec: str, *, seed: int | None = None) -> Agent:
-    """Build the agent that a spec names. The built-in ones play either game, under any rules."""
+    """Build the agent that a spec names, such as "level-5" or "alphabeta:nodes=2000"."""
     name, options = parse_spec(spec)
     build = _AGENTS.get(name) or _LEVELS.get(name)
     if build is None:
@@ -59,7 +59,7 @@ def make(spec: str, *, seed: int | None = None) -> Agent:
         agent = build(**options)
     except (TypeError, ValueError) as error:
         raise ValueError(f"bad spec {spec!r}: {error}") from error.__cause__
-    if isinstance(agent, CompiledAgent) and name not in USER_CODE:
+    if isinstance(agent, CompiledAgent | LearnedAgent) and name not in USER_CODE:
         agent.spec = spec
     agent.reset(seed=seed)
     return agent

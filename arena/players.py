@@ -15,6 +15,7 @@ import numpy as np
 
 from jiumoku.agents import Agent
 from jiumoku.agents.compiled import CompiledAgent
+from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.policies import PolicyAgent, as_agent
 from jiumoku.agents.processes import PlayerError
 from jiumoku.agents.specs import USER_CODE, make, parse_spec
@@ -34,7 +35,7 @@ FAULTS = (PlayerError, ValueError, OSError)
 class Entrant:
     name: str
     spec: str
-    """For a Python object, its module and name."""
+    """For a Python object of the user's own, its module and name."""
     checksum: str | None
     """Of the model, engine, weights or Python file, so that a run does not resume with another."""
     pickled: bytes | None
@@ -65,24 +66,32 @@ def enter(players: Sequence[object], names: Sequence[str] | None) -> list[Entran
 
 
 def _identify(player: object) -> tuple[str, str | None, bytes | None]:
-    if isinstance(player, CompiledAgent) and player.spec:
+    if isinstance(player, CompiledAgent | LearnedAgent) and player.spec:
+        if _file_of(player.spec) is not None:  # which may have changed since the agent read it
+            return player.spec, None, _pickle(player, type(player).__module__)
         player = player.spec
     if isinstance(player, str):
-        kind, options = parse_spec(player)
+        kind, _ = parse_spec(player)
         if kind not in USER_CODE:
             make(player)  # cheap, and names a bad option before anything starts
-        if kind == "python" and (source := _source_file(str(options.get("target")))):
-            options["path"] = source
-        if "weights" in options and not is_shipped(options["weights"]):
-            options["path"] = options["weights"]
-        if "path" not in options:
+        if (path := _file_of(player)) is None:
             return player, None, None
-        with existing_file(f"the path of {kind}", options["path"]).open("rb") as file:
+        with existing_file(f"the path of {kind}", path).open("rb") as file:
             return player, hashlib.file_digest(file, "sha256").hexdigest(), None
     agent = as_agent(player)
     core: Any = agent._policy if isinstance(agent, PolicyAgent) else agent
     core = core if hasattr(core, "__qualname__") else type(core)
     return f"{core.__module__}.{core.__qualname__}", None, _pickle(agent, core.__module__)
+
+
+def _file_of(spec: str) -> object:
+    """The model, engine, weights or Python file that a spec names, or None."""
+    kind, options = parse_spec(spec)
+    if kind == "python":
+        return _source_file(str(options.get("target")))
+    if "weights" in options and not is_shipped(options["weights"]):
+        return options["weights"]
+    return options.get("path")
 
 
 def _source_file(target: str) -> str | None:

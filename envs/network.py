@@ -3,6 +3,8 @@
 import torch
 from torch import nn
 
+from jiumoku.envs.checks import whole_number
+
 __all__ = ["ConvNetwork"]
 
 
@@ -14,9 +16,11 @@ class ConvNetwork(nn.Module):
     """
 
     def __init__(
-        self, shape: tuple[int, ...], actions: int, channels: int, layers: int, blocks: int = 0
+        self, shape: tuple[int, ...], actions: int, *, channels: int, layers: int, blocks: int = 0
     ) -> None:
         super().__init__()
+        channels, layers = whole_number("channels", channels, 1), whole_number("layers", layers, 1)
+        blocks = whole_number("blocks", blocks, 0)
         planes, rows, columns = shape
         self._other_actions = actions - rows * columns
         self.convolutions = nn.ModuleList(

@@ -58,8 +58,8 @@ class ConvModule(TorchRLModule, ValueFunctionAPI):
         self.network = ConvNetwork(
             parts["observations"].shape,
             parts["action_mask"].shape[0],
-            sizes.get("channels", 32),
-            sizes.get("layers", 4),
+            channels=sizes.get("channels", 32),
+            layers=sizes.get("layers", 4),
         )
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:

@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from jiumoku.envs.batch.env import BoardVectorEnv
-from jiumoku.envs.checks import whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.extras import needs_extra
 
@@ -132,7 +131,7 @@ class _Heads(torch.nn.Module):
     def __init__(self, shape: tuple[int, ...], actions: int, channels: int, layers: int) -> None:
         super().__init__()
         self._shape = shape
-        self.network = ConvNetwork(shape, actions, channels, layers)
+        self.network = ConvNetwork(shape, actions, channels=channels, layers=layers)
 
     def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         logits, values = self.network(features.view(-1, *self._shape))
@@ -152,13 +151,15 @@ class ConvPolicy(MaskableActorCriticPolicy):
     """
 
     def __init__(self, *args: Any, channels: int = 32, layers: int = 4, **kwargs: Any) -> None:
-        self._sizes = {
-            "channels": whole_number("channels", channels, 1),
-            "layers": whole_number("layers", layers, 1),
-        }
+        self._sizes = {"channels": channels, "layers": layers}
         if kwargs.get("net_arch") or "activation_fn" in kwargs:
             raise ValueError("ConvPolicy takes channels and layers, not net_arch or activation_fn")
         super().__init__(*args, **kwargs)
+
+    @property
+    def network(self) -> ConvNetwork:
+        """For `agents.save_network`."""
+        return cast(_Heads, self.mlp_extractor).network
 
     def _build(self, lr_schedule: Schedule) -> None:
         shape, actions = self.observation_space.shape, self.action_space

@@ -8,32 +8,27 @@ from threadpoolctl import ThreadpoolController
 
 from jiumoku.agents.learned.files import load_network
 from jiumoku.agents.learned.network import Network
-from jiumoku.agents.policies import choose_actions
+from jiumoku.agents.policies import NetworkAgent
 from jiumoku.envs import Game, Jiu
-from jiumoku.envs.checks import existing_file, flag, whole_number
+from jiumoku.envs.checks import existing_file
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.game import check_live
-from jiumoku.envs.players import ArrayPlayer
 
 _SHIPPED = Path(__file__).parents[1] / "data"
 # A batch goes through in pieces with about this many features, which stay in the processor's cache.
 _FEATURES_AT_ONCE = 1 << 15
 
 
-class LearnedAgent(ArrayPlayer):
-    """Plays its likeliest action or, with `sample=true`, a drawn one.
+class LearnedAgent(NetworkAgent):
+    """Without `path` it has the shipped network of whichever game it is shown."""
 
-    Without `path` it has the shipped network of whichever game it is shown.
-    """
+    spec = ""
+    """The spec that made it, if one did."""
 
     def __init__(self, *, path: str | None = None, sample: bool = False) -> None:
-        self._samples = flag("sample", sample)
+        super().__init__(self._predict, sample)
         self._own = None if path is None else load_network(existing_file("path", path))
         self._name = "the shipped network" if path is None else f"the network in {path}"
-        self.reset()
-
-    def reset(self, seed: int | None = None) -> None:
-        self._rng = np.random.default_rng(seed if seed is None else whole_number("seed", seed, 0))
 
     def prepare(self, game: Game) -> None:
         """Refuse the wrong game now, rather than at the first move."""
@@ -43,10 +38,9 @@ class LearnedAgent(ArrayPlayer):
     def act(self, game: Game) -> int:
         check_live(game)
         self.prepare(game)
-        observation, mask = game._view(game.to_play)
-        return int(self.act_on_arrays(observation[None], mask[None])[0])
+        return super().act(game)
 
-    def act_on_arrays(self, observations: Array, masks: Array) -> Array:
+    def _predict(self, observations: Array, masks: Array) -> Array:
         network = self._network(observations.shape[1])
         if observations.shape[1:] != network.game._shape:
             shapes = network.game._shape, observations.shape[1:]
@@ -60,8 +54,7 @@ class LearnedAgent(ArrayPlayer):
                 games = choices[start : start + at_once]
                 with np.errstate(all="ignore"):  # a network that overflows must still move legally
                     logits = np.nan_to_num(network.logits(observations[games]))
-                logits = np.where(masks[games], logits, -np.inf)
-                actions[games] = choose_actions(logits, self._rng if self._samples else None)
+                actions[games] = self._choose(np.where(masks[games], logits, -np.inf))
         return np.asarray(actions)
 
     def _network(self, planes: int) -> Network:

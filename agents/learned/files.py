@@ -92,8 +92,12 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
         raise ValueError(f"{member.filename!r:.100} must be stored or deflated")
     with archive.open(member) as packed:
         stream = io.BytesIO(packed.read(member.file_size))
-    npy.read_magic(stream)
-    shape, _, dtype = npy.read_array_header_1_0(stream)
+    try:
+        is_short = npy.read_magic(stream) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0
+        shape, _, dtype = read_header(stream)
+    except ValueError:
+        raise ValueError(f"{member.filename!r:.100} is not a NumPy array") from None
     if dtype.hasobject or stream.tell() + math.prod(shape) * dtype.itemsize != member.file_size:
         raise ValueError(f"{member.filename!r:.100} is damaged, or is not a plain array")
     stream.seek(0)
@@ -103,8 +107,8 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
 def _read_game(text: Array) -> Game:
     try:
         header = json.loads(text.item())
-    except (TypeError, ValueError):
-        header = None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"this is not a network file: its header is not JSON: {error}") from None
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise ValueError(f'this is not a network file: its header lacks "format": "{FORMAT}"')
     if as_integer(version := header.get("version")) != VERSION:

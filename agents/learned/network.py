@@ -52,7 +52,7 @@ class Network:
 
     def difference_from(self, game: Game) -> tuple[str, str] | None:
         """The first thing that makes `game` another game: as it is here, and as it is there."""
-        if type(game) is not type(self.game):
+        if not isinstance(game, type(self.game)):
             return type(self.game).__name__, type(game).__name__
         theirs = game.options
         for name, ours in self.game.options.items():

@@ -25,12 +25,16 @@ class Opposition:
     def __init__(self, pool: Pool, rules: EpisodeRules, state: State, threads: Threads):
         self._rules, self._state, self._threads = rules, state, threads
         self._pools = {0: pool}
+        self._policy_seed: int | None = None
         state.settings["pool_size"] = len(pool)
         self.runs_user_code = not all(isinstance(agent, CompiledPlayer) for agent in pool)
 
     def replace(self, opponent: object) -> None:
         latest = max(self._pools)
         pool = self._pools[latest].replaced(opponent)
+        if self._policy_seed is not None:
+            self._policy_seed += 1
+            _seed_policies(pool, self._policy_seed)
         in_use = set(np.unique(self._state.episodes["pool"]).tolist())
         self._pools = {key: old for key, old in self._pools.items() if key in in_use}
         self._pools[latest + 1] = pool
@@ -57,10 +61,9 @@ class Opposition:
 
     def seed_policies(self, seed: int) -> None:
         """A policy acts for many games at once, so it cannot follow their own streams."""
+        self._policy_seed = seed
         for pool in self._pools.values():
-            for agent in pool:
-                if isinstance(agent, ArrayPlayer):
-                    agent.reset(seed=seed)
+            _seed_policies(pool, seed)
 
     def close(self) -> None:
         for pool in self._pools.values():
@@ -128,6 +131,12 @@ class Opposition:
                 stepping.play_actions(np.zeros(1, np.int64), game._positions, _NO_ACTION)
                 break
         position.view(np.uint8)[:] = game._positions.view(np.uint8)
+
+
+def _seed_policies(pool: Pool, seed: int) -> None:
+    for agent in pool:
+        if isinstance(agent, ArrayPlayer):
+            agent.reset(seed=seed)
 
 
 def check_actions(rules: EpisodeRules, positions: Array, games: Array, actions: Array) -> None:

@@ -57,6 +57,18 @@ def test_a_saved_model_plays_in_the_arena_on_its_own_board_only(tmp_path):
         arena.match("jiu:size=8", spec, "random")
 
 
+def test_a_models_network_plays_alike_as_learned(tmp_path):
+    model, game = train(BatchVecEnv(env_id(Jiu), 2, **STRICT)), Jiu(size=6)
+    model.save(tmp_path / "model.zip")
+    agents.save_network(tmp_path / "n.npz", game, model.policy.network.state_dict())
+    saved = agents.make(f"sb3:path={tmp_path / 'model.zip'}")
+    learned = agents.make(f"learned:path={tmp_path / 'n.npz'}")
+    for _ in range(30):
+        action = learned.act(game)
+        assert action == saved.act(game)
+        game.push(action)
+
+
 def test_a_saved_model_follows_its_own_seed_and_leaves_the_trainers_alone(tmp_path):
     train(BatchVecEnv(env_id(Gomoku), 2, **STRICT)).save(tmp_path / "model.zip")
     before = np.random.get_state()[1].copy(), torch.get_rng_state().numpy()

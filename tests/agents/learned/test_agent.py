@@ -12,7 +12,7 @@ from jiumoku import agents, arena
 from jiumoku.agents.learned.network import Network
 from jiumoku.envs import Gomoku, Jiu, sample_actions
 from tests.agents.learned.samples import positions, random_parameters, saved_agent
-from tests.support import ROOT, both_games, env_id, every_rule_set, run_python
+from tests.support import ROOT, both_games, env_id, every_rule_set, run_python, untimed
 
 
 @every_rule_set
@@ -131,6 +131,39 @@ def test_it_is_an_opponent_that_can_be_copied_in_mid_game(kind):
 def test_the_shipped_networks_are_small_and_strong(game, opponent, games, least):
     assert (ROOT / "agents" / "data" / f"{game}-network.npz").stat().st_size < 1_000_000
     assert arena.match(game, "learned", opponent, games=games).score().score >= least
+
+
+def test_a_seeded_batch_seeds_an_opponent_that_comes_later(tmp_path):
+    saved_agent(tmp_path, Gomoku(size=6))
+
+    def play():
+        envs, rng = gymnasium.make_vec(env_id(Gomoku), 4, size=6), np.random.default_rng(0)
+        envs.reset(seed=0)
+        envs.set_opponent(f"learned:path={tmp_path / 'network.npz'},sample=true")
+        return [envs.step(sample_actions(envs.action_masks(), rng))[0] for _ in range(40)]
+
+    np.testing.assert_array_equal(play(), play())
+
+
+@pytest.mark.parametrize("spec", ["learned:path={}", "greedy:weights={}"])
+def test_an_agent_enters_the_arena_under_its_spec_and_with_what_it_read(spec, tmp_path):
+    game, file = Gomoku(size=6), tmp_path / "file"
+    if "path" in spec:
+        agents.save_network(file, game, random_parameters(game))
+    else:
+        agents.Weights("gomoku").save(file)
+    spec = spec.format(file)
+    agent, expected = agents.make(spec), arena.match(game, spec, "random", games=4)
+    file.write_text("something else")
+    found = arena.match(game, agent, "random", games=4)
+    assert untimed(found) == untimed(expected)
+    assert spec in [rating.name for rating in found.ratings()]
+
+
+def test_it_plays_a_subclass_of_its_game():
+    class Mine(Gomoku): ...
+
+    assert agents.make("learned").act(Mine()) == agents.make("learned").act(Gomoku())
 
 
 def test_it_plays_without_pytorch():

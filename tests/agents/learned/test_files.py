@@ -104,6 +104,26 @@ def test_other_files_are_refused(file):
     assert "has no header" in refusal(file)
     np.savez(file, header=np.zeros(3))
     assert "not a network file" in refusal(file)
+    np.savez(file, header=json.dumps(HEADER)[:-1])
+    assert "its header is not JSON" in refusal(file)
+
+
+def test_a_stray_member_is_named(file):
+    write(file)
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("notes.txt", "my best run")
+    assert "'notes.txt' is not a NumPy array" in refusal(file)
+
+
+def test_an_array_may_have_numpys_longer_header(file):
+    write(file)
+    with np.load(file) as stored:
+        arrays = dict(stored)
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                npy.write_array(member, values, version=(2, 0))
+    assert load_network(file).game.size == GAME.size
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
