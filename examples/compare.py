@@ -20,15 +20,20 @@ parser.add_argument("--effort", type=float, default=1, help="multiplies both sea
 parser.add_argument("--jobs", type=int, default=1, help="games at a time")
 parser.add_argument("--out", type=Path, default=Path("comparison"), help="a folder for the reports")
 arguments = parser.parse_args()
+if not 0 < arguments.effort <= 1000:
+    parser.error(f"--effort must be above 0 and at most 1000, not {arguments.effort:g}")
 
 for game, simulations in SIMULATIONS.items():
     mcts = f"mcts:simulations={math.ceil(arguments.effort * simulations)}"
     alphabeta = f"alphabeta:nodes={math.ceil(arguments.effort * NODES)}"
     players = ["random", mcts, "greedy", alphabeta, "learned"]
     folder = arguments.out / game
-    results = arena.tournament(
-        game, players, games=arguments.games, jobs=arguments.jobs, out=folder, progress=True
-    )
+    try:
+        results = arena.tournament(
+            game, players, games=arguments.games, jobs=arguments.jobs, out=folder, progress=True
+        )
+    except (ValueError, OSError) as error:
+        parser.error(str(error))
     print(f"{game:24}{'Elo':>7}{'score':>8}{'ms a turn':>11}")
     for rating in results.ratings():
         time = 1000 * rating.seconds_per_turn

@@ -31,7 +31,7 @@ class Policy(torch.nn.Module):
     def __init__(self, game: Game, channels: int, blocks: int) -> None:
         super().__init__()
         shape, actions = game.observation().shape, len(game.action_mask())
-        self.network = ConvNetwork(shape, actions, channels, layers=1, blocks=blocks)
+        self.network = ConvNetwork(shape, actions, channels=channels, layers=1, blocks=blocks)
         self.to(DEVICE, memory_format=torch.channels_last)
 
     def forward(

@@ -26,6 +26,10 @@ class Progress:
         self.saved_at = time.monotonic()
         if (folder / "checkpoint.pt").exists():
             self._resume(folder / "checkpoint.pt")
+        elif found := [*folder.glob("*.npz"), *folder.glob("log.csv")]:
+            raise ValueError(f"{found[0]} has no checkpoint to resume from: choose another --out")
+        else:
+            self.save()
 
     def _resume(self, file: Path) -> None:
         try:

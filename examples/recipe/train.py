@@ -6,6 +6,7 @@ plays as learned:path=FOLDER/network.npz, and log.csv, its rating on the ladder 
 
 import argparse
 import copy
+import shlex
 import sys
 import time
 from collections.abc import Callable
@@ -58,7 +59,13 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.rating_games % 2:
         parser.error("--rating-games must be even, as games are played in pairs")
+    arguments.out = arguments.out.expanduser()
     return arguments
+
+
+def spec_of(file: Path) -> str:
+    quote = "" if "," not in str(file) else "'" if '"' in str(file) else '"'
+    return f"learned:path={quote}{file}{quote}"
 
 
 class Run:
@@ -108,7 +115,7 @@ class Run:
         progress, policy = self.progress, self.learner.policy
         for name in names:
             agents.save_network(self.arguments.out / name, self.game, policy.network.state_dict())
-        spec = f'learned:path="{self.arguments.out / names[0]}"'
+        spec = spec_of(self.arguments.out / names[0])
         seed = int(self.rng.integers(2**31))
         rating = arena.rate(self.game, spec, games=self.arguments.rating_games, seed=seed)
         row = progress.spent | {key: getattr(rating, key) for key in ("elo", "elo_low", "elo_high")}
@@ -117,6 +124,8 @@ class Run:
         progress.past_versions.append(copy.deepcopy(policy.state_dict()))
         del progress.past_versions[:-PAST_VERSIONS]
         progress.save()
+        if rating.caveat and len(progress.ratings) == 1:
+            print(rating.caveat)
         print(f"{stage}, {row['seconds']} s: {row['elo']} Elo, near {rating.level}", flush=True)
 
     def opponents(self) -> list[Any]:
@@ -143,7 +152,7 @@ def main() -> None:
         run.imitate(switch)
         if switch < total:
             run.reinforce(switch, total)
-    print(f"Play it as learned:path={arguments.out / 'network.npz'}")
+    print(f"Play it as {shlex.quote(spec_of(arguments.out / 'network.npz'))}")
 
 
 if __name__ == "__main__":
