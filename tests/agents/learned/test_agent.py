@@ -126,11 +126,11 @@ def test_it_is_an_opponent_that_can_be_copied_in_mid_game(kind):
 
 @pytest.mark.parametrize(
     ("game", "opponent", "games", "least"),
-    [("gomoku", "greedy", 60, 0.6), ("jiu", "tactical", 4, 0.75)],
+    [("gomoku", "greedy", 400, 0.6), ("jiu", "tactical", 4, 0.75)],
 )
 def test_the_shipped_networks_are_small_and_strong(game, opponent, games, least):
     assert (ROOT / "agents" / "data" / f"{game}-network.npz").stat().st_size < 1_000_000
-    assert arena.match(game, "learned", opponent, games=games).score().score >= least
+    assert arena.match(game, "learned", opponent, games=games, seed=2026).score().score >= least
 
 
 def test_a_seeded_batch_seeds_an_opponent_that_comes_later(tmp_path):
