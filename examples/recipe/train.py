@@ -126,7 +126,9 @@ class Run:
         progress.save()
         if rating.caveat and len(progress.ratings) == 1:
             print(rating.caveat)
-        print(f"{stage}, {row['seconds']} s: {row['elo']} Elo, near {rating.level}", flush=True)
+        limits = ("?" if row[key] is None else row[key] for key in ("elo_low", "elo_high"))
+        elo = "{} Elo (95%: {} to {})".format(row["elo"], *limits)
+        print(f"{stage}, {row['seconds']} s: {elo}, near {rating.level}", flush=True)
 
     def opponents(self) -> list[Any]:
         """The level that the learner is nearest to, the one above, and its own past versions."""

@@ -69,7 +69,7 @@ def test_it_trains_jiu_under_any_rules(train, tmp_path, capsys):
     train(game, *TINY, "--minutes", 0.02, "--ppo-share", 0.5, "--ratings", 1, "--out", out)
     assert [row["stage"] for row in read_log(out)] == ["imitation", "ppo"]
     printed = capsys.readouterr().out
-    assert printed.count("only a guide") == 1
+    assert (printed.count("only a guide"), printed.count("Elo (95%: ")) == (1, 2)
     spec = shlex.split(printed.splitlines()[-1])[-1]
     players = spec, spec.replace("network.npz", "imitation.npz")
     score = arena.match(game, *players, games=2).score()
