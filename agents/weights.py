@@ -9,7 +9,7 @@ from typing import Any
 
 from jiumoku.agents.gomoku.weights import DESIGNED as GOMOKU_DESIGNED
 from jiumoku.agents.jiu.weights import DESIGNED as JIU_DESIGNED
-from jiumoku.envs.checks import as_integer, one_of, whole_number
+from jiumoku.envs.checks import check_format, one_of, whole_number
 from jiumoku.envs.files import FilePath, read_text, write_atomically
 
 FORMAT = "jiumoku-weights"
@@ -109,10 +109,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _from_json(stored: Any) -> Weights:
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise ValueError(f'this is not a weights file: it lacks "format": "{FORMAT}"')
-    if as_integer(version := stored.get("version")) != VERSION:
-        raise ValueError(f"only version {VERSION} of the format can be read, not {version!r:.99}")
+    check_format(stored, FORMAT, VERSION, "this is not a weights file: it")
     if not isinstance(stored.get("weights"), dict):
         raise ValueError('"weights" must hold names and numbers')
     return Weights(stored.get("game", ""), stored["weights"])

@@ -45,6 +45,14 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def check_format(stored: Any, name: str, version: int, refusal: str) -> None:
+    """Parsed JSON must name this format and version. `refusal` starts the message for another."""
+    if not isinstance(stored, dict) or stored.get("format") != name:
+        raise ValueError(f'{refusal} lacks "format": "{name}"')
+    if as_integer(found := stored.get("version")) != version:
+        raise ValueError(f"only version {version} of the format can be read, not {found!r:.99}")
+
+
 def existing_file(name: str, value: Any) -> Path:
     path = Path(str(value)).expanduser()
     if not path.is_file():

@@ -15,7 +15,7 @@ from numpy.lib import format as npy
 
 from jiumoku.agents.learned.network import Network
 from jiumoku.envs import Game
-from jiumoku.envs.checks import as_integer, one_of
+from jiumoku.envs.checks import check_format, one_of
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.files import FilePath, write_atomically
 from jiumoku.envs.kinds import KINDS, name_of
@@ -109,10 +109,7 @@ def _read_game(text: Array) -> Game:
         header = json.loads(text.item())
     except (TypeError, ValueError) as error:
         raise ValueError(f"this is not a network file: its header is not JSON: {error}") from None
-    if not isinstance(header, dict) or header.get("format") != FORMAT:
-        raise ValueError(f'this is not a network file: its header lacks "format": "{FORMAT}"')
-    if as_integer(version := header.get("version")) != VERSION:
-        raise ValueError(f"only version {VERSION} of the format can be read, not {version!r:.99}")
+    check_format(header, FORMAT, VERSION, "this is not a network file: its header")
     if not isinstance(header.get("options"), dict):
         raise ValueError('"options" must hold the size and rules of the game')
     return KINDS[one_of("game", header.get("game"), KINDS)](**header["options"])
