@@ -139,7 +139,7 @@ def _shift_wins(score: int, plies: int) -> int:
     return score + plies if score > 0 else score - plies
 
 
-@kernel
+@inline_kernel
 def probe(
     search: Search, key: int, ply: int, depth: int, alpha: int, beta: int
 ) -> tuple[bool, int, int]:
@@ -156,7 +156,7 @@ def probe(
     return settled, score, entry.move
 
 
-@kernel
+@inline_kernel
 def store(
     search: Search, key: int, ply: int, depth: int, alpha: int, beta: int, score: int, move: int
 ) -> None:
@@ -174,7 +174,7 @@ def ranked(move: int, rank: int) -> int:
     return (rank << MOVE_BITS) | move
 
 
-@kernel
+@inline_kernel
 def take_best(moves: Array, start: int, end: int) -> int:
     """Swap the best of `moves[start:end]` to the front and return it. Most nodes need only one."""
     rest = moves[start:end]

@@ -149,7 +149,7 @@ def clear(words: Array) -> None:
         words[index] = 0
 
 
-@kernel
+@inline_kernel
 def finish(board: Board, winner: int, reason: int) -> None:
     board.winner = winner
     board.reason = reason
@@ -166,7 +166,7 @@ def is_legal(board: Board, action: int) -> bool:
 @inline_kernel
 def count_legal(board: Board) -> int:
     count = 0
-    for row in range(board.rows + 1):
+    for row in range(BITBOARD_ROWS):  # a fixed length makes this a few vector operations
         count += count_bits(board.legal[row])
     return count
 
@@ -183,7 +183,7 @@ def nth_bit(bits: int, skip: int) -> int:
     return place
 
 
-@kernel
+@inline_kernel
 def random_legal_cell(board: Board, stream: Stream) -> int:
     """Uniform over the legal actions of a live game."""
     skip = draw_below(stream, count_legal(board))

@@ -13,6 +13,8 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import WORD_BITS, pack_rows, spread_bits
 
 _MAX_WORDS = -(-MAX_SIDE * MAX_SIDE // WORD_BITS)
+# On the smallest board. A plane with so many after it needs no check for the array's end.
+_PLANES_UNDER_A_SPILL = 3
 
 
 class Planes(NamedTuple):
@@ -27,7 +29,8 @@ class Planes(NamedTuple):
 @inline_kernel
 def _store(planes: Planes, plane: int, offset: int, bits: int) -> None:
     area = planes.rows * planes.columns
-    spread_bits(bits, planes.out, plane * area + offset, planes.depth * area)
+    start, has_room = plane * area + offset, plane + _PLANES_UNDER_A_SPILL < planes.depth
+    spread_bits(bits, planes.out, start, start + WORD_BITS if has_room else planes.depth * area)
 
 
 @inline_kernel
@@ -46,14 +49,16 @@ def write_bitboard(planes: Planes, plane: int, bitboard: Array) -> None:
 def write_flag(planes: Planes, plane: int, is_set: bool) -> None:
     """All ones or all zeros."""
     for word in range(_MAX_WORDS):
-        if word * WORD_BITS < planes.rows * planes.columns:
-            _store(planes, plane, word * WORD_BITS, -1 if is_set else 0)
+        _store(planes, plane, word * WORD_BITS, -1 if is_set else 0)
+        if (word + 1) * WORD_BITS >= planes.rows * planes.columns:
+            break
 
 
 @inline_kernel
 def write_count(planes: Planes, plane: int, ones: int) -> None:
     """Set the first `ones` points."""
     for word in range(_MAX_WORDS):
-        if word * WORD_BITS < planes.rows * planes.columns:
-            left = max(0, ones - word * WORD_BITS)
-            _store(planes, plane, word * WORD_BITS, -1 if left >= WORD_BITS else ~(-1 << left))
+        left = max(0, ones - word * WORD_BITS)
+        _store(planes, plane, word * WORD_BITS, -1 if left >= WORD_BITS else ~(-1 << left))
+        if (word + 1) * WORD_BITS >= planes.rows * planes.columns:
+            break

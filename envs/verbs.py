@@ -1,14 +1,12 @@
 """Kernels that work on a position of either game, chosen by its struct type when compiling."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import numba
 import numpy as np
-from numba.extending import overload
 
 from jiumoku.envs.board import Board, action_of, cell_of, is_legal, random_legal_cell
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import generic_kernel, implement, inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.compiled.structs import Array, Struct, copy_structs, field
 from jiumoku.envs.gomoku import observation as gomoku_observation
@@ -24,26 +22,13 @@ T = TypeVar("T")
 _ONLY_GAME = np.zeros(1, np.int64)
 
 
-def _by_game(gomoku: Callable[..., T], jiu: Callable[..., T]) -> Callable[..., T]:
-    # A kernel that took another as an argument would never be found in the cache.
-    kernels = {
-        numba.from_dtype(GomokuPosition.dtype): gomoku,
-        numba.from_dtype(JiuPosition.dtype): jiu,
-    }
-
-    def verb(position: Any, *args: Any) -> T:
+def _by_game(gomoku, jiu):
+    def verb(position, *args):
         raise TypeError("callable only from a kernel")
 
-    def choose(position: Any, *args: Any) -> Callable[..., T]:
-        chosen = kernels[position]
-
-        def call(position: Any, *args: Any) -> T:
-            return chosen(position, *args)
-
-        return call
-
-    options: Any = {"_nrt": False, "forceinline": True}
-    overload(verb, jit_options=options)(choose)
+    generic_kernel(verb)
+    implement(verb, GomokuPosition, gomoku)
+    implement(verb, JiuPosition, jiu)
     return verb
 
 

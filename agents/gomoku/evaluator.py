@@ -6,7 +6,7 @@ from jiumoku.agents.gomoku.frames import MARGIN, Frame, copy_frame, note_threats
 from jiumoku.agents.gomoku.knowledge import Knowledge
 from jiumoku.agents.gomoku.shapes import PATTERN_BITS, PATTERNS, SHAPE_BITS, SHAPE_MASK
 from jiumoku.envs.board import COLUMN_MASK, ROW_SHIFT, ROW_STEP, cell_at, holds, lift, place
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.gomoku.position import REACH, Position, bit_in_line, step_along
 
@@ -112,7 +112,7 @@ def _refresh(
     frame.totals[1] += a[1] + b[1] + c[1] + d[1]
 
 
-@kernel
+@separate_kernel
 def make_move(evaluator: Evaluator, knowledge: Knowledge, ply: int, seat: int, cell: int) -> None:
     """Place a stone, and fill the frame of `ply + 1`."""
     before, frame = evaluator.frames[ply & _PLY_MASK], evaluator.frames[(ply + 1) & _PLY_MASK]
@@ -135,7 +135,7 @@ def unmake_move(evaluator: Evaluator, seat: int, cell: int) -> None:
     _toggle_openness(evaluator, 2 >> seat, cell)
 
 
-@kernel
+@separate_kernel
 def start_evaluation(evaluator: Evaluator, knowledge: Knowledge) -> None:
     """Fill the frame of ply 0 from `evaluator.position` alone."""
     position, frame = evaluator.position, evaluator.frames[0]

@@ -9,7 +9,7 @@ from jiumoku.agents.gomoku.shapes import BROKEN_FOUR, CLOSED_TWO
 from jiumoku.agents.gomoku.state import FAR, GomokuSearch
 from jiumoku.agents.gomoku.threats import find_point, has_move, is_foul, list_points, turns_to_win
 from jiumoku.agents.searching import NO_MOVE, probe, spend_node, store
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 
 # In place of a number of fours: no limit, and any four may follow any other. THOROUGH still leaves
@@ -67,7 +67,7 @@ def _take_four(fours: Array, count: int) -> int:
     return best
 
 
-@kernel
+@separate_kernel
 def win_by_fours(
     search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int, fours: int, last: int
 ) -> int:

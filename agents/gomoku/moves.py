@@ -16,7 +16,7 @@ from jiumoku.agents.gomoku.threats import (
     sure_four_three,
 )
 from jiumoku.envs.board import NO_CELL
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import step_along
 
@@ -53,7 +53,7 @@ def _list_defences(search: GomokuSearch, ply: int, seat: int, threat: int, shape
     return count
 
 
-@kernel
+@separate_kernel
 def list_moves(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int) -> tuple[int, bool]:
     """List and rank the moves of a side that need not block five. A move may come twice.
 

@@ -23,10 +23,11 @@ def scan(position: Position, tables: Array, patterns: Array, points: Array) -> i
             while stones:
                 stone = cell_at(row, trailing_zeros(stones))
                 stones &= stones - 1
-                for direction in range(4):
-                    count = _scan_line(
-                        position, shapes, seat, stone, direction, patterns, points, count
-                    )
+                # Written out, so that every shift and step is a constant.
+                count = _scan_line(position, shapes, seat, stone, 0, patterns, points, count)
+                count = _scan_line(position, shapes, seat, stone, 1, patterns, points, count)
+                count = _scan_line(position, shapes, seat, stone, 2, patterns, points, count)
+                count = _scan_line(position, shapes, seat, stone, 3, patterns, points, count)
     return count
 
 

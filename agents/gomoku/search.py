@@ -31,7 +31,7 @@ from jiumoku.agents.searching import (
 )
 from jiumoku.envs.board import EMPTY, STONE_KEYS, count_empty, holds
 from jiumoku.envs.compiled.intrinsics import prefetch
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.streams import hash_below
 
 _SEAT_KEY = 0x1F83_D9AB_FB41_BD6B
@@ -66,7 +66,7 @@ def _leaf_score(
     return WIN - ply - turns if turns else standing
 
 
-@kernel
+@separate_kernel
 def negamax(
     search: GomokuSearch,
     knowledge: Knowledge,

@@ -26,14 +26,18 @@ class Scan(Struct):
 
 
 @inline_kernel
+def _ahead(own: Array, row: int, direction: int, points: int) -> int:
+    """The columns of a row that have an own stone so many points further along a line."""
+    down, across = (1, direction - 2) if direction else (0, 1)
+    return int((own[row + down * points] << 4) >> (4 + across * points))
+
+
+@inline_kernel
 def _run_starts(own: Array, row: int, direction: int) -> int:
     """The stones of a row that begin XXX or XX.XX, one of which is part of any four."""
-    down, across = (1, direction - 2) if direction else (0, 1)
-
-    def ahead(points: int) -> int:
-        return int((own[row + down * points] << 4) >> (4 + across * points))
-
-    return ahead(0) & ahead(1) & (ahead(2) | (ahead(3) & ahead(4)))
+    pairs = _ahead(own, row, direction, 0) & _ahead(own, row, direction, 1)
+    far_pairs = _ahead(own, row, direction, 3) & _ahead(own, row, direction, 4)
+    return pairs & (_ahead(own, row, direction, 2) | far_pairs)
 
 
 @kernel

@@ -12,7 +12,6 @@ from contextlib import suppress
 
 from jiumoku.agents.compiled import MAX_NODES, MAX_SECONDS, AlphaBetaAgent
 from jiumoku.agents.searching import MAX_DEPTH, turns_to_end
-from jiumoku.arena.gomocup.compiling import compile_once
 from jiumoku.arena.gomocup.messages import (
     COMPILING,
     FAILURE,
@@ -24,6 +23,7 @@ from jiumoku.arena.gomocup.messages import (
     Request,
 )
 from jiumoku.envs import Gomoku
+from jiumoku.envs.compiled import progress
 from jiumoku.envs.gomoku.position import RULES
 
 # Managers may end the engine after each game. A compiler that ended with it might never get through
@@ -99,9 +99,14 @@ def _serve() -> None:
     requests = queue.SimpleQueue[Request]()
     is_alone, is_loaded = threading.Event(), threading.Event()
     threading.Thread(target=_listen, args=(requests, is_alone, is_loaded), daemon=True).start()
-    notice = Reply(COMPILING, "the search is compiling (see pbrain-jiumoku --compile)")
-    if not compile_once(warm_up, lambda: _say(notice), is_alone):
-        return
+
+    def explain_delay(notice: str) -> None:
+        if notice == progress.WAITING and is_alone.is_set():
+            os._exit(0)  # the other process will finish the work
+        _say(Reply(COMPILING, "the search is compiling (see pbrain-jiumoku --compile)"))
+
+    with progress.redirected(explain_delay):
+        warm_up()
     thinker = Thinker()
     gc.freeze()  # a full collection of Numba's objects would outlast a turn's reserve
     is_loaded.set()

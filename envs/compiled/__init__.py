@@ -1,1 +1,1 @@
-"""What both games need from Numba: the kernel decorator, structs, bit tricks and randomness."""
+"""How kernels are compiled and cached, and what they are built from: structs, vectors, streams."""

@@ -1,125 +1,140 @@
-"""`@kernel`, the one way this project compiles a function.
+"""`@kernel` and its two variants, the one way this project compiles a function.
 
-It is Numba's `njit` with a cache that is safe to trust:
+Numba infers a kernel's types and writes it out as LLVM's text. A kernel that Python calls is then
+optimised together with all that it calls, and its machine code is kept on disk.
 
-- Numba watches only the file that defines a function, so a search would keep a rule that has since
-  changed. Our cache key covers every project module that the kernel's module imports.
-- Numba compiles a copy for each integer literal, and a cached recursive kernel called with one
-  crashes on loading. We compile one copy, for int64.
-- Numba numbers a function's cache files and symbols in the order of use, so two processes that
-  compile it for different games can mix them up. Our names include the argument types.
-
-Kernels release the GIL, check no bounds and cannot allocate arrays, which spares them all
-reference counting.
+Kernels release the GIL, check no bounds, cannot allocate, and return only numbers and tuples.
 """
 
-import functools
-import hashlib
-import os
-import re
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+import gc
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar, cast
 
-from numba.core import event, types
-from numba.core.registry import CPUDispatcher
+import numba
+from numba.extending import overload
+
+from jiumoku.envs.compiled import cache, linking, machine_code, progress
+from jiumoku.envs.compiled.fingerprints import fingerprint
+from jiumoku.envs.compiled.interrupts import poll, run_until
+from jiumoku.envs.compiled.numba_internals import TARGET, Dispatcher, Signature, processor
+from jiumoku.envs.compiled.structs import Struct
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {
-    "nopython": True,
-    "nogil": True,
-    "boundscheck": None,  # left to NUMBA_BOUNDSCHECK
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "_nrt": False,
-}
-_PROJECT_IMPORT = re.compile(r"^from (jiumoku[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_ENTRY = "jiumoku_entry"
+_this_thread = threading.local()
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` at its first call, and keep the result on disk."""
-    return cast(Function, _Kernel(function, dict(_OPTIONS)))
+    """Compile `function` at its first use. LLVM decides whether its callers inline it."""
+    return cast(Function, _Kernel(function, is_inlined=False))
 
 
 def inline_kernel(function: Function) -> Function:
     """A kernel that is always inlined: for the small, hot ones that LLVM would leave as calls."""
-    return cast(Function, _Kernel(function, {**_OPTIONS, "forceinline": True}))
+    return cast(Function, _Kernel(function, is_inlined=True))
 
 
-def spliced_kernel(function: Function) -> Function:
-    """A kernel that is compiled only as part of its callers: for glue above much other code.
+def separate_kernel(function: Function) -> Function:
+    """A kernel that is never inlined: for large ones, beside whose work a call costs nothing.
 
-    Numba optimises a kernel together with all that it calls, so each layer there costs seconds.
+    It is optimised once for all its callers, on another core while Numba goes on to them.
     """
-    return cast(Function, _Kernel(function, {**_OPTIONS, "inline": "always"}))
+    return cast(Function, _SeparateKernel(function, is_inlined=False))
 
 
-class _Kernel(CPUDispatcher):
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions=options)
-        # Read now: the files may be edited or upgraded before the first call.
-        self._sources_digest = _sources_digest(function.__module__)
+def generic_kernel(function: Function) -> Function:
+    """Stands, in kernels, for the one that `implement` gave for its first argument's struct."""
+    by_struct: dict[Any, Callable[..., Any]] = {}
 
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        return super().get_call_template(tuple(_widen(arg) for arg in args), kws)
+    def choose(struct: Any, *args: Any) -> Callable[..., Any]:
+        chosen = by_struct[struct]
+        return lambda struct, *args: chosen(struct, *args)
 
-    def compile(self, sig: Any) -> Any:
-        if sig not in self.overloads:
-            key = f"{self._sources_digest} {os.environ.get('NUMBA_BOUNDSCHECK')} {sig}"
-            self.py_func.__qualname__ = f"v{_digest(key)}.{self.py_func.__name__}"
-            with suppress(RuntimeError):  # no folder is writable: compile in every process
-                self.enable_caching()
-        return super().compile(sig)
+    vars(function)["by_struct"] = by_struct
+    overload(function, jit_options={"forceinline": True}, strict=False, target=TARGET)(choose)
+    return function
 
 
-def _widen(argument: types.Type) -> types.Type:
-    argument = types.unliteral(argument)
-    if isinstance(argument, types.Integer) and argument != types.uint64:
-        return types.int64
-    return argument
+def implement(generic: Callable[..., Any], struct: type[Struct], own: Callable[..., Any]) -> None:
+    vars(generic)["by_struct"][numba.from_dtype(struct.dtype)] = own
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def compile_side_by_side(*rehearsals: Callable[[], object]) -> None:
+    """Call functions that use kernels and change nothing. Those that must compile do so together.
+
+    While one waits for its machine code, Numba works on the next.
+    """
+    cold = [rehearsal for rehearsal in rehearsals if not _runs_from_cache(rehearsal)]
+    if not cold:
+        return
+    cancelled = threading.Event()
+    with ThreadPoolExecutor(len(cold), "jiumoku-compiler") as threads:
+        try:
+            list(threads.map(partial(run_until, cancelled), cold))
+        finally:
+            cancelled.set()  # after an error or Ctrl-C, the others stop at their next kernel
 
 
-@functools.cache
-def _read_module(module: str) -> tuple[str, list[str]]:
-    """A module's source, and the names it imports from the project (not all are modules)."""
-    source = Path(str(sys.modules[module].__file__)).read_text(encoding="utf-8")
-    imported = []
-    for parent, names in _PROJECT_IMPORT.findall(source):
-        imported += [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
-    return source, imported
+class _NotCachedError(Exception):
+    pass
 
 
-@functools.cache
-def _sources_digest(module: str) -> str:
-    sources: dict[str, str] = {}
-    pending = [module]
-    while pending:
-        name = pending.pop()
-        if name not in sources and getattr(sys.modules.get(name), "__file__", None):
-            sources[name], imported = _read_module(name)
-            pending += imported
-    return _digest("".join(sources[name] for name in sorted(sources)))
+def _runs_from_cache(rehearsal: Callable[[], object]) -> bool:
+    was_trial, _this_thread.is_trial = _is_trial(), True
+    try:
+        rehearsal()
+    except _NotCachedError:
+        if was_trial:
+            raise
+        return False
+    finally:
+        _this_thread.is_trial = was_trial
+    return True
 
 
-class _FirstRunNotice(event.Listener):
-    """Explains the pause when a kernel is not in the cache."""
-
-    said = False
-
-    def on_start(self, event: event.Event) -> None:
-        if not self.said and isinstance(event.data["dispatcher"], _Kernel):
-            self.said = True
-            print("jiumoku: compiling for first use; later runs start at once", file=sys.stderr)
-
-    def on_end(self, event: event.Event) -> None:
-        pass
+def _is_trial() -> bool:
+    return getattr(_this_thread, "is_trial", False)
 
 
-event.register("numba:compile", _FirstRunNotice())
+class _Kernel(Dispatcher):
+    def load(self, signature: Signature) -> tuple[int, object]:
+        name = fingerprint(self, signature)
+        objects = cache.read(name)
+        if objects is None:
+            if _is_trial():
+                raise _NotCachedError
+            objects = cache.build_once(name, partial(self._build, signature))
+        return machine_code.load(_ENTRY, objects, processor())
+
+    def was_lowered(self, code: linking.Code) -> None:
+        progress.count_kernel(f"{self.__module__}.{self.__name__}")
+        poll()
+
+    def _build(self, signature: Signature) -> list[bytes]:
+        with _collector_paused():
+            code = self.lower_entry(signature, _ENTRY)
+        linking.start_translation(code, processor())
+        return linking.object_files(code)
+
+
+class _SeparateKernel(_Kernel):
+    def was_lowered(self, code: linking.Code) -> None:
+        linking.start_translation(code, processor())
+        super().was_lowered(code)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Numba makes millions of objects, and most of them stay."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

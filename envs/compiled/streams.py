@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from jiumoku.envs.checks import whole_number
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -62,6 +62,6 @@ def draw_below(stream: Stream, limit: int) -> int:
     return _scale(int(np.int64(_scramble_word(stream.state))), limit)
 
 
-@kernel
+@inline_kernel
 def draw_chance(stream: Stream, probability: float) -> bool:
     return draw_below(stream, 2**30) < probability * 2**30

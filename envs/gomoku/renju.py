@@ -2,15 +2,18 @@
 
 from jiumoku.envs.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at, lift, place
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.gomoku.position import (
     BLACK,
     CENTRE,
     REACH,
     Position,
+    bit_in_line,
     has_five,
+    line,
     step_along,
     window,
+    window_at,
 )
 
 # What a black stone on a point would do. Everything above MAKES_FIVE is forbidden. FALSE_THREES is
@@ -19,6 +22,8 @@ ORDINARY, FALSE_THREES, MAKES_FIVE, OVERLINE, DOUBLE_FOUR, DOUBLE_THREE = range(
 FOULS = {OVERLINE: "an overline", DOUBLE_FOUR: "a double four", DOUBLE_THREE: "a double three"}
 
 _WITHIN_FOUR = 0b01111011110
+# A tally counts what a stone makes on its lines, four bits for each. Its threes may prove false.
+_A_THREE, _A_FOUR, _AN_OVERLINE, _A_FIVE = (1 << 4 * place for place in range(4))
 
 
 @inline_kernel
@@ -54,24 +59,27 @@ def _windows_with_stone(position: Position, cell: int, direction: int) -> tuple[
     return own, window(position, EMPTY, cell, direction) & ~CENTRE
 
 
-@kernel
+@inline_kernel
+def _tally_line(position: Position, cell: int, direction: int) -> int:
+    own, empty = _windows_with_stone(position, cell, direction)
+    if count_bits(own) < 3:
+        return 0
+    if has_five(own, True):
+        return _A_FIVE if has_five(own, False) else _AN_OVERLINE
+    return _A_FOUR * _count_fours(own, empty) + _A_THREE * (_open_four_points(own, empty) != 0)
+
+
+@separate_kernel
 def judge(position: Position, cell: int) -> int:
     """What a black stone on an empty point would do. The position is left as it was."""
-    fours = possible_threes = 0
-    overline = False
-    for direction in range(4):
-        own, empty = _windows_with_stone(position, cell, direction)
-        if count_bits(own) >= 3:
-            if has_five(own, False):
-                return MAKES_FIVE
-            overline |= has_five(own, True)
-            fours += _count_fours(own, empty)
-            possible_threes += _open_four_points(own, empty) != 0
-    if overline:
-        return OVERLINE
-    if fours >= 2:
+    # Written out, so that every shift and step is a constant.
+    tally = _tally_line(position, cell, 0) + _tally_line(position, cell, 1)
+    tally += _tally_line(position, cell, 2) + _tally_line(position, cell, 3)
+    if tally >= _AN_OVERLINE:
+        return MAKES_FIVE if tally >= _A_FIVE else OVERLINE
+    if tally >= 2 * _A_FOUR:
         return DOUBLE_FOUR
-    if possible_threes < 2:
+    if tally % _A_FOUR < 2 * _A_THREE:
         return ORDINARY
 
     # A three is real only if an ordinary move can turn it into an open four.
@@ -91,8 +99,8 @@ def judge(position: Position, cell: int) -> int:
 
 
 @inline_kernel
-def _pairs_near(position: Position, cell: int, direction: int) -> int:
-    return count_bits(window(position, BLACK, cell, direction) & _WITHIN_FOUR) >> 1
+def _pairs_near(black_window: int) -> int:
+    return count_bits(black_window & _WITHIN_FOUR) >> 1
 
 
 @inline_kernel
@@ -100,7 +108,7 @@ def _could_be_foul(position: Position, cell: int) -> bool:
     """Every foul needs two more stones on each of two lines, or four on one."""
     pairs = 0
     for direction in range(4):
-        pairs += _pairs_near(position, cell, direction)
+        pairs += _pairs_near(window(position, BLACK, cell, direction))
     return pairs >= 2
 
 
@@ -109,16 +117,25 @@ def is_forbidden(position: Position, cell: int) -> bool:
     return _could_be_foul(position, cell) and judge(position, cell) > MAKES_FIVE
 
 
+@inline_kernel
+def _suspect_line(position: Position, stone: int, direction: int) -> None:
+    points = window(position, EMPTY, stone, direction)
+    black, bit = line(position, BLACK, stone, direction), bit_in_line(stone, direction)
+    while points:
+        offset = trailing_zeros(points) - REACH
+        points &= points - 1
+        cell = stone + offset * step_along(direction)
+        is_strong = _pairs_near(window_at(black, bit + offset)) > 0
+        position.suspects[cell >> ROW_SHIFT] |= is_strong << (cell & COLUMN_MASK)
+
+
 @kernel
 def suspect_points_near(position: Position, stone: int) -> None:
     """Note the points whose lines a new black stone has strengthened. White's only weaken them."""
-    for direction in range(4):
-        points = window(position, EMPTY, stone, direction)
-        while points:
-            cell = stone + (trailing_zeros(points) - REACH) * step_along(direction)
-            points &= points - 1
-            is_strong = _pairs_near(position, cell, direction) > 0
-            position.suspects[cell >> ROW_SHIFT] |= is_strong << (cell & COLUMN_MASK)
+    _suspect_line(position, stone, 0)
+    _suspect_line(position, stone, 1)
+    _suspect_line(position, stone, 2)
+    _suspect_line(position, stone, 3)
 
 
 @kernel

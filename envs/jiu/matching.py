@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jiumoku.envs.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.position import Position
 from jiumoku.envs.jiu.shapes import (
@@ -136,7 +136,7 @@ def next_placement(position: Position, seat: int, shapes: int, after: int) -> in
     return NO_PLACEMENT
 
 
-@kernel
+@separate_kernel
 def placement_holding(position: Position, seat: int, shapes: int, cell: int) -> int:
     """A complete placement with a stone on `cell`, or NO_PLACEMENT."""
     row = cell >> ROW_SHIFT

@@ -54,7 +54,7 @@ def can_jump(position: Position, cell: int, step: int) -> bool:
     return bool((_jump_starts(position, cell >> ROW_SHIFT, step) >> (cell & COLUMN_MASK)) & 1)
 
 
-@kernel
+@inline_kernel
 def has_jump(position: Position, cell: int) -> bool:
     found = False
     for step in STEPS:
@@ -62,7 +62,7 @@ def has_jump(position: Position, cell: int) -> bool:
     return found
 
 
-@kernel
+@inline_kernel
 def may_jump(position: Position, cell: int, step: int) -> bool:
     """Whether the mover's stone can make this jump and then complete its turn legally."""
     if not can_jump(position, cell, step):
@@ -110,7 +110,7 @@ def _stays(position: Position, seat: int, cell: int, vacated: int) -> bool:
     return holds(position, seat, cell) & (cell != vacated)
 
 
-@kernel
+@inline_kernel
 def squares_closed(position: Position, seat: int, cell: int, vacated: int) -> int:
     """The squares of `seat` that a stone on `cell` completes, having left `vacated` or NO_CELL."""
     squares = 0

@@ -1,7 +1,7 @@
 """Jiu's observation planes and action mask."""
 
 from jiumoku.envs.board import NO_CELL, action_of
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.position import BLACK, FULL_SIZE, PLACE, REMOVE, Position, centre_cells
 from jiumoku.envs.planes import Planes, write_bitboard, write_count, write_flag
@@ -25,8 +25,8 @@ PLANES = (
 )
 # These are read by how much of them is filled, so a symmetry must not move their points.
 COUNT_PLANES = ("removals_owed", "quiet")
-_OWN, _OPPONENT, _JUMPED, _SELECTED, _CENTRE, _FIRST_FLAG = range(6)
-_REMOVALS_OWED, _QUIET = map(PLANES.index, COUNT_PLANES)
+_OWN, _OPPONENT, _JUMPED, _SELECTED, _CENTRE, _BOARD, _PLAYS_BLACK, _TO_PLAY = range(8)
+_LAYOUT, _JUMPING, _REMOVING, _OWN_FLIES, _OPPONENT_FLIES, _REMOVALS_OWED, _QUIET = range(8, 15)
 _COUNT = len(PLANES)
 
 
@@ -38,18 +38,14 @@ def _write(position: Position, seat: int, planes: Planes, mask: Array) -> None:
     write_bitboard(planes, _JUMPED, position.jumped)
     write_flag(planes, _SELECTED, False)
     write_flag(planes, _CENTRE, False)
-    flags = (
-        True,
-        seat == BLACK,
-        seat == position.to_play,
-        position.phase == PLACE,
-        position.jumps > 0,
-        position.phase == REMOVE,
-        position.flies[seat] != 0,
-        position.flies[1 - seat] != 0,
-    )
-    for index, is_set in enumerate(flags):
-        write_flag(planes, _FIRST_FLAG + index, is_set)
+    write_flag(planes, _BOARD, True)
+    write_flag(planes, _PLAYS_BLACK, seat == BLACK)
+    write_flag(planes, _TO_PLAY, seat == position.to_play)
+    write_flag(planes, _LAYOUT, position.phase == PLACE)
+    write_flag(planes, _JUMPING, position.jumps > 0)
+    write_flag(planes, _REMOVING, position.phase == REMOVE)
+    write_flag(planes, _OWN_FLIES, position.flies[seat] != 0)
+    write_flag(planes, _OPPONENT_FLIES, position.flies[1 - seat] != 0)
     write_count(planes, _REMOVALS_OWED, position.owed)
     write_count(planes, _QUIET, position.quiet * area // position.quiet_limit)
 
@@ -65,7 +61,7 @@ def _write(position: Position, seat: int, planes: Planes, mask: Array) -> None:
     mask[area] = position.legal[planes.rows]
 
 
-@kernel
+@separate_kernel
 def write_view(position: Position, seat: int, out: Array, mask: Array) -> None:
     """Write a seat's planes into a flat array, and the mover's mask."""
     if position.rows == FULL_SIZE and position.columns == FULL_SIZE:

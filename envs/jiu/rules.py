@@ -21,7 +21,7 @@ from jiumoku.envs.board import (
     offer_all,
     place,
 )
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.matching import NO_PLACEMENT
 from jiumoku.envs.jiu.movement import (
@@ -53,7 +53,7 @@ from jiumoku.envs.jiu.victories import formation_at, is_big_enough, wins_by_dali
 FEWEST_STONES = 4
 
 
-@kernel
+@separate_kernel
 def play(position: Position, cell: int) -> None:
     """Take a legal action."""
     clear(position.legal)
@@ -88,13 +88,13 @@ def set_up(positions: Array, contents: Array, in_layout: bool) -> None:
         _begin_battle_turn(position, True)
 
 
-@kernel
+@inline_kernel
 def stone_lead(position: Position, seat: int) -> int:
     """A seat's stones less its opponent's, once the battle has begun."""
     return 0 if position.phase == PLACE else int(position.counts[seat] - position.counts[1 - seat])
 
 
-@kernel
+@inline_kernel
 def _offer_placements(position: Position) -> None:
     if position.turns >= 2:
         offer_all(position, EMPTY)
@@ -104,7 +104,7 @@ def _offer_placements(position: Position) -> None:
             flip_cell(position.legal, cell)
 
 
-@kernel
+@inline_kernel
 def _place_stone(position: Position, cell: int) -> None:
     place(position, position.to_play, cell)
     position.turns += 1
@@ -118,7 +118,7 @@ def _place_stone(position: Position, cell: int) -> None:
     _begin_battle_turn(position, False)
 
 
-@kernel
+@separate_kernel
 def _begin_battle_turn(position: Position, follows_a_move: bool) -> None:
     """Judge who flies (rule 7) and whether the game is over (rules 9 to 12)."""
     mover, other = position.to_play, 1 - position.to_play
@@ -147,7 +147,7 @@ def _begin_battle_turn(position: Position, follows_a_move: bool) -> None:
         finish(position, winner, QUIET_LIMIT)
 
 
-@kernel
+@inline_kernel
 def _offer_jumps(position: Position) -> None:
     for step in STEPS:
         flip_cell_if(
@@ -155,7 +155,7 @@ def _offer_jumps(position: Position) -> None:
         )
 
 
-@kernel
+@inline_kernel
 def _offer_moves(position: Position) -> None:
     if position.flies[position.to_play]:
         offer_all(position, EMPTY)
@@ -173,7 +173,7 @@ def _shift_stone(position: Position, target: int) -> None:
     position.selected = target
 
 
-@kernel
+@inline_kernel
 def _jump_stone(position: Position, enemy: int) -> None:
     lift(position, 1 - position.to_play, enemy)
     flip_cell(position.jumped, enemy)
@@ -189,7 +189,7 @@ def _jump_stone(position: Position, enemy: int) -> None:
         flip_cell(position.legal, stop_cell(position))
 
 
-@kernel
+@inline_kernel
 def _stop_stone(position: Position) -> None:
     mover, stone = position.to_play, position.selected
     if position.victory == BY_FORMATION and formation_at(position, mover, stone) != NO_PLACEMENT:
@@ -203,7 +203,7 @@ def _stop_stone(position: Position) -> None:
     _offer_removals(position)
 
 
-@kernel
+@inline_kernel
 def _offer_removals(position: Position) -> None:
     """Ask for the next removal, or end the turn if none is owed."""
     if position.owed:

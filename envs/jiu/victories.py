@@ -2,7 +2,7 @@
 
 from jiumoku.envs.board import EMPTY, NO_CELL, cell_at, clear, flip_cell, has_cell, holds
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.matching import (
     NO_PLACEMENT,
@@ -52,7 +52,7 @@ def winners_dalian(positions: Array) -> tuple[int, int]:
     return two_dalian(positions[0], positions[0].winner)
 
 
-@inline_kernel
+@separate_kernel
 def wins_by_dalian(position: Position) -> bool:
     """Whether the side that has just moved has won. For the start of a turn."""
     has_two = two_dalian(position, 1 - position.to_play)[0] != NO_PLACEMENT

@@ -7,7 +7,7 @@ from jiumoku.agents.jiu.perception.battle import BattleShapes, battle_shapes
 from jiumoku.agents.jiu.perception.layout import layout_shapes
 from jiumoku.agents.jiu.perception.points import weigh
 from jiumoku.agents.searching import DECIDED
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, QUIET_COUNT, Position
 
 # Beyond this a lead counts for a quarter, so that a rout stays below a win and still has a slope.
@@ -22,7 +22,7 @@ def can_close(position: Position, mover: BattleShapes) -> bool:
     return bool(mover.ready_gate | mover.jump_gate | by_flight)
 
 
-@spliced_kernel
+@inline_kernel
 def _layout_lead(position: Position, knowledge: Knowledge) -> int:
     lead = 0
     for seat in range(2):
@@ -44,7 +44,7 @@ def _worth(
     return worth // WHOLE
 
 
-@spliced_kernel
+@inline_kernel
 def _battle_lead(position: Position, knowledge: Knowledge, plans: Plans) -> int:
     mover, other = position.to_play, 1 - position.to_play
     own, theirs = battle_shapes(position, mover), battle_shapes(position, other)
@@ -67,7 +67,7 @@ def _mind_quiet_limit(position: Position, lead: int) -> int:
     return lead + int((result - lead) * position.quiet / (2 * position.quiet_limit))
 
 
-@kernel
+@separate_kernel
 def evaluate(position: Position, knowledge: Knowledge, plans: Plans) -> int:
     """The worth of a position at the start of a turn, to the side to play."""
     if position.phase == PLACE:

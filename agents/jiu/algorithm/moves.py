@@ -6,7 +6,7 @@ A move is one action, or a selection together with the stone's first step, fligh
 from jiumoku.agents.searching import MOVE_BITS
 from jiumoku.envs.board import EMPTY, cell_at, holds
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.movement import may_jump
 from jiumoku.envs.jiu.position import (
@@ -42,14 +42,14 @@ def target_of(move: int) -> int:
     return move & _CELL_MASK
 
 
-@spliced_kernel
+@inline_kernel
 def make_move(position: Position, move: int) -> None:
     if position.phase == SELECT:
         play(position, source_of(position, move))
     play(position, target_of(move))
 
 
-@spliced_kernel
+@inline_kernel
 def make_logged_move(position: Position, move: int, log: TurnLog) -> None:
     if position.phase == SELECT:
         play_logged(position, source_of(position, move), log)

@@ -32,7 +32,7 @@ from jiumoku.agents.jiu.perception.points import (
 from jiumoku.agents.jiu.perception.sides import line_gaps, opposite, see
 from jiumoku.agents.searching import MOVE_BITS, MOVE_MASK, ranked, take_best
 from jiumoku.envs.board import CELLS, NO_CELL, holds, lift, place
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.jiu.movement import can_jump, may_jump, removals_earned, single_jump_banned
 from jiumoku.envs.jiu.position import (
@@ -114,7 +114,7 @@ def _best_haul(ordering: Ordering, position: Position, stone: int, step: int) ->
     return _haul(ordering, position, stone, step)
 
 
-@kernel
+@inline_kernel
 def _list_ranked(ordering: Ordering, position: Position, points: Points, moves: Array) -> int:
     """List points by `ordering.ranks`."""
     count = list_spots(points, ordering.spots)
@@ -167,7 +167,7 @@ def _line_prizes(position: Position) -> Points:
     return line_gaps(position, position.to_play) if position.line_captures else nowhere()
 
 
-@kernel
+@separate_kernel
 def _list_steps_and_jumps(
     ordering: Ordering,
     position: Position,
@@ -251,7 +251,7 @@ def _list_flights(
     return count
 
 
-@kernel
+@separate_kernel
 def list_ranked_moves(
     ordering: Ordering,
     position: Position,

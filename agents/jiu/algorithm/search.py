@@ -46,7 +46,7 @@ from jiumoku.agents.searching import (
 )
 from jiumoku.envs.board import NOBODY, PLAYING
 from jiumoku.envs.compiled.intrinsics import copy_struct
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel, spliced_kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.streams import hash_below, hash_word
 from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.jiu.position import (
@@ -119,7 +119,7 @@ def root_bonus(search: JiuSearch, knowledge: Knowledge, move: int) -> int:
     return from_library + hash_below(search.seed + move, _JITTER)
 
 
-@spliced_kernel
+@inline_kernel
 def _judge_as_it_stands(
     search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, alpha: int, beta: int
 ) -> tuple[bool, int]:
@@ -156,7 +156,7 @@ def _reduction(search: JiuSearch, ply: int, depth: int, place: int, behind: int)
     return late_move_reduction(position, turn, depth, place, behind)
 
 
-@spliced_kernel
+@inline_kernel
 def _list_moves(
     search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, first: int, moves: Array
 ) -> tuple[int, int]:
@@ -186,7 +186,7 @@ def _extend_line(search: JiuSearch, ply: int, move: int) -> None:
     search.line_lengths[ply] = length + 1
 
 
-@kernel
+@separate_kernel
 def negamax(
     search: JiuSearch,
     knowledge: Knowledge,

@@ -9,7 +9,7 @@ from jiumoku.agents.jiu.knowledge.tables import Knowledge
 from jiumoku.agents.searching import DECIDED, INFINITY, Limits, begin, take_best
 from jiumoku.envs.board import NO_CELL, clear
 from jiumoku.envs.compiled.intrinsics import copy_struct
-from jiumoku.envs.compiled.kernels import kernel, spliced_kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.position import PLACE, Position
@@ -30,7 +30,7 @@ def _set_root(search: JiuSearch, knowledge: Knowledge, position: Position, strea
             clear(history)
 
 
-@spliced_kernel
+@inline_kernel
 def _deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
     for depth in range(1, max_depth + 1):
         search.forks[0] = 0
@@ -43,7 +43,7 @@ def _deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
         search.score -= root_bonus(search, knowledge, search.lines[0, 0])
 
 
-@spliced_kernel
+@inline_kernel
 def _play_best_line(
     search: JiuSearch, knowledge: Knowledge, position: Position, log: TurnLog
 ) -> None:

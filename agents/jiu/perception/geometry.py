@@ -24,7 +24,7 @@ from jiumoku.agents.jiu.perception.points import (
 )
 from jiumoku.envs.board import COLUMN_MASK, ROW_SHIFT, ROW_STEP
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import WORD_BITS
 from jiumoku.envs.jiu.position import STEPS
@@ -66,7 +66,7 @@ def exists(points: Points) -> int:
     return min(used_words(points), 1)
 
 
-@kernel
+@inline_kernel
 def list_spots(points: Points, spots: Array) -> int:
     """Write the spots of a set, and return their number."""
     length, words = 0, used_words(points)

@@ -1,21 +1,20 @@
 """The engine and its worker as processes. Waits are for events, never for a length of time."""
 
+import os
+import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import closing
 from importlib.metadata import version
 
-import numba
 import psutil
 import pytest
-from filelock import FileLock
 
-from jiumoku.arena.gomocup import compiling
 from jiumoku.arena.gomocup.main import main
 from jiumoku.arena.gomocup.messages import Request
-from jiumoku.arena.gomocup.searcher import Searcher
+from jiumoku.arena.gomocup.searcher import WORKER, Searcher
+from tests.support import run_python
 
 ENGINE = [sys.executable, "-m", "jiumoku.arena.gomocup.main"]
 REQUEST = Request(1, ["....."] * 5, 0, "freestyle", 0, None, None)
@@ -86,23 +85,20 @@ def test_a_worker_that_dies_is_reported_and_replaced():
             assert reply[1:] == ("the search exited with status 7", None)
 
 
-@pytest.mark.parametrize("manager_leaves", [False, True])
-def test_one_engine_compiles_at_a_time(manager_leaves, tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))  # so that the lock is this test's own
-    other, give_up, results = FileLock(compiling._lock_path()), threading.Event(), []
-    other.acquire()
-    attempts = []
-
-    def work():
-        attempts.append(other.is_locked)
-        if len(attempts) == 1:
-            try:
-                numba.njit(lambda: 1)()
-            finally:
-                give_up.set() if manager_leaves else other.release()
-        results.append("done")
-
-    assert compiling.compile_once(work, lambda: results.append("notice"), give_up) != manager_leaves
-    assert attempts == ([True] if manager_leaves else [True, False])
-    assert results == (["notice"] if manager_leaves else ["notice", "done"])
-    other.release()
+@pytest.mark.slow
+def test_of_two_engines_that_their_manager_leaves_one_stays_to_compile(tmp_path):
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    options["env"] = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    with subprocess.Popen(WORKER, **options) as first:
+        assert "compiling" in first.stdout.readline() + first.stdout.readline()
+        first.send_signal(signal.SIGSTOP)  # with the lock in its hands
+        try:
+            second = subprocess.run(
+                WORKER, input="", env=options["env"], capture_output=True, text=True
+            )
+        finally:
+            first.send_signal(signal.SIGCONT)
+        assert "ready" not in second.stdout
+        first.communicate()
+    code = "from jiumoku.arena.gomocup.worker import warm_up; warm_up()"
+    assert run_python("-c", code, env=options["env"]).stderr == ""
