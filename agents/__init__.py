@@ -6,7 +6,7 @@ from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
 from jiumoku.agents.specs import make
 from jiumoku.agents.weights import Weights
-from jiumoku.envs.players import Agent
+from jiumoku.envs.core.players import Agent
 
 __all__ = [
     "Agent",

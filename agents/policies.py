@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.envs.checks import as_integer, flag, whole_number
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.game import Game, IllegalActionError, check_live
-from jiumoku.envs.players import Agent, ArrayPlayer
+from jiumoku.envs.core.game import Game, IllegalActionError, check_live
+from jiumoku.envs.core.players import Agent, ArrayPlayer
+from jiumoku.envs.support.checks import as_integer, flag, whole_number
 
 Policy = Callable[[Array, Array], Any]
 

@@ -6,7 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from jiumoku.agents.compiled import (
+from jiumoku.agents.external.loading import SavedModel, load_python
+from jiumoku.agents.external.pbrain import GomocupEngine
+from jiumoku.agents.learned.agent import LearnedAgent
+from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
+from jiumoku.agents.policies import as_agent
+from jiumoku.agents.simple import (
     AlphaBetaAgent,
     CompiledAgent,
     GreedyAgent,
@@ -14,12 +19,7 @@ from jiumoku.agents.compiled import (
     RandomAgent,
     TacticalAgent,
 )
-from jiumoku.agents.gomoku.pbrain import GomocupEngine
-from jiumoku.agents.learned.agent import LearnedAgent
-from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
-from jiumoku.agents.loading import SavedModel, load_python
-from jiumoku.agents.policies import as_agent
-from jiumoku.envs.players import Agent
+from jiumoku.envs.core.players import Agent
 
 MAX_SPEC_LENGTH = 10_000
 

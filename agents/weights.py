@@ -9,8 +9,8 @@ from typing import Any
 
 from jiumoku.agents.gomoku.weights import DESIGNED as GOMOKU_DESIGNED
 from jiumoku.agents.jiu.weights import DESIGNED as JIU_DESIGNED
-from jiumoku.envs.checks import check_format, one_of, whole_number
-from jiumoku.envs.files import FilePath, read_text, write_atomically
+from jiumoku.envs.support.checks import check_format, one_of, whole_number
+from jiumoku.envs.support.files import FilePath, read_text, write_atomically
 
 FORMAT = "jiumoku-weights"
 VERSION = 1

@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _HOMES = {
-    "games": ("make_game",),
+    "support.games": ("make_game",),
     "report": ("write_csv", "write_report"),
-    "results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
-    "runs": ("load", "match", "rate", "tournament"),
+    "rating.results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
+    "matches.runs": ("load", "match", "rate", "tournament"),
     "tuning.outcome": ("Tuning",),
     "tuning.run": ("tune",),
 }
 
 if TYPE_CHECKING:
-    from jiumoku.arena.games import make_game
+    from jiumoku.arena.matches.runs import load, match, rate, tournament
+    from jiumoku.arena.rating.results import LadderRating, PlayedGame, Rating, Results, Score
     from jiumoku.arena.report import write_csv, write_report
-    from jiumoku.arena.results import LadderRating, PlayedGame, Rating, Results, Score
-    from jiumoku.arena.runs import load, match, rate, tournament
+    from jiumoku.arena.support.games import make_game
     from jiumoku.arena.tuning.outcome import Tuning
     from jiumoku.arena.tuning.run import tune
 else:

@@ -4,12 +4,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from jiumoku.arena.games import make_game
-from jiumoku.arena.results import LadderRating
-from jiumoku.arena.runs import DEFAULT_GAMES, check_rating_games, rate
+from jiumoku.arena.matches.runs import DEFAULT_GAMES, check_rating_games, rate
+from jiumoku.arena.rating.results import LadderRating
+from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
-from jiumoku.envs.checks import whole_number
-from jiumoku.envs.extras import needs_extra
+from jiumoku.envs.support.checks import whole_number
+from jiumoku.envs.support.extras import needs_extra
 
 with needs_extra("sb3"):
     from sb3_contrib import MaskablePPO

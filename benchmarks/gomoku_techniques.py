@@ -9,10 +9,10 @@ import numpy as np
 from tqdm import tqdm
 
 from jiumoku import agents
-from jiumoku.agents.gomoku.settings import TURN, Settings
-from jiumoku.agents.searching import DECIDED
-from jiumoku.arena.openings import generate_openings
-from jiumoku.arena.statistics import elo_of, mean_score, score_interval
+from jiumoku.agents.gomoku.search.settings import TURN, Settings
+from jiumoku.agents.search.limits import DECIDED
+from jiumoku.arena.matches.openings import generate_openings
+from jiumoku.arena.rating.statistics import elo_of, mean_score, score_interval
 from jiumoku.envs import Gomoku
 from jiumoku.envs.records import GameRecord
 

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from jiumoku import agents, arena
-from jiumoku.envs.kinds import KINDS
+from jiumoku.envs.core.kinds import KINDS
 
 
 class Disguised:

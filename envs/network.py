@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from jiumoku.envs.checks import whole_number
+from jiumoku.envs.support.checks import whole_number
 
 __all__ = ["ConvNetwork"]
 

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.extras import needs_extra
+from jiumoku.envs.support.extras import needs_extra
 
 with needs_extra("rllib"):
     import torch

@@ -8,9 +8,9 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from jiumoku.envs.batch.env import BoardVectorEnv
+from jiumoku.envs.adapters.batch.env import BoardVectorEnv
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.extras import needs_extra
+from jiumoku.envs.support.extras import needs_extra
 
 with needs_extra("sb3"):
     import torch

@@ -11,7 +11,7 @@ from unittest import mock
 
 from jiumoku import agents
 from jiumoku.agents.specs import parse_spec
-from jiumoku.arena.games import make_game
+from jiumoku.arena.support.games import make_game
 from tests.support import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]

@@ -14,14 +14,14 @@ from scipy import optimize, special
 from tqdm import tqdm
 
 from jiumoku.agents import Weights
-from jiumoku.agents.compiled import AlphaBetaAgent
+from jiumoku.agents.gomoku.evaluation.knowledge import FOLLOW_TERM_COUNTS, SAME_CELL
+from jiumoku.agents.gomoku.evaluation.patterns import FIVE, FOUR, LIVE, UNSTOPPABLE, pattern_kinds
 from jiumoku.agents.gomoku.explanation import TERMS, Explanation
-from jiumoku.agents.gomoku.knowledge import FOLLOW_TERM_COUNTS, SAME_CELL
-from jiumoku.agents.gomoku.patterns import FIVE, FOUR, LIVE, UNSTOPPABLE, pattern_kinds
 from jiumoku.agents.gomoku.weights import FOLLOW_TERMS, POINT_TERMS
-from jiumoku.agents.searching import DECIDED, WIN
+from jiumoku.agents.search.limits import DECIDED, WIN
+from jiumoku.agents.simple import AlphaBetaAgent
 from jiumoku.envs import Gomoku
-from jiumoku.envs.board import ROW_STEP
+from jiumoku.envs.core.board import ROW_STEP
 
 SIZE, UNITS_PER_LOGIT, LONGEST_GAME = 15, 200, 120
 # A position's target is its search score blended with the next position's target, by this share.

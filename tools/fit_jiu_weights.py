@@ -13,20 +13,20 @@ import numpy as np
 from jiu_self_play import ONLY_GAME, SCORE_SCALE, Samples, join, new_stream, self_play
 from scipy.special import expit
 
-from jiumoku.agents.jiu.algorithm.moves import make_move
-from jiumoku.agents.jiu.algorithm.ordering import LIKELY, list_ranked_moves
-from jiumoku.agents.jiu.algorithm.search import JiuSearch
-from jiumoku.agents.jiu.algorithm.trace import measures
-from jiumoku.agents.jiu.interaction import JiuEngine
-from jiumoku.agents.jiu.knowledge.plans import make_plans
-from jiumoku.agents.jiu.knowledge.tables import MOTIFS, Knowledge, arrange
+from jiumoku.agents.jiu.engine import JiuEngine
+from jiumoku.agents.jiu.evaluation.knowledge import MOTIFS, Knowledge, arrange
+from jiumoku.agents.jiu.evaluation.plans import make_plans
+from jiumoku.agents.jiu.evaluation.trace import measures
+from jiumoku.agents.jiu.search.moves import make_move
+from jiumoku.agents.jiu.search.negamax import JiuSearch
+from jiumoku.agents.jiu.search.ordering import LIKELY, list_ranked_moves
 from jiumoku.agents.jiu.weights import DESIGNED, FLYING
-from jiumoku.agents.searching import MAX_DEPTH, MOVE_BITS, MOVE_MASK, Limits
+from jiumoku.agents.search.limits import MAX_DEPTH, MOVE_BITS, MOVE_MASK, Limits
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.verbs import TurnLog
 from jiumoku.envs.jiu.position import FULL_SIZE, PLACE, REMOVE, SELECT
-from jiumoku.envs.verbs import TurnLog
 
 # The unit of all the others; the style, which is the paper's idea; and the flying weights, since
 # games are decided long before they apply.

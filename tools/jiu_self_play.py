@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from jiumoku.agents.jiu.algorithm.search import JiuSearch
-from jiumoku.agents.jiu.interaction import JiuEngine
-from jiumoku.agents.searching import MAX_DEPTH, Limits, workspace
+from jiumoku.agents.jiu.engine import JiuEngine
+from jiumoku.agents.jiu.search.negamax import JiuSearch
+from jiumoku.agents.search.limits import MAX_DEPTH, Limits, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import Jiu
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.verbs import TurnLog, try_action
 from jiumoku.envs.jiu.position import FULL_SIZE, PLACE, WHITE, Position
-from jiumoku.envs.verbs import TurnLog, try_action
 
 # The score that stands for odds of e to 1 of winning.
 SCORE_SCALE = 650

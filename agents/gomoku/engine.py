@@ -5,21 +5,21 @@ from typing import ClassVar
 
 import numpy as np
 
-from jiumoku.agents.analysis import Analysis
-from jiumoku.agents.gomoku.candidates import CANDIDATES
+from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
 from jiumoku.agents.gomoku.explanation import Explanation
-from jiumoku.agents.gomoku.knowledge import knowledge_for
-from jiumoku.agents.gomoku.reference import play_plain
-from jiumoku.agents.gomoku.root import play_full
-from jiumoku.agents.gomoku.settings import Settings
+from jiumoku.agents.gomoku.search.candidates import CANDIDATES
+from jiumoku.agents.gomoku.search.reference import play_plain
+from jiumoku.agents.gomoku.search.root import play_full
+from jiumoku.agents.gomoku.search.settings import Settings
+from jiumoku.agents.gomoku.search.state import FULL, METHODS, GomokuSearch
 from jiumoku.agents.gomoku.simple import Scan, play_greedy
-from jiumoku.agents.gomoku.state import FULL, METHODS, GomokuSearch
-from jiumoku.agents.searching import MAX_DEPTH, Limits, Search, report, turns_to_end, workspace
+from jiumoku.agents.search.analysis import Analysis
+from jiumoku.agents.search.limits import MAX_DEPTH, Limits, Search, report, turns_to_end, workspace
 from jiumoku.agents.weights import Weights
-from jiumoku.envs.board import PLAYING
-from jiumoku.envs.checks import one_of
 from jiumoku.envs.compiled.structs import Array, copy_structs
-from jiumoku.envs.verbs import plan_turn, try_action
+from jiumoku.envs.core.board import PLAYING
+from jiumoku.envs.core.verbs import plan_turn, try_action
+from jiumoku.envs.support.checks import one_of
 
 _FEWEST_NODES = 10_000
 _LONGEST_UNDECIDED_LINE = 12

@@ -4,19 +4,19 @@ from itertools import compress
 
 import numpy as np
 
-from jiumoku.agents.analysis import Term
-from jiumoku.agents.gomoku.evaluator import Evaluator, start_evaluation
-from jiumoku.agents.gomoku.frames import MARGIN
-from jiumoku.agents.gomoku.knowledge import BOARD_THREATS, knowledge_for, weights_of
-from jiumoku.agents.gomoku.patterns import UNSTOPPABLE, pattern_kinds
-from jiumoku.agents.gomoku.scoring import evaluate, has_initiative
-from jiumoku.agents.gomoku.shapes import PATTERN_BITS, PATTERNS
+from jiumoku.agents.gomoku.evaluation.evaluator import Evaluator, start_evaluation
+from jiumoku.agents.gomoku.evaluation.frames import MARGIN
+from jiumoku.agents.gomoku.evaluation.knowledge import BOARD_THREATS, knowledge_for, weights_of
+from jiumoku.agents.gomoku.evaluation.patterns import UNSTOPPABLE, pattern_kinds
+from jiumoku.agents.gomoku.evaluation.scoring import evaluate, has_initiative
+from jiumoku.agents.gomoku.evaluation.shapes import PATTERN_BITS, PATTERNS
 from jiumoku.agents.gomoku.weights import BOARD_TERMS, POINT_TERMS
-from jiumoku.agents.searching import workspace
+from jiumoku.agents.search.analysis import Term
+from jiumoku.agents.search.limits import workspace
 from jiumoku.agents.weights import Weights
-from jiumoku.envs.board import COLUMN_MASK, ROW_SHIFT, ROW_STEP
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import COLUMN_MASK, ROW_SHIFT, ROW_STEP
 
 TERMS = POINT_TERMS + BOARD_TERMS
 # The loss of rank over which a point's heat falls by a factor of e.

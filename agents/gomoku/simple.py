@@ -2,16 +2,24 @@
 
 import numpy as np
 
-from jiumoku.agents.gomoku.knowledge import Knowledge
-from jiumoku.agents.gomoku.scan import scan
-from jiumoku.envs.board import CELLS, EMPTY, MAX_SIDE, NO_CELL, cell_at, has_cell, random_legal_cell
+from jiumoku.agents.gomoku.evaluation.knowledge import Knowledge
+from jiumoku.agents.gomoku.evaluation.scan import scan
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
 from jiumoku.envs.compiled.structs import Array, Struct, field
+from jiumoku.envs.core.board import (
+    CELLS,
+    EMPTY,
+    MAX_SIDE,
+    NO_CELL,
+    cell_at,
+    has_cell,
+    random_legal_cell,
+)
+from jiumoku.envs.core.verbs import play_logged
 from jiumoku.envs.gomoku.position import REACH, Position, step_along, window
 from jiumoku.envs.gomoku.rules import has_fouls, makes_five
-from jiumoku.envs.verbs import play_logged
 
 _AROUND_RUN = 0b1111111 << (REACH - 2)
 _NO_GAIN = -(2**20)

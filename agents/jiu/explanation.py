@@ -3,20 +3,20 @@
 import math
 from collections.abc import Mapping
 
-from jiumoku.agents.analysis import Term
-from jiumoku.agents.jiu.algorithm.evaluator import evaluate
-from jiumoku.agents.jiu.algorithm.moves import source_of, target_of
-from jiumoku.agents.jiu.algorithm.ordering import ALL, list_ranked_moves
-from jiumoku.agents.jiu.algorithm.trace import measures
-from jiumoku.agents.jiu.knowledge.plans import Progress, progress
-from jiumoku.agents.searching import MOVE_BITS
-from jiumoku.envs.board import action_of
+from jiumoku.agents.jiu.evaluation.evaluator import evaluate
+from jiumoku.agents.jiu.evaluation.plans import Progress, progress
+from jiumoku.agents.jiu.evaluation.trace import measures
+from jiumoku.agents.jiu.search.moves import source_of, target_of
+from jiumoku.agents.jiu.search.ordering import ALL, list_ranked_moves
+from jiumoku.agents.search.analysis import Term
+from jiumoku.agents.search.limits import MOVE_BITS
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.board import action_of
+from jiumoku.envs.core.verbs import try_action
 from jiumoku.envs.jiu.matching import Match, list_shapes
 from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, SELECT
 from jiumoku.envs.jiu.shapes import SHAPES
-from jiumoku.envs.verbs import try_action
 
 # A move this far behind the best in rank has 1 / e of its heat.
 _COOLING = 250

@@ -10,9 +10,9 @@ from jiumoku.agents.learned.files import load_network
 from jiumoku.agents.learned.network import Network
 from jiumoku.agents.policies import NetworkAgent
 from jiumoku.envs import Game, Jiu
-from jiumoku.envs.checks import existing_file
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.game import check_live
+from jiumoku.envs.core.game import check_live
+from jiumoku.envs.support.checks import existing_file
 
 _SHIPPED = Path(__file__).parents[1] / "data"
 # A batch goes through in pieces with about this many features, which stay in the processor's cache.

@@ -15,10 +15,10 @@ from numpy.lib import format as npy
 
 from jiumoku.agents.learned.network import Network
 from jiumoku.envs import Game
-from jiumoku.envs.checks import check_format, one_of
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.files import FilePath, write_atomically
-from jiumoku.envs.kinds import KINDS, name_of
+from jiumoku.envs.core.kinds import KINDS, name_of
+from jiumoku.envs.support.checks import check_format, one_of
+from jiumoku.envs.support.files import FilePath, write_atomically
 
 FORMAT = "jiumoku-network"
 VERSION = 1

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.game import Game
+from jiumoku.envs.core.game import Game
 
 # These say only when a stalled game is stopped and how it is scored, so a network serves for any.
 _FREE_OPTIONS = ("quiet_limit", "quiet_result")

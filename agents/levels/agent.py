@@ -1,10 +1,10 @@
 """The agent behind the spec `level-N`."""
 
-from jiumoku.agents.compiled import CompiledAgent, game_of
 from jiumoku.agents.levels.rungs import RUNGS
+from jiumoku.agents.simple import CompiledAgent, game_of
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.game import Game
-from jiumoku.envs.players import CompiledPlayer
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.players import CompiledPlayer
 
 TOP_LEVEL = max(map(len, RUNGS.values())) - 1
 

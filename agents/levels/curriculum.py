@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
 from jiumoku.agents.levels.rungs import RUNGS
-from jiumoku.envs.checks import real_number, whole_number
-from jiumoku.envs.game import Game
-from jiumoku.envs.kinds import name_of
-from jiumoku.envs.players import Agent, Coach
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.core.players import Agent, Coach
+from jiumoku.envs.support.checks import real_number, whole_number
 
 MAX_WINDOW = 1_000_000
 

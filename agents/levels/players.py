@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from jiumoku.agents.compiled import RandomAgent, TacticalAgent
 from jiumoku.agents.gomoku.engine import GomokuEngine
-from jiumoku.agents.gomoku.knowledge import knowledge_for
+from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
 from jiumoku.agents.gomoku.simple import Scan, play_glimpse
-from jiumoku.agents.jiu.interaction import JiuEngine
-from jiumoku.agents.searching import MAX_DEPTH, Limits, workspace
+from jiumoku.agents.jiu.engine import JiuEngine
+from jiumoku.agents.search.limits import MAX_DEPTH, Limits, workspace
+from jiumoku.agents.simple import RandomAgent, TacticalAgent
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_chance
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.players import CompiledPlayer
+from jiumoku.envs.core.players import CompiledPlayer
 
 _GOMOKU_NOISE = 80
 _LESS_NOISE_FROM = 1000  # nodes

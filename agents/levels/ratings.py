@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jiumoku.agents.levels.rungs import LADDER_VERSION, RUNGS
-from jiumoku.envs.checks import one_of
-from jiumoku.envs.files import FilePath, write_atomically
-from jiumoku.envs.game import Game
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.jiu.options import without_unused
-from jiumoku.envs.kinds import name_of
+from jiumoku.envs.support.checks import one_of
+from jiumoku.envs.support.files import FilePath, write_atomically
 
 FORMAT, VERSION = "jiumoku-ladder", 1
 _SHIPPED = Path(__file__).parents[1] / "data"

@@ -1,7 +1,7 @@
 """What each level is. Any change to a level's moves needs a new version: see docs/ladder.md."""
 
 from jiumoku.agents.levels.players import Blend, Glimpse, Random, Search, Tactical
-from jiumoku.envs.players import CompiledPlayer
+from jiumoku.envs.core.players import CompiledPlayer
 
 LADDER_VERSION = 1
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from jiumoku.agents.analysis import Analysis, Term
+from jiumoku.agents.search.analysis import Analysis, Term
 from jiumoku.arena.analysis.source import Source
-from jiumoku.arena.games import game_spec
+from jiumoku.arena.support.games import game_spec
 from jiumoku.envs import Game
 from jiumoku.envs.drawing.overlays import HEAT_LEVELS
 from jiumoku.envs.jiu.matching import Match

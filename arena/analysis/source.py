@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from jiumoku.arena.games import check_kind, parse_game
+from jiumoku.arena.support.games import check_kind, parse_game
 from jiumoku.envs import Game, Gomoku
-from jiumoku.envs.checks import whole_number
 from jiumoku.envs.records import GameRecord
 from jiumoku.envs.records.formats import diagram_in, parse_records, read_source
+from jiumoku.envs.support.checks import whole_number
 
 
 class Source(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from jiumoku.arena.analysis.findings import Findings
-from jiumoku.arena.columns import lined_up
+from jiumoku.arena.support.columns import lined_up
 from jiumoku.envs import Jiu
 from jiumoku.envs.drawing.overlays import HEAT_LEVELS
 

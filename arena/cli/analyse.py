@@ -4,15 +4,15 @@ import argparse
 import json
 
 from jiumoku import agents
-from jiumoku.agents.compiled import AlphaBetaAgent
+from jiumoku.agents.simple import AlphaBetaAgent
 from jiumoku.agents.specs import parse_spec
 from jiumoku.arena.analysis import source
 from jiumoku.arena.analysis.findings import Findings
 from jiumoku.arena.analysis.picture import draw_findings
 from jiumoku.arena.analysis.text import describe
-from jiumoku.envs.checks import writable_file
 from jiumoku.envs.drawing.picture import encode_png
-from jiumoku.envs.files import write_atomically
+from jiumoku.envs.support.checks import writable_file
+from jiumoku.envs.support.files import write_atomically
 
 DEFAULT_NODES = 200_000
 _LIMITS = ("nodes", "depth", "seconds")

@@ -8,13 +8,13 @@ from dataclasses import asdict
 from jiumoku.agents.levels.ratings import Level, caveat, ladder, save_ladder
 from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.agents.specs import usages
-from jiumoku.arena import calibration, runs
 from jiumoku.arena.cli import runs as run_commands
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
-from jiumoku.arena.columns import lined_up
-from jiumoku.arena.games import game_spec, make_game
+from jiumoku.arena.matches import calibration, runs
 from jiumoku.arena.report.figures import percent, signed
-from jiumoku.envs.checks import writable_file
+from jiumoku.arena.support.columns import lined_up
+from jiumoku.arena.support.games import game_spec, make_game
+from jiumoku.envs.support.checks import writable_file
 
 # How far a later engine may move a level.
 MOST_DRIFT = 50

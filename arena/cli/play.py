@@ -8,11 +8,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from jiumoku import agents
+from jiumoku.arena.matches.players import check_start, dismiss
 from jiumoku.arena.play import start
 from jiumoku.arena.play.saving import check_save_path
 from jiumoku.arena.play.session import Session
 from jiumoku.arena.play.terminal import play_in_terminal
-from jiumoku.arena.players import check_start, dismiss
 
 FrontEnd = Callable[[Session], None]
 

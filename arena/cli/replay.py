@@ -9,12 +9,12 @@ from typing import Any
 
 from PIL import Image
 
-from jiumoku.arena.games import check_kind, game_spec, parse_game
+from jiumoku.arena.support.games import check_kind, game_spec, parse_game
 from jiumoku.envs import Game
-from jiumoku.envs.checks import whole_number, writable_file
 from jiumoku.envs.drawing.picture import as_png, draw
-from jiumoku.envs.files import write_atomically
 from jiumoku.envs.records import GameRecord, read_records, write_records
+from jiumoku.envs.support.checks import whole_number, writable_file
+from jiumoku.envs.support.files import write_atomically
 
 MAX_FRAMES = 3000
 _TURN_MILLISECONDS, _LAYOUT_MILLISECONDS, _END_MILLISECONDS = 500, 60, 3000

@@ -8,8 +8,8 @@ from pathlib import Path
 from jiumoku import arena
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
 from jiumoku.arena.cli.tables import describe
-from jiumoku.arena.runs import DEFAULT_GAMES, REPORT_FILE, PlayOptions, RunOptions
-from jiumoku.envs.checks import writable_file
+from jiumoku.arena.matches.runs import DEFAULT_GAMES, REPORT_FILE, PlayOptions, RunOptions
+from jiumoku.envs.support.checks import writable_file
 
 
 def add_match_arguments(parser: argparse.ArgumentParser) -> None:

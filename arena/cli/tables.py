@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from jiumoku.arena.columns import TO_ASCII, lined_up
-from jiumoku.arena.games import game_spec
+from jiumoku.arena.rating.results import FORFEITS, LadderRating, Results, Score
 from jiumoku.arena.report.figures import EloEstimate, duration, interval, percent, signed, tally
-from jiumoku.arena.results import FORFEITS, LadderRating, Results, Score
+from jiumoku.arena.support.columns import TO_ASCII, lined_up
+from jiumoku.arena.support.games import game_spec
 
 _FORFEITS_SHOWN = 5
 

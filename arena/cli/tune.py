@@ -7,14 +7,14 @@ import sys
 
 from jiumoku.arena.cli.arguments import GAME_HELP, add_worker_arguments
 from jiumoku.arena.cli.tables import elo_with_interval
-from jiumoku.arena.columns import lined_up
-from jiumoku.arena.games import parse_game
+from jiumoku.arena.rating.results import Tally
 from jiumoku.arena.report.figures import percent, tally
-from jiumoku.arena.results import Tally
+from jiumoku.arena.support.columns import lined_up
+from jiumoku.arena.support.games import parse_game
 from jiumoku.arena.tuning.methods import Fit
 from jiumoku.arena.tuning.outcome import Tuning
 from jiumoku.arena.tuning.run import METHODS, tune
-from jiumoku.envs.kinds import name_of
+from jiumoku.envs.core.kinds import name_of
 
 _DEFAULTS = {
     name: parameter.default

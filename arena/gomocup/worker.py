@@ -10,8 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from jiumoku.agents.compiled import MAX_NODES, MAX_SECONDS, AlphaBetaAgent
-from jiumoku.agents.searching import MAX_DEPTH, turns_to_end
+from jiumoku.agents.search.limits import MAX_DEPTH, turns_to_end
+from jiumoku.agents.simple import MAX_NODES, MAX_SECONDS, AlphaBetaAgent
 from jiumoku.arena.gomocup.messages import (
     COMPILING,
     FAILURE,

@@ -7,7 +7,7 @@ import re
 import unicodedata
 
 from jiumoku.envs import Game, Jiu
-from jiumoku.envs.board import EMPTY
+from jiumoku.envs.core.board import EMPTY
 from jiumoku.envs.jiu import notation
 from jiumoku.envs.jiu.notation import Turn
 

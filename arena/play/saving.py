@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 from jiumoku.envs import Game, Jiu
-from jiumoku.envs.checks import writable_file
 from jiumoku.envs.records import RecordError, write_records
+from jiumoku.envs.support.checks import writable_file
 
 
 def check_save_path(path: Path, game: Game) -> None:

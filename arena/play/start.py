@@ -4,8 +4,8 @@ import random
 from pathlib import Path
 
 from jiumoku import agents
-from jiumoku.arena.games import check_kind, make_game, parse_game
 from jiumoku.arena.play.session import PERSON
+from jiumoku.arena.support.games import check_kind, make_game, parse_game
 from jiumoku.envs import Game, Jiu
 from jiumoku.envs.records import GameRecord, read_records
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from jiumoku.arena.results import Rating, Score, Tally
+from jiumoku.arena.rating.results import Rating, Score, Tally
 
 _MOST_TICKS = 5
 _NARROWEST_AXIS = 20  # Elo

@@ -7,11 +7,11 @@ from typing import Any
 
 import jinja2
 
-from jiumoku.arena.games import game_spec
+from jiumoku.arena.rating.results import FORFEITS, Results, Score
 from jiumoku.arena.report import figures, replays
 from jiumoku.arena.report.plot import Plot
-from jiumoku.arena.results import FORFEITS, Results, Score
-from jiumoku.envs.files import FilePath, write_atomically
+from jiumoku.arena.support.games import game_spec
+from jiumoku.envs.support.files import FilePath, write_atomically
 
 _STYLES = ("page.css", "viewer.css")
 _SCRIPTS = ("board.js", "viewer.js", "list.js")  # each may use those before it

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from jiumoku.arena.rating.results import Rating
 from jiumoku.arena.report.figures import Axis
-from jiumoku.arena.results import Rating
 
 _FEWEST_PLAYERS = 3
 _SHORTEST_TIME = 1e-6  # what a game's record resolves

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.arena.results import PlayedGame
+from jiumoku.arena.rating.results import PlayedGame
 from jiumoku.envs import Game, Jiu
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu import notation

@@ -8,10 +8,10 @@ from dataclasses import astuple, fields
 from pathlib import Path
 from typing import TypeAlias
 
+from jiumoku.arena.rating.results import Rating, Results, Score, Tally
 from jiumoku.arena.report.replays import opening_turns, play_through
-from jiumoku.arena.results import Rating, Results, Score, Tally
 from jiumoku.envs import Jiu
-from jiumoku.envs.files import FilePath, write_atomically
+from jiumoku.envs.support.files import FilePath, write_atomically
 
 CSV_FILES = ("games.csv", "pairings.csv", "ratings.csv")
 

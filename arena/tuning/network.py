@@ -9,7 +9,7 @@ from scipy import optimize
 from jiumoku.arena.tuning.methods import Answer, Fit, Play
 from jiumoku.arena.tuning.scaling import SPREAD
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.extras import needs_extra
+from jiumoku.envs.support.extras import needs_extra
 
 with needs_extra("tune"):
     from sklearn.exceptions import ConvergenceWarning

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from jiumoku.agents import Weights
-from jiumoku.arena.statistics import PAIR_SCORES, elo_of, mean_score, score_interval
+from jiumoku.arena.rating.statistics import PAIR_SCORES, elo_of, mean_score, score_interval
 from jiumoku.arena.tuning.methods import Fit
 from jiumoku.arena.tuning.trials import Trial
 

@@ -14,11 +14,11 @@ import numpy as np
 from tqdm import tqdm
 
 from jiumoku.agents import Weights
-from jiumoku.agents.compiled import MAX_NODES
+from jiumoku.agents.simple import MAX_NODES
 from jiumoku.agents.weights import shipped_names
-from jiumoku.arena.games import game_spec, make_game
-from jiumoku.arena.openings import generate_openings
-from jiumoku.arena.statistics import paired_games
+from jiumoku.arena.matches.openings import generate_openings
+from jiumoku.arena.rating.statistics import paired_games
+from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.tuning.experiment import Experiment, openings_needed
 from jiumoku.arena.tuning.methods import Method
 from jiumoku.arena.tuning.outcome import Tuning
@@ -27,9 +27,9 @@ from jiumoku.arena.tuning.store import UNPROVEN_FILE, WEIGHTS_FILE, Plan, open_j
 from jiumoku.arena.tuning.trials import Trial, TrialHost
 from jiumoku.arena.workers import Placement, start_workers
 from jiumoku.envs import Game
-from jiumoku.envs.checks import existing_file, one_of, whole_number
-from jiumoku.envs.files import FilePath
-from jiumoku.envs.kinds import name_of
+from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.support.checks import existing_file, one_of, whole_number
+from jiumoku.envs.support.files import FilePath
 
 METHODS = ("network", "evolution")
 MIN_CANDIDATES, MAX_CANDIDATES = 10, 100_000

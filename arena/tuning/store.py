@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jiumoku.arena.journal import Format, Journal
+from jiumoku.arena.support.journal import Format, Journal
 from jiumoku.arena.tuning.trials import RESULTS, Trial
-from jiumoku.envs.checks import real_number, whole_number
+from jiumoku.envs.support.checks import real_number, whole_number
 
 FORMAT = Format("jiumoku-tuning", 1, "tuning.json", "trials.jsonl")
 WEIGHTS_FILE, UNPROVEN_FILE = "weights.json", "unproven.json"

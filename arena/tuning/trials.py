@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from jiumoku.agents import Weights
-from jiumoku.agents.compiled import AlphaBetaAgent
-from jiumoku.envs.board import PLAYING
+from jiumoku.agents.simple import AlphaBetaAgent
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import PLAYING
+from jiumoku.envs.core.verbs import TurnLog
 from jiumoku.envs.records import GameRecord
-from jiumoku.envs.verbs import TurnLog
 
 RESULTS = "LDW"
 """A game's letter, by the half points that it gave the candidate."""

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from jiumoku.envs.compiled import progress
 from jiumoku.envs.compiled.interrupts import poll
-from jiumoku.envs.files import write_atomically
+from jiumoku.envs.support.files import write_atomically
 
 # A holder that is killed lets go at once. One that is only stopped is waited for this long.
 PATIENCE_SECONDS = 120

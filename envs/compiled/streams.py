@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.envs.checks import whole_number
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
+from jiumoku.envs.support.checks import whole_number
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from jiumoku.envs.board import EMPTY, MAX_SIDE, action_of, cell_of, holds
-from jiumoku.envs.checks import Size, board_size, one_of
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.diagrams import empty_board
+from jiumoku.envs.core.board import EMPTY, MAX_SIDE, action_of, cell_of, holds
+from jiumoku.envs.core.diagrams import empty_board
+from jiumoku.envs.core.game import Game
 from jiumoku.envs.drawing.scene import Scene
-from jiumoku.envs.game import Game
 from jiumoku.envs.gomoku import notation, renju, rules
 from jiumoku.envs.gomoku.observation import PLANES
 from jiumoku.envs.gomoku.position import FULL_SIZE, RULES, Position, has_five, step_along, window
+from jiumoku.envs.support.checks import Size, board_size, one_of
 
 
 class Gomoku(Game):

@@ -2,8 +2,8 @@
 
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.planes import Planes, write_bitboard, write_flag
 from jiumoku.envs.gomoku.position import BLACK, FULL_SIZE, Position
-from jiumoku.envs.planes import Planes, write_bitboard, write_flag
 
 PLANES = ("own", "opponent", "board", "plays_black")
 _OWN, _OPPONENT, _BOARD, _PLAYS_BLACK, _COUNT = range(len(PLANES) + 1)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from jiumoku.envs.board import COLUMN_MASK, MAX_SIDE, ROW_SHIFT, ROW_STEP, Board
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.compiled.vectors import UPPER_ROWS, gather_lower_line, gather_upper_line
+from jiumoku.envs.core.board import COLUMN_MASK, MAX_SIDE, ROW_SHIFT, ROW_STEP, Board
 
 BLACK, WHITE = 0, 1
 FULL_SIZE = 15

@@ -1,8 +1,8 @@
 """Renju's forbidden points: Black may not make an overline, two fours or two threes."""
 
-from jiumoku.envs.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at, lift, place
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
+from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at, lift, place
 from jiumoku.envs.gomoku.position import (
     BLACK,
     CENTRE,

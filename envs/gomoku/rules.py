@@ -1,6 +1,8 @@
 """Gomoku's turns and endings."""
 
-from jiumoku.envs.board import (
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import (
     BOARD_FULL,
     EMPTY,
     FIVE,
@@ -16,8 +18,6 @@ from jiumoku.envs.board import (
     offer_all,
     place,
 )
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
-from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.gomoku.position import (
     BLACK,
     FREESTYLE,

@@ -5,12 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from jiumoku.envs.board import COLUMN_MASK, DOUBLE_DALIAN, EMPTY, FORMATION, NO_CELL, ROW_SHIFT
-from jiumoku.envs.checks import Size, board_size, flag, one_of, whole_number
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.diagrams import empty_board
+from jiumoku.envs.core.board import COLUMN_MASK, DOUBLE_DALIAN, EMPTY, FORMATION, NO_CELL, ROW_SHIFT
+from jiumoku.envs.core.diagrams import empty_board
+from jiumoku.envs.core.game import Game, Outcome
 from jiumoku.envs.drawing.scene import Scene
-from jiumoku.envs.game import Game, Outcome
 from jiumoku.envs.jiu import notation, rules
 from jiumoku.envs.jiu.matching import Match, describe, list_shapes
 from jiumoku.envs.jiu.notation import Turn
@@ -34,6 +33,7 @@ from jiumoku.envs.jiu.position import (
 )
 from jiumoku.envs.jiu.shapes import shape_set
 from jiumoku.envs.jiu.victories import winners_dalian
+from jiumoku.envs.support.checks import Size, board_size, flag, one_of, whole_number
 
 MAX_QUIET_LIMIT = 1_000_000
 

@@ -7,10 +7,10 @@ A *placement* is a form together with the cell of its box's top left corner, in 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from jiumoku.envs.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at
 from jiumoku.envs.jiu.position import Position
 from jiumoku.envs.jiu.shapes import (
     FIRST_FORM,

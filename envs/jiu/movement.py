@@ -1,6 +1,8 @@
 """Where a Jiu stone may go and what it earns there (rules 4 to 8 and 13 of docs/jiu.md)."""
 
-from jiumoku.envs.board import (
+from jiumoku.envs.compiled.intrinsics import trailing_zeros
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.core.board import (
     COLUMN_MASK,
     EMPTY,
     ROW_SHIFT,
@@ -10,8 +12,6 @@ from jiumoku.envs.board import (
     holds,
     offer_all,
 )
-from jiumoku.envs.compiled.intrinsics import trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, STEPS, Position
 
 LINE_REMOVALS = 2

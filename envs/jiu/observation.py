@@ -1,10 +1,10 @@
 """Jiu's observation planes and action mask."""
 
-from jiumoku.envs.board import NO_CELL, action_of
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import NO_CELL, action_of
+from jiumoku.envs.core.planes import Planes, write_bitboard, write_count, write_flag
 from jiumoku.envs.jiu.position import BLACK, FULL_SIZE, PLACE, REMOVE, Position, centre_cells
-from jiumoku.envs.planes import Planes, write_bitboard, write_count, write_flag
 
 PLANES = (
     "own",

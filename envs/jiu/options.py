@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from jiumoku.envs.checks import one_of
 from jiumoku.envs.jiu.shapes import AUSPICIOUS, FORMATIONS, stones_in
+from jiumoku.envs.support.checks import one_of
 
 _GROUPS = {name: (name,) for name in FORMATIONS} | {"auspicious": AUSPICIOUS}
 _OFF = (("victory", "capture"), ("line_captures", False))

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from jiumoku.envs.board import ROW_STEP, Board, cell_at
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.compiled.vectors import BITBOARD_ROWS
+from jiumoku.envs.core.board import ROW_STEP, Board, cell_at
 
 WHITE, BLACK = 0, 1
 FULL_SIZE = 14

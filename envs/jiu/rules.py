@@ -1,6 +1,8 @@
 """Jiu's turns, action by action, and its endings. Rule numbers are those of docs/jiu.md."""
 
-from jiumoku.envs.board import (
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import (
     DOUBLE_DALIAN,
     EMPTY,
     FORMATION,
@@ -21,8 +23,6 @@ from jiumoku.envs.board import (
     offer_all,
     place,
 )
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
-from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.matching import NO_PLACEMENT
 from jiumoku.envs.jiu.movement import (
     flying_count,

@@ -1,9 +1,9 @@
 """The tests behind Jiu's optional ways to win (rules 11 and 12 of docs/jiu.md)."""
 
-from jiumoku.envs.board import EMPTY, NO_CELL, cell_at, clear, flip_cell, has_cell, holds
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import EMPTY, NO_CELL, cell_at, clear, flip_cell, has_cell, holds
 from jiumoku.envs.jiu.matching import (
     NO_PLACEMENT,
     next_placement,

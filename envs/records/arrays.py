@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jiumoku.envs.checks import one_of, whole_number
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.records.record import GameRecord, Games, as_records
+from jiumoku.envs.support.checks import one_of, whole_number
 
 _ACTION_AND_RESULT_BYTES = 9
 

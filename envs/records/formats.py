@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from jiumoku.envs.files import FilePath, read_text, write_atomically
-from jiumoku.envs.game import Game
+from jiumoku.envs.core.game import Game
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.records import jiu_files, move_lists, psq, sgf, sgf_syntax, tcfc
 from jiumoku.envs.records.reading import MAX_FILE_BYTES, MAX_GAMES, Reading, RecordError
 from jiumoku.envs.records.record import GameRecord, Games, as_records
 from jiumoku.envs.records.text import plain
+from jiumoku.envs.support.files import FilePath, read_text, write_atomically
 
 Reader: TypeAlias = Callable[[str, Reading], Iterator[GameRecord]]
 Writer: TypeAlias = Callable[[list[GameRecord]], str]

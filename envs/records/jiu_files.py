@@ -10,9 +10,9 @@ from contextlib import suppress
 from itertools import pairwise
 from string import ascii_uppercase, digits
 
-from jiumoku.envs.board import EMPTY
-from jiumoku.envs.diagrams import empty_board, write_diagram
-from jiumoku.envs.game import MAX_TURN_LENGTH, IllegalActionError
+from jiumoku.envs.core.board import EMPTY
+from jiumoku.envs.core.diagrams import empty_board, write_diagram
+from jiumoku.envs.core.game import MAX_TURN_LENGTH, IllegalActionError
 from jiumoku.envs.jiu import notation
 from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.jiu.notation import Turn

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from jiumoku.envs.game import Game
+from jiumoku.envs.core.game import Game
 from jiumoku.envs.gomoku import notation
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.records.gomoku_moves import action_at, play

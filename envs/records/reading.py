@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from jiumoku.envs.game import Game
+from jiumoku.envs.core.game import Game
 from jiumoku.envs.records.record import begin
 from jiumoku.envs.records.tags import Facts
 

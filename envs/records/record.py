@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
-from jiumoku.envs.game import Game, Outcome
+from jiumoku.envs.core.game import Game, Outcome
 from jiumoku.envs.gomoku.game import Gomoku
 
 Players: TypeAlias = tuple[str, str]

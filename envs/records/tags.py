@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote
 
-from jiumoku.envs.game import Game
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.kinds import KINDS, name_of, spelt
 from jiumoku.envs.jiu.options import without_unused
-from jiumoku.envs.kinds import KINDS, name_of, spelt
 from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players, Start
 from jiumoku.envs.records.text import plain, shown
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from jiumoku.agents.analysis import Analysis, Term
+from jiumoku.agents.search.analysis import Analysis, Term
 from jiumoku.arena.analysis.findings import Findings
 from jiumoku.arena.analysis.picture import draw_findings
 from jiumoku.arena.analysis.source import Source

@@ -12,8 +12,7 @@ import psutil
 import pytest
 
 from jiumoku import agents, arena
-from jiumoku.agents import processes
-from jiumoku.agents.gomoku import pbrain
+from jiumoku.agents.external import pbrain, processes
 from jiumoku.envs import Gomoku
 from tests.support import ROOT, padded, untimed
 

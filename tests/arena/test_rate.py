@@ -6,8 +6,8 @@ import pytest
 
 from jiumoku import agents, arena
 from jiumoku.agents.levels import rungs
-from jiumoku.arena import placing
-from jiumoku.arena.statistics import score_of
+from jiumoku.arena.rating import placing
+from jiumoku.arena.rating.statistics import score_of
 from tests.support import untimed
 
 pytestmark = pytest.mark.usefixtures("no_child_is_left_behind")

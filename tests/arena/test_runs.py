@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from jiumoku import agents, arena
-from jiumoku.arena import workers
-from jiumoku.arena.games import game_spec, make_game
-from jiumoku.arena.openings import generate_openings
+from jiumoku.arena.matches.openings import generate_openings
+from jiumoku.arena.support.games import game_spec, make_game
+from jiumoku.arena.workers import pools as workers
 from jiumoku.envs import Gomoku, Jiu, symmetries
 from tests.support import outside_file, run_without_network, untimed
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from jiumoku.arena import ratings, statistics
-from jiumoku.arena.statistics import PAIR_SCORES, Sprt
+from jiumoku.arena.rating import ratings, statistics
+from jiumoku.arena.rating.statistics import PAIR_SCORES, Sprt
 
 
 def pair_chances(elo, draws, bias):

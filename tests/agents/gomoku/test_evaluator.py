@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.gomoku import evaluator, patterns
+from jiumoku.agents.gomoku.evaluation import evaluator, patterns
+from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
+from jiumoku.agents.gomoku.evaluation.shapes import SHAPES
 from jiumoku.agents.gomoku.explanation import Explanation
-from jiumoku.agents.gomoku.knowledge import knowledge_for
-from jiumoku.agents.gomoku.shapes import SHAPES
 from jiumoku.agents.weights import MAX_WEIGHT
 from jiumoku.envs import Gomoku, symmetries
-from jiumoku.envs.board import cell_at
+from jiumoku.envs.core.board import cell_at
 from tests.agents.gomoku.helpers import RULES, five_points, lively_positions, with_mover
 from tests.support import padded, random_play
 

@@ -2,18 +2,19 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.gomoku import candidates, evaluator
+from jiumoku.agents.gomoku.evaluation import evaluator
+from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
 from jiumoku.agents.gomoku.explanation import Explanation
-from jiumoku.agents.gomoku.knowledge import knowledge_for
-from jiumoku.agents.gomoku.moves import list_moves
-from jiumoku.agents.gomoku.ranking import CELL_MASK
-from jiumoku.agents.gomoku.settings import Settings
-from jiumoku.agents.gomoku.start import prepare
-from jiumoku.agents.gomoku.state import GomokuSearch
-from jiumoku.agents.searching import WIN, turns_to_end
+from jiumoku.agents.gomoku.search import candidates
+from jiumoku.agents.gomoku.search.moves import list_moves
+from jiumoku.agents.gomoku.search.ordering import CELL_MASK
+from jiumoku.agents.gomoku.search.settings import Settings
+from jiumoku.agents.gomoku.search.start import prepare
+from jiumoku.agents.gomoku.search.state import GomokuSearch
+from jiumoku.agents.search.limits import WIN, turns_to_end
 from jiumoku.envs import Gomoku
-from jiumoku.envs.board import ROW_STEP
 from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.core.board import ROW_STEP
 from tests.agents.gomoku.helpers import RULES, five_points, lively_positions
 from tests.support import outside_cases, padded, play_out
 

@@ -3,12 +3,12 @@
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.compiled import AlphaBetaAgent
-from jiumoku.agents.jiu.knowledge.openings import LIBRARY, library_move
-from jiumoku.agents.jiu.knowledge.stages import STYLES
+from jiumoku.agents.jiu.evaluation.stages import STYLES
+from jiumoku.agents.jiu.search.openings import LIBRARY, library_move
+from jiumoku.agents.simple import AlphaBetaAgent
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import Jiu
-from jiumoku.envs.board import NO_CELL, action_of
+from jiumoku.envs.core.board import NO_CELL, action_of
 from jiumoku.envs.jiu.matching import list_shapes
 from tests.support import ROOT, padded, random_play
 

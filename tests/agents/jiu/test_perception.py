@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from jiumoku.agents.jiu.algorithm.trace import measures
-from jiumoku.agents.jiu.knowledge.stages import BATTLE_SITUATIONS, STYLES, layout_situations
-from jiumoku.agents.jiu.perception.battle import BattleShapes, battle_shapes
-from jiumoku.agents.jiu.perception.layout import LayoutShapes, layout_shapes
+from jiumoku.agents.jiu.evaluation.battle import BattleShapes, battle_shapes
+from jiumoku.agents.jiu.evaluation.layout import LayoutShapes, layout_shapes
+from jiumoku.agents.jiu.evaluation.stages import BATTLE_SITUATIONS, STYLES, layout_situations
+from jiumoku.agents.jiu.evaluation.trace import measures
 from jiumoku.agents.jiu.weights import BATTLE, FLYING, LAYOUT, STYLE
 from jiumoku.envs import Jiu
 from jiumoku.envs.jiu.matching import list_shapes

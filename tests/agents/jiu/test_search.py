@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.compiled import AlphaBetaAgent
-from jiumoku.agents.jiu.algorithm.evaluator import evaluate
-from jiumoku.agents.jiu.algorithm.moves import list_moves
-from jiumoku.agents.jiu.algorithm.ordering import ALL, CAPTURES, list_ranked_moves
-from jiumoku.agents.jiu.algorithm.search import UNPRUNED, JiuSearch, position_key
-from jiumoku.agents.jiu.algorithm.turns import play_turns
-from jiumoku.agents.jiu.knowledge.plans import make_plans
-from jiumoku.agents.jiu.knowledge.tables import arrange
-from jiumoku.agents.searching import MOVE_MASK, WIN, Limits, report, workspace
+from jiumoku.agents.jiu.evaluation.evaluator import evaluate
+from jiumoku.agents.jiu.evaluation.knowledge import arrange
+from jiumoku.agents.jiu.evaluation.plans import make_plans
+from jiumoku.agents.jiu.search.moves import list_moves
+from jiumoku.agents.jiu.search.negamax import UNPRUNED, JiuSearch, position_key
+from jiumoku.agents.jiu.search.ordering import ALL, CAPTURES, list_ranked_moves
+from jiumoku.agents.jiu.search.root import play_turns
+from jiumoku.agents.search.limits import MOVE_MASK, WIN, Limits, report, workspace
+from jiumoku.agents.simple import AlphaBetaAgent
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import Jiu
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import copy_structs
-from jiumoku.envs.verbs import plan_turn
+from jiumoku.envs.core.verbs import plan_turn
 from tests.support import play_out, random_play
 
 KNOWLEDGE = arrange(Weights.shipped("jiu", "fitted"), "neutral")

@@ -13,7 +13,7 @@ from jiumoku.agents.levels.agent import TOP_LEVEL
 from jiumoku.agents.levels.rungs import LADDER_VERSION, RUNGS
 from jiumoku.envs import Gomoku, Jiu, sample_actions
 from jiumoku.envs.compiled.streams import new_streams
-from jiumoku.envs.verbs import TurnLog, plan_turn
+from jiumoku.envs.core.verbs import TurnLog, plan_turn
 from tests.support import both_games, env_id, every_rule_set, play_out
 
 # By ladder version. If a level's moves change, follow "Changing the engine" in docs/ladder.md.

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from jiumoku.agents import Weights
-from jiumoku.agents.compiled import AlphaBetaAgent
-from jiumoku.arena.games import make_game
-from jiumoku.arena.openings import generate_openings
+from jiumoku.agents.simple import AlphaBetaAgent
+from jiumoku.arena.matches.openings import generate_openings
+from jiumoku.arena.support.games import make_game
 from jiumoku.arena.tuning.outcome import Check
 from jiumoku.arena.tuning.scaling import DEFAULT_PATTERNS, Scaling, choose_patterns
 from jiumoku.arena.tuning.trials import Task, Trial, TrialHost
 from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.compiled.streams import new_streams
-from jiumoku.envs.verbs import plan_turn
+from jiumoku.envs.core.verbs import plan_turn
 
 PEAK = np.array([0.4, -0.3, 0.0, 0.0])
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jiumoku.envs import Jiu
-from jiumoku.envs.board import cell_at
+from jiumoku.envs.core.board import cell_at
 from jiumoku.envs.jiu import matching
 from jiumoku.envs.jiu.shapes import NAMES, shape_set, stones_in
 from tests.reference.jiu import FORMATIONS, dalian, marked, orientations, squares_holding

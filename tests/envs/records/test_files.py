@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from jiumoku.envs.files import read_text, write_atomically
+from jiumoku.envs.support.files import read_text, write_atomically
 
 
 def test_the_size_limit(saved):

@@ -1,0 +1,1 @@
+"""Players from outside: users' Python, saved models and Gomocup engines."""

@@ -1,0 +1,70 @@
+"""A frame: one position's patterns, threats and totals, for both seats."""
+
+import numpy as np
+
+from jiumoku.agents.gomoku.evaluation.shapes import PATTERN_BITS, PATTERNS, SHAPE_BITS, SHAPE_MASK
+from jiumoku.envs.compiled.blocks import BLOCK, copy_block, merge_block, merge_two_blocks
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.structs import Array, Struct, field
+from jiumoku.envs.core.board import ROW_STEP
+
+# A frame's arrays are indexed by cell plus MARGIN, so that points off the board can be refreshed
+# like any other, with no branch. They, and points with stones, hold 0.
+MARGIN = 6 * ROW_STEP
+_SPAN = MARGIN + 3 * BLOCK + 4 * ROW_STEP
+_ROWS_IN_TWO_BLOCKS = 2 * BLOCK // ROW_STEP
+_SPOT_MASK = 2047  # tells the compiler that an index is not negative
+
+
+class Frame(Struct):
+    """One position's evaluation. A move copies it to the next ply, so undoing costs nothing."""
+
+    patterns: Array = field(np.uint32, _SPAN)  # seat 0's in the low half
+    threats: Array = field(np.uint8, 2, _SPAN)
+    totals: Array = field(np.int64, 2)  # of each seat's values
+    present: Array = field(np.int64, 2)  # the threats that each seat has anywhere
+
+
+@inline_kernel
+def spot(cell: int) -> int:
+    """A cell's index in a frame."""
+    return (cell + MARGIN) & _SPOT_MASK
+
+
+@inline_kernel
+def pattern_at(frame: Frame, seat: int, cell: int) -> int:
+    return int(np.int64(frame.patterns[spot(cell)]) >> (PATTERN_BITS * seat)) & (PATTERNS - 1)
+
+
+@inline_kernel
+def shape_at(frame: Frame, seat: int, cell: int, direction: int) -> int:
+    """DEAD for NOT_IN_LINE."""
+    return (pattern_at(frame, seat, cell) >> (SHAPE_BITS * direction)) & SHAPE_MASK
+
+
+@inline_kernel
+def threats_at(frame: Frame, seat: int, cell: int) -> int:
+    return int(np.int64(frame.threats[seat & 1, spot(cell)]))
+
+
+@inline_kernel
+def note_threats(frame: Frame, rows: int) -> None:
+    for seat in range(2):
+        frame.present[seat] = merge_two_blocks(frame.threats[seat], MARGIN)
+        if rows > _ROWS_IN_TWO_BLOCKS:
+            frame.present[seat] |= merge_block(frame.threats[seat], MARGIN + 2 * BLOCK)
+
+
+@inline_kernel
+def copy_frame(target: Frame, source: Frame, rows: int) -> None:
+    for block in range(3 if rows > _ROWS_IN_TWO_BLOCKS else 2):
+        copy_block(target.patterns, source.patterns, MARGIN + block * BLOCK)
+        for seat in range(2):
+            copy_block(target.threats[seat], source.threats[seat], MARGIN + block * BLOCK)
+
+
+@kernel
+def wipe(frame: Frame) -> None:
+    frame.patterns[:] = 0
+    frame.threats[0, :] = frame.threats[1, :] = 0
+    frame.totals[:] = 0

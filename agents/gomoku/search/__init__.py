@@ -1,0 +1,1 @@
+"""Gomoku's alpha-beta search: `root` deepens, and `negamax` tries moves in their `ordering`."""

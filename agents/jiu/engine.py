@@ -1,0 +1,76 @@
+"""Jiu's engine: from the caller's settings to the kernels, and back."""
+
+import functools
+from typing import ClassVar
+
+import numpy as np
+
+from jiumoku.agents.jiu import explanation
+from jiumoku.agents.jiu.evaluation.knowledge import arrange
+from jiumoku.agents.jiu.evaluation.stages import STYLES
+from jiumoku.agents.jiu.search.negamax import GREEDY, SELECTIVE, JiuSearch
+from jiumoku.agents.jiu.search.root import play_turns
+from jiumoku.agents.search.analysis import Analysis
+from jiumoku.agents.search.limits import Limits, Search, report, turns_to_end, workspace
+from jiumoku.agents.weights import Weights
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.verbs import plan_turn
+from jiumoku.envs.support.checks import one_of
+
+DEFAULT_WEIGHTS = "fitted"
+
+_GREEDY_LIMITS = Limits(nodes=200_000, depth=1, seconds=np.inf)
+# Engines hold only their settings, so that they stay small when pickled.
+_arranged = functools.lru_cache(maxsize=64)(arrange)
+
+
+class JiuEngine:
+    """Plays by some weights, by default the fitted ones, and lays out in one of the `STYLES`."""
+
+    search_struct: ClassVar[type[Search]] = JiuSearch
+
+    def __init__(self, weights: Weights | None, *, style: str = "neutral") -> None:
+        self._weights = Weights.shipped("jiu", DEFAULT_WEIGHTS) if weights is None else weights
+        self._style = one_of("style", style, STYLES)
+
+    @property
+    def _knowledge(self) -> Array:
+        return _arranged(self._weights, self._style)
+
+    def play_greedy(
+        self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
+    ) -> None:
+        settings = self._knowledge, _GREEDY_LIMITS, GREEDY, epsilon, False
+        play_turns(positions, streams, games, logs, workspace(JiuSearch), *settings)
+
+    def play_search(
+        self,
+        positions: Array,
+        streams: Array,
+        games: Array,
+        logs: Array,
+        limits: Limits,
+        searches: Array,
+        keep_table: bool,
+    ) -> None:
+        settings = self._knowledge, limits, SELECTIVE, 0.0, keep_table
+        play_turns(positions, streams, games, logs, searches, *settings)
+
+    def analyse(
+        self, positions: Array, streams: Array, limits: Limits, searches: Array
+    ) -> Analysis:
+        play = functools.partial(
+            self.play_search, limits=limits, searches=searches, keep_table=False
+        )
+        best_turn = plan_turn(play, positions, streams)
+        nodes, depth, score = report(searches)
+        return Analysis(
+            line=[best_turn, *explanation.expected_turns(searches)[1:]],
+            score=score,
+            ends_in=turns_to_end(score),
+            depth=depth,
+            nodes=nodes,
+            terms=explanation.terms(searches, self._knowledge, self._weights, self._style),
+            heat=explanation.heat(searches, self._knowledge),
+            shapes=explanation.shapes(positions),
+        )

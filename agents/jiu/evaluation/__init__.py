@@ -1,0 +1,1 @@
+"""What a Jiu position is worth: sets of points, counts of shapes and the weights' tables."""

@@ -1,0 +1,1 @@
+"""Jiu's alpha-beta search: `root` deepens, and `negamax` tries moves in their `ordering`."""

@@ -1,0 +1,266 @@
+"""Alpha-beta for Jiu.
+
+Depth counts turns, but a node is one move within a turn, so that chains and removals are never
+listed as whole turns: there can be too many. A side that moves again keeps its sign.
+"""
+
+import numpy as np
+
+from jiumoku.agents.jiu.evaluation.evaluator import evaluate
+from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
+from jiumoku.agents.jiu.evaluation.plans import Plans
+from jiumoku.agents.jiu.search.moves import MAX_MOVES, make_move
+from jiumoku.agents.jiu.search.ordering import (
+    ALL,
+    CAPTURES,
+    LIKELY,
+    Ordering,
+    learn,
+    list_ranked_moves,
+)
+from jiumoku.agents.jiu.search.pruning import (
+    CAPTURE_MARGIN,
+    FUTILE_DEPTH,
+    GREEDY_REMOVALS,
+    INNER_FORKS,
+    PRUNED,
+    QUIESCENCE_DEPTH,
+    ROOT_FORKS,
+    futility_margin,
+    late_move_reduction,
+)
+from jiumoku.agents.search.limits import (
+    DECIDED,
+    INFINITY,
+    MAX_DEPTH,
+    MOVE_BITS,
+    MOVE_MASK,
+    NO_MOVE,
+    WIN,
+    Search,
+    probe,
+    ranked,
+    spend_node,
+    store,
+    take_best,
+)
+from jiumoku.envs.compiled.intrinsics import copy_struct
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
+from jiumoku.envs.compiled.streams import hash_below, hash_word
+from jiumoku.envs.compiled.structs import Array, field
+from jiumoku.envs.core.board import NOBODY, PLAYING
+from jiumoku.envs.jiu.position import (
+    BY_CAPTURE,
+    CHAIN,
+    MAX_TURN_ACTIONS,
+    PLACE,
+    REMOVE,
+    SELECT,
+    Position,
+)
+from jiumoku.envs.jiu.rules import FEWEST_STONES
+
+MAX_PLY = 2 * MAX_TURN_ACTIONS + MAX_DEPTH
+_MAX_TURNS = MAX_DEPTH + QUIESCENCE_DEPTH + 1
+
+# GREEDY scores the root's turns and nothing after them. UNPRUNED finds minimax's value.
+SELECTIVE, GREEDY, UNPRUNED = range(3)
+# Added at random to the root's moves, so that seeds give different games.
+_JITTER = 8
+_ODD_MULTIPLIER = 0x2545F4914F6CDD1D  # spreads a small number over a key's bits
+
+
+class JiuSearch(Search):
+    mode: int = field(np.int64)
+    seed: int = field(np.int64)
+    library_move: int = field(np.int64)
+    plans: Plans = field(Plans.dtype)
+    ordering: Ordering = field(Ordering.dtype)
+    forks: Array = field(np.int64, _MAX_TURNS)  # by turn
+    # The best moves found from each ply onwards. The root's outlast an unfinished iteration.
+    line_lengths: Array = field(np.int64, MAX_PLY + 1)
+    lines: Array = field(np.int32, MAX_PLY + 1, MAX_PLY)
+    stack: Array = field(Position.dtype, MAX_PLY + 1)
+    moves: Array = field(np.int64, MAX_MOVES * _MAX_TURNS)
+
+
+@inline_kernel
+def position_key(position: Position) -> int:
+    """A hash of everything that the rest of the game depends on."""
+    state = position.quiet
+    state = (state << 10) | (position.selected + 1)
+    state = (state << 3) | position.phase
+    state = (state << 4) | position.owed
+    state = (state << 2) | min(position.jumps, 2)
+    state = (state << 3) | (position.flies[0] << 2) | (position.flies[1] << 1) | position.to_play
+    return position.key ^ hash_word(state + 1)
+
+
+@inline_kernel
+def _table_key(search: JiuSearch, position: Position, depth: int) -> int:
+    """Scores depend on the plans too. Unpruned, a deeper score must not stand in for this one."""
+    outlook = (search.plans.placements[0] << 20) ^ search.plans.placements[1]
+    outlook = (outlook << 8) + (depth if search.mode == UNPRUNED else 0)
+    return int(position_key(position) + outlook * _ODD_MULTIPLIER)
+
+
+@inline_kernel
+def _final_score(position: Position, turn: int) -> int:
+    if position.winner == NOBODY:
+        return 0
+    return WIN - turn if position.winner == position.to_play else turn - WIN
+
+
+@inline_kernel
+def root_bonus(search: JiuSearch, knowledge: Knowledge, move: int) -> int:
+    if search.mode == UNPRUNED:
+        return 0
+    from_library = knowledge.opening * (move == search.library_move)
+    return from_library + hash_below(search.seed + move, _JITTER)
+
+
+@inline_kernel
+def _judge_as_it_stands(
+    search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, alpha: int, beta: int
+) -> tuple[bool, int]:
+    """At the start of a turn: whether the evaluation settles it, and a score that it is sure of."""
+    position = search.stack[ply]
+    is_last = depth <= 0 or ply >= MAX_PLY - MAX_TURN_ACTIONS
+    may_cut = search.mode == SELECTIVE and beta - alpha == 1 and abs(beta) < DECIDED
+    if not (is_last or (may_cut and depth <= FUTILE_DEPTH)):
+        return False, -INFINITY
+    score = evaluate(position, knowledge, search.plans)
+    if not is_last:
+        score -= futility_margin(position, depth)
+        return score >= beta, score if score >= beta else -INFINITY
+    if search.mode != SELECTIVE or position.phase == PLACE:
+        return True, score
+    return not (-QUIESCENCE_DEPTH < depth <= 0 and alpha - CAPTURE_MARGIN < score < beta), score
+
+
+@inline_kernel
+def _reduction(search: JiuSearch, ply: int, depth: int, place: int, behind: int) -> int:
+    """The turns to take off a move that is not the first, or PRUNED."""
+    position = search.stack[ply]
+    turn = position.turns - search.stack[0].turns
+    if search.mode == UNPRUNED:
+        return 0
+    if position.phase == CHAIN:
+        search.forks[turn] += 1
+        if search.forks[turn] > (INNER_FORKS if turn else ROOT_FORKS):
+            return PRUNED
+    # No rank marks the moves that win by a shape, so the first pass tries them all.
+    seeks_shape = position.victory != BY_CAPTURE and position.phase != PLACE
+    if search.mode == GREEDY or (seeks_shape and turn == 0 and depth == 1):
+        return PRUNED if position.phase == REMOVE and place >= GREEDY_REMOVALS else 0
+    return late_move_reduction(position, turn, depth, place, behind)
+
+
+@inline_kernel
+def _list_moves(
+    search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, first: int, moves: Array
+) -> tuple[int, int]:
+    """List the moves to try. Return their number and the best rank, and lift `first` above it."""
+    position = search.stack[ply]
+    # One capture from defeat, an unlikely flight may be the only defence.
+    needs_all = search.mode == UNPRUNED or position.counts[position.to_play] <= FEWEST_STONES
+    which = CAPTURES if depth <= 0 else ALL if needs_all else LIKELY
+    count = list_ranked_moves(search.ordering, position, knowledge, search.plans, which, moves)
+    best = moves[0]
+    for index in range(count):
+        best = max(best, moves[index])
+    top, second = best >> MOVE_BITS, search.library_move if ply == 0 else NO_MOVE
+    for index in range(count):
+        move = moves[index] & MOVE_MASK
+        if move in (first, second):
+            moves[index] = ranked(move, top + 1 + (move == first))
+    return count, top
+
+
+@kernel
+def _extend_line(search: JiuSearch, ply: int, move: int) -> None:
+    length = search.line_lengths[ply + 1]
+    search.lines[ply, 0] = move
+    for index in range(length):
+        search.lines[ply, index + 1] = search.lines[ply + 1, index]
+    search.line_lengths[ply] = length + 1
+
+
+@separate_kernel
+def negamax(
+    search: JiuSearch,
+    knowledge: Knowledge,
+    ply: int,
+    first_free: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+) -> int:
+    """The score of `stack[ply]` for its mover, or a bound on it outside (alpha, beta)."""
+    position, child = search.stack[ply], search.stack[ply + 1]
+    turn, best = position.turns - search.stack[0].turns, -INFINITY
+    if ply:
+        search.line_lengths[ply] = 0
+    if position.reason != PLAYING:
+        return _final_score(position, turn)
+    if position.phase <= SELECT:
+        search.forks[turn] = 0
+        is_settled, best = _judge_as_it_stands(search, knowledge, ply, depth, alpha, beta)
+        if is_settled:
+            return best
+
+    key = _table_key(search, position, depth)
+    is_settled, score, best_move = probe(search, key, turn, depth, alpha, beta)
+    if is_settled and turn and beta - alpha == 1:
+        return score
+    if ply == 0 and search.line_lengths[0]:
+        best_move = search.lines[0, 0]
+
+    moves, tried = search.moves[first_free:], 0
+    count, top = _list_moves(search, knowledge, ply, depth, best_move, moves)
+    while tried < count and best < beta:
+        move = take_best(moves, tried, count)
+        behind = max(0, top - (moves[tried] >> MOVE_BITS))
+        reduction = _reduction(search, ply, depth, tried, behind) if tried else 0
+        # While every move so far loses, the unlikely ones get their chance.
+        if reduction == PRUNED and (best > -DECIDED or depth <= 0 or position.phase == CHAIN):
+            break
+        if not spend_node(search):
+            return 0
+        copy_struct(child, position)
+        make_move(child, move)
+        remaining = depth - (child.turns != position.turns)
+        reduction = min(reduction, max(depth - 1, 0))
+        sign = 1 if child.to_play == position.to_play else -1
+        bonus = root_bonus(search, knowledge, move) if ply == 0 else 0
+
+        # In a narrow window, a later move must beat the best reduced and then at full depth.
+        floor = max(alpha, best)
+        ceiling = floor + 1 if tried and (remaining > 0 or sign == 1) else beta
+        while True:
+            # A decided score gets no bonus, so a window at one must not move either.
+            low = floor - bonus * (abs(floor) < DECIDED)
+            high = ceiling - bonus * (abs(ceiling) < DECIDED)
+            low, high = (low, high) if sign == 1 else (-high, -low)
+            score = sign * negamax(
+                search, knowledge, ply + 1, first_free + count, remaining - reduction, low, high
+            )
+            if abs(score) < DECIDED:
+                score = max(1 - DECIDED, min(score + bonus, DECIDED - 1))
+            if search.stopped:
+                return 0
+            if score > floor and reduction:
+                reduction = 0
+            elif floor < score < beta and ceiling < beta:
+                ceiling = beta
+            else:
+                break
+
+        tried, best = tried + 1, max(best, score)
+        if score > floor:
+            best_move = move
+            _extend_line(search, ply, move)
+    if best > alpha and depth > 0:
+        learn(search.ordering, position, moves[:tried], best_move, depth)
+    store(search, key, turn, depth, alpha, beta, best, best_move)
+    return best

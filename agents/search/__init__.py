@@ -1,0 +1,1 @@
+"""What the alpha-beta searches share: limits, scores, the table and analyses."""

@@ -1,0 +1,65 @@
+"""Rates the ladder's levels, each by a match against the one below."""
+
+import math
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Unpack
+
+from jiumoku.agents.levels.players import Search
+from jiumoku.agents.levels.ratings import Level
+from jiumoku.agents.levels.rungs import RUNGS
+from jiumoku.arena.matches.runs import MAX_GAMES, PlayOptions, match
+from jiumoku.arena.rating.results import Score
+from jiumoku.arena.rating.statistics import elo_of
+from jiumoku.envs import Game
+from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.core.players import CompiledPlayer
+from jiumoku.envs.support.checks import whole_number
+
+DEFAULT_GAMES = 200
+_COSTLIEST = 3
+_CHEAP_NODES = 200
+_MORE_FOR_CHEAP_LEVELS = 5
+
+
+def calibrate(game: Game, **options: Unpack[PlayOptions]) -> list[Level]:
+    """The cheap levels play five times `games`, and the top three half as many."""
+    rungs = RUNGS[name_of(type(game))]
+    levels = [Level("level-0", str(rungs[0]), 0, 0, 0, None, 0)]
+    elo = variance = 0.0
+    for rung, score in zip(rungs[1:], _matches(game, rungs, options), strict=True):
+        step, low, high = (
+            _finite_elo(share, score.games)
+            for share in (score.score, score.score_low, score.score_high)
+        )
+        # Each match has openings of its own, so the steps' errors are independent.
+        elo, variance = elo + step, variance + ((high - low) / 2) ** 2
+        rating, margin = round(elo), round(math.sqrt(variance))
+        limits = rating - margin, rating + margin
+        levels.append(Level(score.player, str(rung), rating, *limits, score.score, score.games))
+    return levels
+
+
+def _matches(game: Game, rungs: list[CompiledPlayer], options: PlayOptions) -> Iterator[Score]:
+    most = MAX_GAMES // _MORE_FOR_CHEAP_LEVELS
+    games = whole_number("games", options.get("games", DEFAULT_GAMES), 4, most)
+    if games % 4:
+        raise ValueError(f"games must be a multiple of 4, as the top levels play half, not {games}")
+    seed, out = whole_number("seed", options.get("seed", 0), 0, 2**32 - 1), options.get("out")
+    for number, rung in enumerate(rungs[1:], 1):
+        name, own = f"level-{number}", options.copy()
+        own["seed"], own["out"] = seed << 16 | number, out and Path(out, name)
+        if number >= len(rungs) - _COSTLIEST:
+            own["games"] = games // 2
+        else:
+            is_costly = isinstance(rung, Search) and rung.nodes > _CHEAP_NODES
+            own["games"] = games * (1 if is_costly else _MORE_FOR_CHEAP_LEVELS)
+        if options.get("progress"):
+            print(f"{name} against level-{number - 1}, of {len(rungs) - 1}", file=sys.stderr)
+        yield match(game, name, f"level-{number - 1}", **own).score()
+
+
+def _finite_elo(score: float, games: int) -> float:
+    """A clean sweep counts as if one game had been drawn."""
+    return elo_of(score if 0 < score < 1 else abs(score - 0.5 / games)) or 0.0

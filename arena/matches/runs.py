@@ -1,0 +1,226 @@
+"""Matches, tournaments and ratings on the ladder, from the players to the results."""
+
+import hashlib
+import itertools
+import warnings
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypedDict, Unpack, cast
+
+from tqdm import tqdm
+
+from jiumoku.agents.levels.ratings import ladder
+from jiumoku.agents.levels.rungs import LADDER_VERSION
+from jiumoku.arena.matches import store
+from jiumoku.arena.matches.openings import generate_openings
+from jiumoku.arena.matches.players import enter
+from jiumoku.arena.matches.referee import Referee
+from jiumoku.arena.matches.schedules import Climb, RoundRobin, Schedule
+from jiumoku.arena.rating.results import LadderRating, PlayedGame, Results
+from jiumoku.arena.rating.statistics import Sprt, paired_games
+from jiumoku.arena.report import CSV_FILES, write_csv, write_report
+from jiumoku.arena.support.games import game_spec, make_game
+from jiumoku.arena.workers import Placement, play_all, start_workers
+from jiumoku.envs import Game, Gomoku
+from jiumoku.envs.records import GameRecord, read_openings, write_records
+from jiumoku.envs.support.checks import real_number, whole_number
+from jiumoku.envs.support.files import FilePath
+
+DEFAULT_GAMES = 100
+MAX_GAMES = 1_000_000
+_FEWEST_TO_RATE = 10  # five pairs, to bisect the ladder
+REPORT_FILE = "report.html"
+
+
+class PlayOptions(TypedDict, total=False):
+    """The keywords of every kind of run; `_run` has the defaults."""
+
+    games: int
+    """For each pairing, or in all for `rate`. Even, as each opening is played from both sides."""
+    seed: int
+    timeout: float
+    """The seconds that a Python player may take over one action."""
+    jobs: int | None
+    """Games at a time: by default one, or on Ray one for each CPU."""
+    backend: str
+    address: str | None
+    """Of a Ray cluster; by default a local one is started."""
+    out: FilePath | None
+    """A folder that keeps each game as it ends. The same call resumes from it."""
+    progress: bool
+
+
+class RunOptions(PlayOptions, total=False):
+    """Those of `match` and `tournament`."""
+
+    openings: FilePath | None
+    """A file of them, used in order and again from the top; by default they are generated."""
+    names: Sequence[str] | None
+
+
+def match(
+    game: str | Game,
+    player: object,
+    opponent: object,
+    *,
+    sprt: tuple[float, float] | None = None,
+    **options: Unpack[RunOptions],
+) -> Results:
+    """Play two players, each a spec, an agent or a policy function, in colour-swapped pairs.
+
+    With `sprt=(elo0, elo1)` it stops as soon as the games tell those two Elo leads apart.
+    """
+    if sprt is not None and (not isinstance(sprt, tuple | list) or len(sprt) != 2):
+        raise ValueError(f"sprt must be two Elo differences, such as (0, 10), not {sprt!r}")
+    return _run(game, [player, opponent], Sprt(*sprt) if sprt else None, None, **options)
+
+
+def tournament(
+    game: str | Game, players: Sequence[object], **options: Unpack[RunOptions]
+) -> Results:
+    """A round robin, in which every pairing plays the same openings."""
+    return _run(game, players, None, None, **options)
+
+
+def rate(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> LadderRating:
+    """Place a player on the ladder, by games against the levels nearest to it."""
+    return cast(LadderRating, climb(game, player, **options).ladder_rating())
+
+
+def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> Results:
+    """The games behind `rate`. They start from generated openings, as the levels' own did."""
+    if foreign := sorted(options.keys() - PlayOptions.__optional_keys__):
+        raise TypeError(f"rate() got an unexpected keyword argument {foreign[0]!r}")
+    levels = ladder(make_game(game))
+    check_rating_games(options.get("games", DEFAULT_GAMES))
+    ratings = [[level.elo, level.elo_high - level.elo] for level in levels]
+    return _run(game, [player, *(level.name for level in levels)], None, ratings, **options)
+
+
+def check_rating_games(games: int) -> int:
+    return paired_games("games", games, _FEWEST_TO_RATE, MAX_GAMES)
+
+
+def load(folder: FilePath) -> Results:
+    """The results in a run's folder, whether it has finished or not."""
+    run = store.read_run(folder)
+    return _results(run, store.read_games(folder, run))
+
+
+def _run(
+    game: str | Game,
+    players: Sequence[object],
+    sprt: Sprt | None,
+    level_ratings: list[list[float]] | None,
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    openings: FilePath | None = None,
+    names: Sequence[str] | None = None,
+    timeout: float = 60,
+    jobs: int | None = None,
+    backend: str = "local",
+    address: str | None = None,
+    out: FilePath | None = None,
+    progress: bool = False,
+) -> Results:
+    empty, entrants = make_game(game), enter(players, names)
+    seed = whole_number("seed", seed, 0, 2**64 - 1)
+    schedule: Schedule = (
+        Climb([elo for elo, _ in level_ratings], seed)
+        if level_ratings
+        else RoundRobin(len(entrants), sprt)
+    )
+    total = paired_games("games", games, 2, MAX_GAMES // schedule.pairings) * schedule.pairings
+    timeout = real_number("timeout", timeout, 0.001, 86_400)
+    placement = Placement(jobs, backend, address)
+    given = None if openings is None else read_openings(openings, empty)
+    if given and len(given) < games // 2:
+        warnings.warn(
+            f"{games // 2} pairs of games will repeat the {len(given)} openings of {openings}: "
+            "the figures will hold for those openings, and perhaps not for the game",
+            stacklevel=3,
+        )
+    run = store.Run(
+        package_version=version("jiumoku"),
+        game=game_spec(empty),
+        names=[entrant.name for entrant in entrants],
+        specs=[entrant.spec for entrant in entrants],
+        checksums=[entrant.checksum for entrant in entrants],
+        seed=seed,
+        timeout=timeout,
+        openings=_checksum(given) if given else None,
+        sprt=[sprt.elo0, sprt.elo1] if sprt else None,
+        ladder_version=LADDER_VERSION,
+        ladder=level_ratings,
+    )
+
+    def play(played: dict[int, PlayedGame]) -> Generator[PlayedGame, None, None]:
+        """Add the missing games to `played`, and yield each as it ends."""
+        done = sum(number < total for number in played)
+        if done == total or schedule.is_decided(played):
+            return
+        series = itertools.cycle(given) if given else generate_openings(empty, seed)
+        with (
+            start_workers(
+                placement, total, partial(Referee, empty, entrants, seed, timeout)
+            ) as workers,
+            tqdm(total=total, initial=done, unit="game", disable=not progress) as bar,
+        ):
+            for tasks in schedule.rounds(itertools.islice(series, games // 2), played):
+                for game in play_all(workers, (it for it in tasks if it.number not in played)):
+                    played[game.number] = game
+                    yield game
+                    bar.update()
+
+    if out is None:
+        return _results(run, {game.number: game for game in play({})})
+    outputs = (REPORT_FILE, _records_file(empty), *CSV_FILES)
+    with store.open_journal(Path(out), run, outputs) as (journal, played):
+        if played and any(entrant.pickled for entrant in entrants):
+            warnings.warn(
+                f"{len(played)} games are taken from {out}. A Python object is known only by its "
+                "name, so if it has changed since, use a new folder",
+                stacklevel=3,
+            )
+        with closing(play(played)) as new_games:
+            for finished in new_games:
+                journal.add(finished)
+        _write_outputs(Path(out), _results(run, played))
+    return _results(run, {number: game for number, game in played.items() if number < total})
+
+
+def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:
+    sprt = Sprt(*run.sprt) if run.sprt else None
+    test = RoundRobin(2, sprt)
+    test.is_decided(played)
+    numbers = range(test.games_tested) if sprt else sorted(n for n in played if n ^ 1 in played)
+    return Results(
+        game=make_game(run.game),
+        names=tuple(run.names),
+        specs=tuple(run.specs),
+        seed=run.seed,
+        package_version=run.package_version,
+        games=tuple(played[number] for number in numbers),
+        sprt=sprt,
+        ladder_version=run.ladder_version,
+        _ladder=run.ladder,
+    )
+
+
+def _checksum(openings: list[GameRecord]) -> str:
+    moves = [(opening.start, opening.actions) for opening in openings]
+    return hashlib.sha256(repr(moves).encode()).hexdigest()
+
+
+def _records_file(game: Game) -> str:
+    return "games.sgf" if isinstance(game, Gomoku) else "games.txt"
+
+
+def _write_outputs(folder: Path, results: Results) -> None:
+    write_report(folder / REPORT_FILE, results)
+    write_csv(folder, results)
+    write_records(folder / _records_file(results.game), map(results.record, results.games))

@@ -1,0 +1,112 @@
+"""A run's folder: `run.json` says what is played, and `games.jsonl` gains a line for each game."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from jiumoku.arena.rating.results import FORFEITS, PlayedGame
+from jiumoku.arena.rating.statistics import Sprt
+from jiumoku.arena.support.games import make_game
+from jiumoku.arena.support.journal import Format, Journal
+from jiumoku.envs.core.board import REASONS
+from jiumoku.envs.support.checks import one_of, real_number, whole_number
+from jiumoku.envs.support.files import FilePath
+
+FORMAT = Format("jiumoku-run", 1, "run.json", "games.jsonl")
+_MOST_ELO = 50_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Run:
+    """Everything that decides a run's games, apart from how many are played."""
+
+    package_version: str
+    game: str
+    names: list[str]
+    specs: list[str]
+    checksums: list[str | None]
+    seed: int
+    timeout: float
+    openings: str | None
+    """A checksum of the user's openings."""
+    sprt: list[float] | None
+    ladder_version: int = 1
+    ladder: list[list[float]] | None = None
+    """If the run rates its first player: the Elo and 95% margin of each player after it."""
+
+
+def read_run(folder: FilePath) -> Run:
+    with FORMAT.read_header(folder) as fields:
+        run = Run(**fields)
+        make_game(run.game)
+        whole_number("seed", run.seed, 0)
+        if run.sprt is not None:
+            Sprt(*run.sprt)
+        whole_number("ladder_version", run.ladder_version, 1)
+        if run.ladder is not None:
+            _check_ladder(run.ladder, len(run.names) - 1)
+        texts = [run.package_version, *run.names, *run.specs]
+        if len(run.names) != len(run.specs) or not all(isinstance(text, str) for text in texts):
+            raise ValueError("each player needs a name and a spec, as text")
+        return run
+
+
+def _check_ladder(ladder: list[list[float]], levels: int) -> None:
+    if len(ladder) != levels or not levels:
+        raise ValueError(f"the ladder must have a rating for each of the {levels} levels")
+    least_margin = 0.0
+    for elo, margin in ladder:
+        real_number("a level's Elo", elo, -_MOST_ELO, _MOST_ELO)
+        least_margin = real_number("a level's margin", margin, least_margin, _MOST_ELO)
+
+
+def read_games(folder: FilePath, run: Run) -> dict[int, PlayedGame]:
+    """The games by number."""
+    games: dict[int, PlayedGame] = {}
+    empty = make_game(run.game)
+
+    def take(fields: dict[str, Any]) -> None:
+        game = _parse_game(fields, len(run.names))
+        game.board(empty)
+        if games.setdefault(game.number, game) != game:
+            raise ValueError(f"there is a different game {game.number} above")
+        partner = games.get(game.number ^ 1)
+        if partner and partner.players != game.players[::-1]:
+            raise ValueError(f"games {game.number & ~1} and {game.number | 1} are not a pair")
+
+    FORMAT.read_lines(folder, take)
+    return games
+
+
+def _parse_game(fields: dict[str, Any], player_count: int) -> PlayedGame:
+    first, second = (whole_number("a player", it, 0, player_count - 1) for it in fields["players"])
+    diagram, to_play = fields["start"] or ("", 0)
+    turns = [whole_number("turns", count, 0) for count in fields["turns"]]
+    seconds = [real_number("seconds", time, 0, 1e12) for time in fields["seconds"]]
+    if first == second or not all(type(action) is int for action in fields["actions"]):
+        raise ValueError("a game needs two players, and integers as actions")
+    return PlayedGame(
+        number=whole_number("number", fields["number"], 0),
+        players=(first, second),
+        start=(str(diagram), whole_number("to_play", to_play, 0, 1)) if diagram else None,
+        opening_length=whole_number("opening_length", fields["opening_length"], 0),
+        actions=tuple(fields["actions"]),
+        winner=None if fields["winner"] is None else whole_number("winner", fields["winner"], 0, 1),
+        reason=one_of("reason", fields["reason"], dict.fromkeys(REASONS[1:] + FORFEITS)),
+        detail=str(fields["detail"]),
+        turns=(turns[0], turns[1]),
+        seconds=(seconds[0], seconds[1]),
+    )
+
+
+@contextmanager
+def open_journal(
+    folder: Path, run: Run, other_files: tuple[str, ...]
+) -> Iterator[tuple[Journal, dict[int, PlayedGame]]]:
+    """Where to add games, and those that were played before."""
+    with FORMAT.claim(folder, run, read_run, other_files):
+        games = read_games(folder, run)
+        with closing(Journal(FORMAT, folder, run, games.values())) as journal:
+            yield journal, games

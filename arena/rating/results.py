@@ -1,0 +1,329 @@
+"""The games of a run, and the figures that follow from them."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jiumoku.agents.levels.ratings import caveat
+from jiumoku.agents.levels.rungs import LADDER_VERSION
+from jiumoku.arena.rating import placing, ratings, statistics
+from jiumoku.arena.rating.statistics import Sprt
+from jiumoku.arena.support.games import game_spec
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.records import GameRecord
+from jiumoku.envs.records.record import begin
+from jiumoku.envs.support.checks import whole_number
+
+# Why a player lost a game other than by the rules.
+FORFEITS = ("illegal_action", "crash", "timeout")
+
+
+@dataclass(frozen=True, slots=True)
+class PlayedGame:
+    """One game. Games `2 * n` and `2 * n + 1` are a pair: one opening, with the seats swapped."""
+
+    number: int
+    players: tuple[int, int]
+    """By seat, the places in `Results.names`."""
+    start: tuple[str, int] | None
+    """The diagram and side to play, if the opening is a set-up position."""
+    opening_length: int
+    """How many of the actions were given rather than chosen."""
+    actions: tuple[int, ...]
+    winner: int | None
+    """The seat, or None for a draw."""
+    reason: str
+    """The outcome's reason, or one of `FORFEITS`."""
+    detail: str
+    """What the loser did, if it forfeited."""
+    turns: tuple[int, int]
+    seconds: tuple[float, float]
+    """By seat, the turns chosen and the time they took."""
+
+    def board(self, empty: Game) -> Game:
+        """The game replayed, under the size and rules of an empty board."""
+        board = begin(type(empty), empty.options, self.start)
+        for action in self.actions:
+            board.push(action)
+        return board
+
+    def points(self, player: int) -> float:
+        return 0.5 if self.winner is None else float(self.players[self.winner] == player)
+
+
+class Tally(NamedTuple):
+    wins: int
+    draws: int
+    losses: int
+
+
+@dataclass(frozen=True)
+class Score:
+    """One player's result against another. The intervals are 95%; an unbounded Elo is None."""
+
+    player: str
+    opponent: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    by_seat: tuple[Tally, Tally]
+    pairs: tuple[int, ...]
+    """How many pairs gave the player 0, ½, 1, 1½ and 2 points."""
+    sample: tuple[float, ...]
+    """`pairs` scaled down to the number of distinct ones, which is what the statistics use."""
+    score: float
+    score_low: float
+    score_high: float
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    distinct_games: int
+    forfeits: int
+    opponent_forfeits: int
+    seconds_per_turn: float | None
+    opponent_seconds_per_turn: float | None
+
+
+@dataclass(frozen=True)
+class Rating:
+    """A player among all the others. One that won, or lost, every game has only one limit."""
+
+    name: str
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    forfeits: int
+    seconds_per_turn: float | None
+
+
+@dataclass(frozen=True)
+class LadderRating:
+    """A player on the ladder, where level-0 is 0. A clean sweep leaves one limit open."""
+
+    name: str
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    level: str
+    """The nearest."""
+    games: int
+    forfeits: int
+    seconds_per_turn: float | None
+    ladder_version: int
+    caveat: str | None
+    """Why the figure is only a guide, if the game is not the one that the levels were rated on."""
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """A match or tournament. `games` holds whole pairs only, in order."""
+
+    game: Game
+    """An empty board of the size and rules played."""
+    names: tuple[str, ...]
+    specs: tuple[str, ...]
+    seed: int
+    package_version: str
+    games: tuple[PlayedGame, ...]
+    sprt: Sprt | None = None
+    ladder_version: int = LADDER_VERSION
+    _ladder: list[list[float]] | None = None
+
+    def score(self, player: int | str = 0, opponent: int | str = 1) -> Score:
+        """One pairing, from the side of `player`. Players are given by name or by place."""
+        own, other = self._place(player), self._place(opponent)
+        games = self._pairings.get(frozenset((own, other)))
+        if not games:
+            raise ValueError(f"{self.names[own]} and {self.names[other]} played no pair of games")
+        pairs, sample = tuple(self._counts[own, other].pairs), self._counts[own, other].sample
+        score, (low, high) = statistics.mean_score(pairs), statistics.score_interval(sample)
+        first, second = ([game for game in games if game.players[seat] == own] for seat in (0, 1))
+        return Score(
+            self.names[own],
+            self.names[other],
+            len(games),
+            *_tally(games, own),
+            by_seat=(_tally(first, own), _tally(second, own)),
+            pairs=pairs,
+            sample=sample,
+            score=score,
+            score_low=low,
+            score_high=high,
+            elo=statistics.elo_of(score),
+            elo_low=statistics.elo_of(low),
+            elo_high=statistics.elo_of(high),
+            distinct_games=len({(game.start, game.actions) for game in games}),
+            forfeits=_forfeits(games, own),
+            opponent_forfeits=_forfeits(games, other),
+            seconds_per_turn=_seconds_per_turn(games, own),
+            opponent_seconds_per_turn=_seconds_per_turn(games, other),
+        )
+
+    def scores(self) -> list[Score]:
+        """Every pairing that was played, once, from the side of the player named first."""
+        return [self.score(*places) for places in sorted(map(sorted, self._pairings))]
+
+    def ratings(self) -> list[Rating]:
+        """Joint ratings of the players who have played, strongest first."""
+        players = np.flatnonzero(self._samples.any(axis=(1, 2))).tolist()
+        if not players:
+            return []
+        elos, margins = ratings.joint_ratings(self._samples[np.ix_(players, players)])
+        table = []
+        for player, elo, margin in zip(players, elos.tolist(), margins.tolist(), strict=True):
+            games = [game for game in self.games if player in game.players]
+            tally = _tally(games, player)
+            score = (tally.wins + tally.draws / 2) / len(games)
+            table.append(
+                Rating(
+                    self.names[player],
+                    elo,
+                    elo - margin if score > 0 else None,
+                    elo + margin if score < 1 else None,
+                    len(games),
+                    *tally,
+                    score=score,
+                    forfeits=_forfeits(games, player),
+                    seconds_per_turn=_seconds_per_turn(games, player),
+                )
+            )
+        return sorted(table, key=lambda rating: -rating.elo)
+
+    def ladder_rating(self) -> LadderRating | None:
+        """The figure of a run of `rate`; None for any other, or before the first pair."""
+        if self._ladder is None or not self._samples[0].any():
+            return None
+        elos, margins = np.transpose(self._ladder)
+        pairs = self._samples[0, 1:]
+        points = 2 * pairs @ statistics.PAIR_SCORES
+        elo, low, high, nearest = placing.place(elos, margins, 2 * pairs.sum(axis=1), points)
+        games = [game for game in self.games if 0 in game.players]
+        return LadderRating(
+            self.names[0],
+            elo,
+            low,
+            high,
+            level=self.specs[1 + nearest],
+            games=len(games),
+            forfeits=_forfeits(games, 0),
+            seconds_per_turn=_seconds_per_turn(games, 0),
+            ladder_version=self.ladder_version,
+            caveat=caveat(self.game),
+        )
+
+    @property
+    def prior(self) -> str:
+        """What the ratings assume, in words."""
+        if ratings.rests_on_prior(self._samples):
+            return (
+                f"{ratings.PRIOR}. Some players took every point from all those below them, "
+                "so the prior alone sets that gap, and the true one may be far wider"
+            )
+        return ratings.PRIOR
+
+    def record(self, game: PlayedGame) -> GameRecord:
+        """A game's whole turns, for `write_records` and `to_arrays`."""
+        board = game.board(self.game)
+        board._undo_unfinished_turn()  # after a forfeit
+        return GameRecord.from_game(board, [self.names[player] for player in game.players])
+
+    def summary(self) -> dict[str, Any]:
+        """The figures as plain data, which is what `--json` prints."""
+        summary: dict[str, Any] = {"game": game_spec(self.game), "seed": self.seed}
+        summary["ladder_version"] = self.ladder_version
+        scores = [_plain(score) for score in self.scores()]
+        if rating := self.ladder_rating():
+            return summary | asdict(rating) | {"pairings": scores}
+        if len(self.names) == 2 and scores:
+            summary |= scores[0]
+        if self.sprt and scores:
+            sample = scores[0]["sample"]
+            summary["sprt"] = asdict(self.sprt) | {
+                "llr": self.sprt.log_likelihood_ratio(sample),
+                "verdict": self.sprt.verdict(sample),
+            }
+        table = [asdict(rating) for rating in self.ratings()]
+        return summary | {"ratings": table, "prior": self.prior, "pairings": scores}
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self.games)} games of {game_spec(self.game)}: {self.names}>"
+
+    def _place(self, player: int | str) -> int:
+        if not isinstance(player, str):
+            return whole_number("player", player, 0, len(self.names) - 1)
+        if player not in self.names:
+            raise ValueError(f"no player is named {player!r}: there are {', '.join(self.names)}")
+        return self.names.index(player)
+
+    @cached_property
+    def _pairings(self) -> dict[frozenset[int], list[PlayedGame]]:
+        pairings = defaultdict(list)
+        for game in self.games:
+            pairings[frozenset(game.players)].append(game)
+        return dict(pairings)
+
+    @cached_property
+    def _counts(self) -> dict[tuple[int, int], "PairCount"]:
+        counts: dict[tuple[int, int], PairCount] = defaultdict(PairCount)
+        for first, second in zip(self.games[::2], self.games[1::2], strict=True):
+            for own, other in (first.players, second.players):
+                counts[own, other].add(first, second, own)
+        return dict(counts)
+
+    @cached_property
+    def _samples(self) -> Array:
+        samples = np.zeros((len(self.names), len(self.names), len(statistics.PAIR_SCORES)))
+        for pairing, count in self._counts.items():
+            samples[pairing] = count.sample
+        return samples
+
+
+class PairCount:
+    """How many pairs gave a player 0, ½, 1, 1½ and 2 points."""
+
+    def __init__(self) -> None:
+        self.pairs = [0] * len(statistics.PAIR_SCORES)
+        self._distinct: set[object] = set()
+
+    def add(self, first: PlayedGame, second: PlayedGame, player: int) -> None:
+        self.pairs[int(2 * (first.points(player) + second.points(player)))] += 1
+        self._distinct.add((first.start, first.actions, second.actions))
+
+    @property
+    def sample(self) -> tuple[float, ...]:
+        """The same, scaled down to the distinct pairs: a repeated one is no new evidence."""
+        return tuple(count * len(self._distinct) / sum(self.pairs) for count in self.pairs)
+
+
+def _tally(games: list[PlayedGame], player: int) -> Tally:
+    counts = Counter(game.points(player) for game in games)
+    return Tally(counts[1], counts[0.5], counts[0])
+
+
+def _forfeits(games: list[PlayedGame], player: int) -> int:
+    return sum(game.reason in FORFEITS and game.points(player) == 0 for game in games)
+
+
+def _seconds_per_turn(games: list[PlayedGame], player: int) -> float | None:
+    turns = sum(game.turns[game.players.index(player)] for game in games)
+    seconds = sum(game.seconds[game.players.index(player)] for game in games)
+    return seconds / turns if turns else None
+
+
+def _plain(score: Score) -> dict[str, Any]:
+    by_seat = [tally._asdict() for tally in score.by_seat]
+    return asdict(score) | {
+        "by_seat": by_seat,
+        "pairs": list(score.pairs),
+        "sample": list(score.sample),
+    }

@@ -1,0 +1,1 @@
+"""Games' specs, folders that survive a kill, and columns of text."""

@@ -1,0 +1,138 @@
+"""The PettingZoo AEC environment, for both games."""
+
+from typing import Any, ClassVar
+
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv
+from pettingzoo.utils.env import AECIterable
+
+from jiumoku.envs.adapters.episodes import (
+    MAX_STARTS,
+    EpisodeRules,
+    ending_info,
+    no_start_error,
+    random_opening,
+    reset_needed,
+)
+from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
+from jiumoku.envs.adapters.rewards import potential, reward
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.support.checks import as_integer
+
+AGENTS = ("player_0", "player_1")
+_SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
+
+
+class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
+    """Two agents, one for each seat. In Jiu one of them often acts several times in a row."""
+
+    _kind: ClassVar[type[Game]]
+
+    def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
+        self._rules = EpisodeRules(self._kind, **options)
+        self._renderer = Renderer(render_mode)
+        self.render_mode = render_mode
+        self.metadata = {
+            **RENDER_METADATA,
+            "name": f"jiumoku/{self._kind.__name__}-v0",
+            "is_parallelizable": False,
+        }
+        self.possible_agents = list(AGENTS)
+        self.observation_spaces = {agent: self._rules.observation_space(True) for agent in AGENTS}
+        self.action_spaces = {agent: self._rules.action_space() for agent in AGENTS}
+        self.agents = []
+        self.agent_selection = AGENTS[0]
+        self.game = self._rules.new_game.copy()
+        self._streams = new_streams(None)
+        self._was_reset = False
+        self._outcome: Outcome | None = None
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        start, random_turns = self._rules.start(options)
+        if seed is not None:
+            self._streams = new_streams(seed)
+        for _ in range(MAX_STARTS):
+            game = random_opening(start, random_turns, self._streams)
+            if not game.outcome():
+                break
+        else:
+            raise no_start_error(random_turns)
+        self.game, self._was_reset, self._outcome = game, True, None
+        self.agents = list(AGENTS)
+        self.agent_selection = AGENTS[game.to_play]
+        self.rewards = dict.fromkeys(AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
+        self.terminations = dict.fromkeys(AGENTS, False)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self.infos = {agent: {} for agent in AGENTS}
+        self._renderer.update(game)
+
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, dict[str, Array], Any]:
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before agent_iter()")
+        return super().agent_iter(max_iter)
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before observe() or last()")
+        seat = _SEATS[agent]
+        planes, mask = self.game._view(seat)
+        if self._outcome or seat != self.game.to_play:
+            mask.fill(0)
+        return {"observation": planes, "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise reset_needed(self._was_reset)
+        if self._outcome:
+            self._was_dead_step(action)
+            return
+        game, shaping = self.game, self._rules.shaping
+        seat, before = game.to_play, potential(game, game.to_play, shaping)
+        try:
+            game.push(action)
+        except IllegalActionError as error:
+            if as_integer(action) is None:
+                raise
+            self._outcome = self._rules.forfeit(seat, error)
+        else:
+            self._outcome = game.outcome()
+        self.agent_selection = AGENTS[game.to_play]
+        if self._outcome or shaping.per_stone:  # otherwise every reward is, and has been, zero
+            self.rewards[AGENTS[seat]] = reward(game, self._outcome, seat, shaping, before)
+            # The other seat's potential was discounted at its own last action, and only then.
+            waited = -shaping.gamma * before
+            self.rewards[AGENTS[1 - seat]] = reward(game, self._outcome, 1 - seat, shaping, waited)
+            self._cumulative_rewards[AGENTS[seat]] = 0.0
+            self._accumulate_rewards()
+        if self._outcome:
+            for agent in AGENTS:
+                self.terminations[agent] = True
+                self.infos[agent] = ending_info(self._outcome)
+        if self.render_mode:
+            self._renderer.update(game, self._outcome)
+
+    def render(self) -> Array | str | None:
+        return self._renderer.render(self.game, self._outcome)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+
+class GomokuAECEnv(BoardAECEnv):
+    _kind = Gomoku
+
+
+class JiuAECEnv(BoardAECEnv):
+    _kind = Jiu

@@ -1,0 +1,276 @@
+"""The Gymnasium vector environment, for both games."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+
+from jiumoku.envs.adapters.batch import stepping
+from jiumoku.envs.adapters.batch.opposition import Opposition, check_actions
+from jiumoku.envs.adapters.batch.results import Results, batch_space
+from jiumoku.envs.adapters.batch.stepping import (
+    ENDED,
+    Episode,
+    Output,
+    Settings,
+    Start,
+    State,
+)
+from jiumoku.envs.adapters.batch.threads import Threads
+from jiumoku.envs.adapters.episodes import MAX_STARTS, EpisodeRules, no_start_error, reset_needed
+from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT, Pool, seat_code
+from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.game import Game, IllegalActionError
+from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.support.checks import flag, one_of, whole_number
+
+MAX_ENVS = 1 << 20
+MAX_THREADS = 256
+# Waking a thread takes as long as stepping this many games.
+_GAMES_WORTH_A_THREAD = 1024
+
+
+class BoardVectorEnv(VectorEnv[Any, Array, Array]):
+    """Game `i` of a batch seeded with `s` plays as a single environment seeded with `s + i`."""
+
+    _kind: ClassVar[type[Game]]
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        opponent: Any = DEFAULT_OPPONENT,
+        seat: int | str = "random",
+        mask_in_observation: bool = False,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        num_threads: int = 1,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.closed = True  # older Gymnasium closes what it collects, even if half made
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
+        self.render_mode = render_mode
+        self._renderer = Renderer(render_mode)
+        self._threads = Threads(whole_number("num_threads", num_threads, 1, MAX_THREADS))
+        self._rules = rules = EpisodeRules(self._kind, **options)
+        with_mask = flag("mask_in_observation", mask_in_observation)
+        pool = Pool(opponent, rules.new_game)
+        self._is_self_play = not pool
+
+        settings = Settings.zeros()
+        settings["seat"] = seat_code(seat)
+        settings["per_stone"], settings["gamma"] = rules.shaping
+        positions = self._kind._struct.zeros(self.num_envs)
+        streams = new_streams(None, self.num_envs)
+        self._state = State(positions, streams, Episode.zeros(self.num_envs), settings)
+        self._start = Start(rules.new_game._positions, rules.random_turns)
+        self._all_games = np.arange(self.num_envs)
+        self._opposition = Opposition(pool, rules, self._state, self._threads)
+        self._results = Results(rules.new_game, self._state, with_mask, self._is_self_play)
+        self._was_reset = False
+
+        self.single_observation_space = rules.observation_space(with_mask)
+        self.single_action_space = rules.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.closed = False
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """`options` may hold a `game` to start from, and a `reset_mask` of the games to reset."""
+        game, random_turns = self._rules.start(options)
+        games = self._games_to_reset((options or {}).get("reset_mask"))
+        streams = self._seeded_streams(seed)
+        self._opposition.follow_coach()
+        out, saved = self._results.blank(), self._save()
+        try:
+            self._state.streams[games] = streams[games]
+            if seed is not None and len(games) == self.num_envs:
+                self._opposition.seed_policies(int(streams["state"][0]) >> 33)
+            self._restart(games, Start(game._positions, random_turns), out)
+        except BaseException:
+            self._restore(saved)
+            raise
+        if len(games) < self.num_envs:
+            others = np.setdiff1d(self._all_games, games, assume_unique=True)
+            self._run(stepping.show, others, self._state, out)
+            out.endings.fill(0)
+        self._was_reset = True
+        if self.render_mode == "human":
+            self.render()
+        return self._results.observation(out), self._results.info(out)
+
+    def step(self, actions: Array) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        actions, out, saved = self._checked(actions), self._results.blank(), self._save()
+        try:
+            rewards, terminated, final = self._advance(actions, out)
+        except BaseException:
+            self._restore(saved)
+            raise
+        if self.render_mode == "human":
+            self.render()
+        info = self._results.info(out)
+        info.update(final)
+        if "illegal_action" in info.get("final_info", info):
+            self._warn_of_forfeit(info.get("final_info", info), actions)
+        truncated = np.zeros(self.num_envs, bool)
+        return self._results.observation(out), rewards, terminated, truncated, info
+
+    def action_masks(self) -> Array:
+        """The legal actions of every game, (num_envs, actions)."""
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before action_masks()")
+        spare_planes, mask = self._rules.new_game._view(0)
+        masks = np.empty((self.num_envs, len(mask)), np.int8)
+        stepping.write_masks(self._state.positions, spare_planes.ravel(), masks)
+        return masks
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Replace the opponent or pool. Each game keeps its opponent until its episode ends."""
+        self._opposition.replace(opponent)
+
+    def copy_game(self, index: int) -> Game:
+        """A copy of one game's position, without its history."""
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before looking at a game")
+        index = whole_number("index", index, 0, self.num_envs - 1)
+        return self._rules.new_game._at_position(self._state.positions[index].tobytes())
+
+    def render(self) -> Any:
+        """A frame for each game. The window shows only the first."""
+        if self.render_mode in (None, "human"):
+            return self._renderer.render(self.copy_game(0))
+        return tuple(self._renderer.render(self.copy_game(game)) for game in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._threads.close()
+        self._renderer.close()
+        self._opposition.close()
+
+    def _run(self, work: Any, games: Array, *args: Any) -> bool:
+        return all(self._threads.run(work, games, *args, least=_GAMES_WORTH_A_THREAD))
+
+    def _advance(self, actions: Array, out: Output) -> tuple[Array, Array, dict[str, Any]]:
+        """Step every game. Returns the rewards, which games ended, and same-step's final info."""
+        state, everyone = self._state, self._all_games
+        all_live = self._run(stepping.step, everyone, state, self._start, actions, out)
+        if not self._is_self_play:
+            self._opposition.answer(everyone)
+            all_live = self._run(stepping.show, everyone, state, out)
+            self._opposition.tell_coach(out.endings)
+        if not all_live:
+            self._restart(self._failed_starts(everyone, out), self._start, out)
+        terminated = out.endings.astype(bool)
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP or not terminated.any():
+            return out.rewards, terminated, {}
+        rewards, final = out.rewards.copy(), self._results.final(out)
+        self._restart(terminated.nonzero()[0], self._start, out)
+        return rewards, terminated, final
+
+    def _restart(self, games: Array, start: Start, out: Output) -> None:
+        """Begin new episodes, again for any that the opponent ends before the learner can act."""
+        for _ in range(MAX_STARTS):
+            if not self._run(stepping.begin, games, self._state, start):
+                break
+            if not self._is_self_play:
+                self._opposition.answer(games)
+            if self._run(stepping.show, games, self._state, out):
+                return
+            games = self._failed_starts(games, out)
+        raise no_start_error(start.random_turns)
+
+    def _failed_starts(self, games: Array, out: Output) -> Array:
+        failed: Array = games[
+            (self._state.episodes["stage"][games] == ENDED) & (out.endings[games] == 0)
+        ]
+        return failed
+
+    @property
+    def _by_game(self) -> tuple[Array, ...]:
+        """Not the settings: they name the latest pool, which a failed step does not take back."""
+        return self._state.positions, self._state.streams, self._state.episodes
+
+    def _save(self) -> list[Array] | None:
+        """A user's opponent may well raise, and is slow enough to pay for a copy."""
+        return list(map(copy_structs, self._by_game)) if self._opposition.runs_user_code else None
+
+    def _restore(self, saved: list[Array] | None) -> None:
+        if saved is None:
+            self._was_reset = False
+            return
+        for structs, old in zip(self._by_game, saved, strict=True):
+            structs.view(np.uint8)[:] = old.view(np.uint8)
+
+    def _checked(self, actions: Any) -> Array:
+        if not self._was_reset:
+            raise reset_needed(was_reset=False)
+        given = np.asarray(actions)
+        if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
+            raise IllegalActionError(
+                f"actions must be {self.num_envs} integers, "
+                f"not an array of {given.dtype} with shape {given.shape}"
+            )
+        if self.autoreset_mode is AutoresetMode.DISABLED:
+            ended = np.flatnonzero(self._state.episodes["stage"] == ENDED)
+            if len(ended):
+                raise ResetNeeded(f"game {ended[0]} has ended: reset it with options['reset_mask']")
+        integers = np.ascontiguousarray(given, np.int64)
+        if self._rules.raises:
+            check_actions(self._rules, self._state.positions, self._all_games, integers)
+        return integers
+
+    def _warn_of_forfeit(self, info: dict[str, Any], actions: Array) -> None:
+        """An opponent's forfeit has given the one warning already, so this is the learner's."""
+        game = info["illegal_action"].argmax()
+        refusal = f"in game {game}, action {actions[game]} is illegal"
+        self._rules.forfeit(int(info["to_play"][game]), IllegalActionError(refusal))
+
+    def _games_to_reset(self, reset_mask: Any) -> Array:
+        if reset_mask is None:
+            return self._all_games
+        mask = np.asarray(reset_mask)
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise ValueError(f"options['reset_mask'] must be {self.num_envs} booleans")
+        if not (self._was_reset or mask.all()):
+            raise ResetNeeded("reset every game before using options['reset_mask']")
+        return np.flatnonzero(mask)
+
+    def _seeded_streams(self, seed: Any) -> Array:
+        if seed is None:
+            return self._state.streams
+        if np.ndim(seed) == 0:
+            streams = new_streams(seed, self.num_envs)
+            super().reset(seed=int(seed))
+            return streams
+        if len(seed) != self.num_envs:
+            raise ValueError(f"a list of seeds must have {self.num_envs} entries, not {len(seed)}")
+        streams = copy_structs(self._state.streams)
+        for game, own_seed in enumerate(seed):
+            if own_seed is not None:
+                streams[game] = new_streams(own_seed)[0]
+        return streams
+
+
+def _autoreset_mode(mode: Any) -> AutoresetMode:
+    if isinstance(mode, AutoresetMode):
+        return mode
+    return AutoresetMode(one_of("autoreset_mode", mode, [known.value for known in AutoresetMode]))
+
+
+class GomokuVectorEnv(BoardVectorEnv):
+    _kind = Gomoku
+
+
+class JiuVectorEnv(BoardVectorEnv):
+    _kind = Jiu

@@ -1,0 +1,148 @@
+"""The opponents of a batch, each called once a round for all the games that await it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from jiumoku.envs.adapters.batch import stepping
+from jiumoku.envs.adapters.batch.stepping import State
+from jiumoku.envs.adapters.batch.threads import Threads
+from jiumoku.envs.adapters.episodes import EpisodeRules
+from jiumoku.envs.adapters.opponents import Pool
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import NOBODY
+from jiumoku.envs.core.game import IllegalActionError
+from jiumoku.envs.core.players import Agent, ArrayPlayer, CompiledPlayer
+from jiumoku.envs.core.verbs import TurnLog
+from jiumoku.envs.support.checks import as_integer
+
+_NO_ACTION = np.array([-1])
+
+
+class Opposition:
+    """The current pool, and the earlier ones that unfinished episodes were drawn from."""
+
+    def __init__(self, pool: Pool, rules: EpisodeRules, state: State, threads: Threads):
+        self._rules, self._state, self._threads = rules, state, threads
+        self._pools = {0: pool}
+        self._policy_seed: int | None = None
+        state.settings["pool_size"] = len(pool)
+        self.runs_user_code = not all(isinstance(agent, CompiledPlayer) for agent in pool)
+
+    def replace(self, opponent: object) -> None:
+        latest = max(self._pools)
+        pool = self._pools[latest].replaced(opponent)
+        if self._policy_seed is not None:
+            self._policy_seed += 1
+            _seed_policies(pool, self._policy_seed)
+        in_use = set(np.unique(self._state.episodes["pool"]).tolist())
+        self._pools = {key: old for key, old in self._pools.items() if key in in_use}
+        self._pools[latest + 1] = pool
+        self._state.settings["pool"], self._state.settings["pool_size"] = latest + 1, len(pool)
+        self.runs_user_code |= not all(isinstance(agent, CompiledPlayer) for agent in pool)
+
+    def tell_coach(self, endings: Array) -> None:
+        """Report the games that have just ended, and take up any new opponent that it chooses."""
+        latest = max(self._pools)
+        pool, episodes = self._pools[latest], self._state.episodes
+        if pool.coach is None:
+            return
+        games = np.flatnonzero((endings != 0) & (episodes["pool"] == latest))
+        winners = self._state.positions["winner"][games]
+        points = np.where(winners == NOBODY, 0.5, winners == episodes["seat"][games])
+        pool.coach.record(pool[0], points.tolist(), len(endings))
+        self.follow_coach()
+
+    def follow_coach(self) -> None:
+        """The coach may also have moved on through another environment that shares it."""
+        pool = self._pools[max(self._pools)]
+        if pool.is_outdated:
+            self.replace(pool.coach)
+
+    def seed_policies(self, seed: int) -> None:
+        """A policy acts for many games at once, so it cannot follow their own streams."""
+        self._policy_seed = seed
+        for pool in self._pools.values():
+            _seed_policies(pool, seed)
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.close()
+
+    def answer(self, games: Array) -> None:
+        """Play until the learner is to act in each of the games, or it is over."""
+        while len(games := self._waiting(games)):
+            for agent, its_games in self._by_agent(games):
+                if isinstance(agent, CompiledPlayer):
+                    least = agent.games_worth_a_thread
+                    self._threads.run(self._play_compiled, its_games, agent, least=least)
+                elif isinstance(agent, ArrayPlayer):
+                    self._play_policy(its_games, agent)
+                else:
+                    for game in its_games:
+                        self._play_object(game, agent)
+
+    def _waiting(self, games: Array) -> Array:
+        waiting = np.empty_like(games)
+        return waiting[: stepping.list_waiting(games, self._state, waiting)]
+
+    def _by_agent(self, games: Array) -> Iterator[tuple[Agent, Array]]:
+        everyone = [agent for pool in self._pools.values() for agent in pool]
+        if len(everyone) == 1:
+            yield everyone[0], games
+            return
+        episodes = self._state.episodes
+        sizes = [len(pool) for pool in self._pools.values()]
+        pools = np.searchsorted(list(self._pools), episodes["pool"][games])
+        places = np.cumsum([0, *sizes])[pools] + episodes["opponent"][games]
+        # An agent that is listed twice, or is in two pools, is still called once.
+        first_places: dict[int, int] = {}
+        firsts = [first_places.setdefault(id(agent), n) for n, agent in enumerate(everyone)]
+        places = np.take(firsts, places)
+        for place in np.flatnonzero(np.bincount(places)):
+            yield everyone[place], games[places == place]
+
+    def _play_compiled(self, games: Array, agent: CompiledPlayer) -> None:
+        agent.play_turns(self._state.positions, self._state.streams, games, TurnLog.zeros())
+
+    def _play_policy(self, games: Array, agent: ArrayPlayer) -> None:
+        blank, positions = self._rules.new_game, self._state.positions
+        planes = np.empty((len(games), blank._observation_length), np.int8)
+        masks = np.empty((len(games), blank._action_count), np.int8)
+        stepping.show_movers(games, positions, planes, masks)
+        actions = agent.act_on_arrays(planes.reshape(-1, *blank._shape), masks).astype(np.int64)
+        check_actions(self._rules, positions, games, actions)
+        stepping.play_actions(games, positions, actions)
+
+    def _play_object(self, index: int, agent: Agent) -> None:
+        """One object serves all the games, so it is reset before each of its turns."""
+        position = self._state.positions[index : index + 1]
+        game = self._rules.new_game._at_position(position.tobytes())
+        seat, turns = game.to_play, game._field("turns")
+        agent.reset(seed=int(self._state.episodes["opponent_seed"][index]) ^ turns)
+        while game._field("turns") == turns:
+            action = agent.act(game.copy())
+            try:
+                game.push(action)
+            except IllegalActionError as error:
+                if as_integer(action) is None:
+                    raise
+                self._rules.forfeit(seat, error)
+                stepping.play_actions(np.zeros(1, np.int64), game._positions, _NO_ACTION)
+                break
+        position.view(np.uint8)[:] = game._positions.view(np.uint8)
+
+
+def _seed_policies(pool: Pool, seed: int) -> None:
+    for agent in pool:
+        if isinstance(agent, ArrayPlayer):
+            agent.reset(seed=seed)
+
+
+def check_actions(rules: EpisodeRules, positions: Array, games: Array, actions: Array) -> None:
+    """Raise, or warn of a forfeit, if one of the actions that follow `games` is illegal."""
+    index = stepping.first_illegal(games, positions, actions)
+    if index >= 0:
+        game = rules.new_game._at_position(positions[games[index]].tobytes())
+        refusal = f"in game {games[index]}, {game._refusal(int(actions[index]))}"
+        rules.forfeit(game.to_play, IllegalActionError(refusal))

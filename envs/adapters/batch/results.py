@@ -1,0 +1,95 @@
+"""What a batch returns: its kernels' output, in the forms that Gymnasium expects."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from jiumoku.envs.adapters.batch.recycling import Recycler
+from jiumoku.envs.adapters.batch.stepping import ENDINGS_PER_REASON, FIRST_FORFEIT, Output, State
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import NOBODY, REASONS
+from jiumoku.envs.core.game import Game, outcome_of
+
+_OUTCOMES = np.fromiter(
+    (
+        outcome_of(winner, reason) if reason else None
+        for reason in range(len(REASONS))
+        for winner in range(NOBODY, NOBODY + ENDINGS_PER_REASON)
+    ),
+    object,
+)
+
+
+class Results:
+    def __init__(self, game: Game, state: State, with_mask: bool, is_self_play: bool) -> None:
+        self._game, self._episodes = game, state.episodes
+        self._count = len(state.episodes)
+        self._planes = Recycler(self._count, game._observation_length)
+        self._masks = Recycler(self._count, game._action_count)
+        self._everyone = np.ones(self._count, bool)
+        self._with_mask, self._is_self_play = with_mask, is_self_play
+
+    def blank(self) -> Output:
+        """Arrays for a step to fill, which nobody else holds."""
+        rewards, endings = np.empty(self._count), np.empty(self._count, np.int8)
+        to_play = np.empty(self._count, np.int64)
+        return Output(self._planes.take(), self._masks.take(), rewards, endings, to_play)
+
+    def observation(self, out: Output) -> Any:
+        planes = out.planes.reshape(self._count, *self._game._shape)
+        return (
+            {"observation": planes, "action_mask": out.masks.copy()} if self._with_mask else planes
+        )
+
+    def info(self, out: Output) -> dict[str, Any]:
+        return self._info(out.masks, out.to_play, out.endings, self._everyone)
+
+    def final(self, out: Output) -> dict[str, Any]:
+        """The keys that keep the games that have just ended, before `out` shows their new ones."""
+        ended = out.endings != 0
+        planes = out.planes[ended].reshape(-1, *self._game._shape)
+        masks = np.zeros(out.masks.shape, np.int8)  # a finished game has no legal action
+        views: Any = planes
+        if self._with_mask:
+            pairs = zip(planes, masks[ended], strict=True)
+            views = ({"observation": seen, "action_mask": mask} for seen, mask in pairs)
+        observations = np.empty(self._count, object)
+        observations[ended] = np.fromiter(views, object, len(planes))
+        info = self._info(masks, out.to_play.copy(), out.endings, ended)
+        return _with_presence({"final_obs": observations, "final_info": info}, ended)
+
+    def _info(self, masks: Array, to_play: Array, endings: Array, present: Array) -> dict[str, Any]:
+        info = {"action_mask": masks, "_action_mask": present.copy()}
+        info["to_play"], info["_to_play"] = to_play, present.copy()
+        if not self._is_self_play:
+            sides = {key: self._episodes[key].astype(np.int64) for key in ("seat", "opponent")}
+            info |= _with_presence(sides, present)
+        ended = endings.astype(bool)
+        (games,) = ended.nonzero()
+        if len(games):
+            codes = endings.take(games)
+            info["outcome"], info["_outcome"] = np.empty(self._count, object), ended
+            info["outcome"][games] = _OUTCOMES.take(codes)
+            if codes[codes.argmax()] >= FIRST_FORFEIT:  # several times as quick as max()
+                forfeited = endings >= FIRST_FORFEIT
+                info |= _with_presence({"illegal_action": forfeited}, forfeited)
+        return info
+
+
+def _with_presence(values: dict[str, Any], present: Array) -> dict[str, Any]:
+    return values | {f"_{key}": present.copy() for key in values}
+
+
+def batch_space(space: spaces.Space[Any], count: int) -> spaces.Space[Any]:
+    """As Gymnasium's, whose boxes would hold four arrays the size of a batch's observations."""
+    if isinstance(space, spaces.Dict):
+        return spaces.Dict({key: batch_space(part, count) for key, part in space.items()})
+    if isinstance(space, spaces.Discrete):
+        return spaces.MultiDiscrete(np.full(count, space.n))
+    box = copy.deepcopy(space)
+    shape = box._shape = (count, *(space.shape or ()))
+    for bound in ("low", "high", "bounded_below", "bounded_above"):
+        setattr(box, bound, np.broadcast_to(getattr(space, bound), shape))
+    return box

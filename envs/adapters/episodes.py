@@ -1,0 +1,116 @@
+"""The options that every form of environment shares: starts, shaping and illegal actions."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from jiumoku.envs.adapters.rewards import Shaping
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.core.verbs import plan_turn, play_random_turns
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.support.checks import flag, one_of, real_number, whole_number
+
+MAX_OPENING_TURNS = 1000
+# A start that ends the game before the learner can act is drawn again, this many times at most.
+MAX_STARTS = 1000
+
+
+class EpisodeRules:
+    """Takes an environment's keywords; those it does not know are the game's."""
+
+    def __init__(
+        self,
+        kind: type[Game],
+        *,
+        opening_turns: int = 0,
+        on_illegal: str = "forfeit",
+        **options: Any,
+    ) -> None:
+        skip_layout, self.shaping = False, Shaping(0.0, 1.0)
+        if kind is Jiu:
+            skip_layout = flag("skip_layout", options.pop("skip_layout", False))
+            self.shaping = Shaping(
+                real_number("shaping", options.pop("shaping", 0), 0, 1),
+                real_number("shaping_gamma", options.pop("shaping_gamma", 1), 0, 1),
+            )
+        self.new_game = kind(**options)
+        rows, columns = self.new_game.size
+        self.random_turns = whole_number("opening_turns", opening_turns, 0, MAX_OPENING_TURNS)
+        self.random_turns += rows * columns * skip_layout
+        self.raises = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
+        self._has_warned = False
+
+    def action_space(self) -> spaces.Discrete[np.int64]:
+        return spaces.Discrete(self.new_game._action_count)
+
+    def observation_space(self, with_mask: bool) -> spaces.Space[Any]:
+        planes = spaces.Box(0, 1, self.new_game._shape, np.int8)
+        if not with_mask:
+            return planes
+        mask = spaces.Box(0, 1, (self.new_game._action_count,), np.int8)
+        return spaces.Dict({"observation": planes, "action_mask": mask})
+
+    def start(self, options: dict[str, Any] | None) -> tuple[Game, int]:
+        """From `reset`'s options: the position to copy, and how many random turns follow it."""
+        game = (options or {}).get("game")
+        if game is None:
+            return self.new_game, self.random_turns
+        expected = self.new_game
+        if not isinstance(game, type(expected)):
+            raise ValueError(f"options['game'] must be a {type(expected).__name__}, not {game!r}")
+        for name, value in expected.options.items():
+            if game.options[name] != value:
+                raise ValueError(
+                    f"options['game'] has {name}={game.options[name]!r}, "
+                    f"but the environment was made with {name}={value!r}"
+                )
+        if game.outcome():
+            raise ValueError(f"options['game'] is already over: {game._status()}")
+        return game, 0
+
+    def forfeit(self, seat: int, error: IllegalActionError) -> Outcome:
+        """The outcome when `seat` takes an illegal action, unless the error is to be raised."""
+        if self.raises:
+            raise error
+        if not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                f"seat {seat} forfeits: {error}. Choose among the actions in the action mask; "
+                "further forfeits will not be reported",
+                stacklevel=3,
+            )
+        return Outcome(1 - seat, "illegal_action")
+
+
+def random_opening(start: Game, turns: int, streams: Array) -> Game:
+    """A copy of `start` after that many random turns, or fewer if they end the game."""
+    game = start.copy()
+    for _ in range(turns):
+        for action in plan_turn(play_random_turns, game._positions, streams):
+            game.push(action)
+        if game.outcome():
+            break
+    return game
+
+
+def no_start_error(random_turns: int) -> ValueError:
+    remedy = "lower opening_turns" if random_turns else "choose another seat or position"
+    return ValueError(
+        f"the game ended before the first action in each of {MAX_STARTS:,} starts: {remedy}"
+    )
+
+
+def reset_needed(was_reset: bool) -> ResetNeeded:
+    return ResetNeeded(
+        f"call reset() {'after the game has ended' if was_reset else 'before step()'}"
+    )
+
+
+def ending_info(outcome: Outcome) -> dict[str, Any]:
+    if outcome.reason == "illegal_action":
+        return {"outcome": outcome, "illegal_action": True}
+    return {"outcome": outcome}

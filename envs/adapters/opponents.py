@@ -1,0 +1,77 @@
+"""The learner's seat and opponent: from an environment's keywords to one draw an episode."""
+
+import importlib
+from itertools import compress
+from typing import Any, cast
+
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.streams import draw_below
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.players import Agent, ArrayPlayer, Coach, CompiledPlayer
+from jiumoku.envs.support.checks import as_integer
+
+DEFAULT_OPPONENT = "level-2"
+RANDOM_SEAT = -1
+
+
+def seat_code(seat: object) -> int:
+    """0, 1 or RANDOM_SEAT."""
+    if isinstance(seat, str) and seat == "random":
+        return RANDOM_SEAT
+    number = as_integer(seat)
+    if number not in (0, 1):
+        raise ValueError(f"seat must be 0, 1 or 'random', not {seat!r}")
+    return number
+
+
+class Pool(list[Agent]):
+    """The agents that an environment's `opponent` names; none for self-play."""
+
+    def __init__(self, opponent: Any, game: Game) -> None:
+        self._game = game
+        self.coach = opponent if isinstance(opponent, Coach) else None
+        if self.coach:
+            opponent = self.coach.opponent(game)
+        members = opponent if isinstance(opponent, list | tuple) else [opponent]
+        if not members:
+            raise ValueError("the list of opponents is empty; for self-play pass opponent=None")
+        if any(isinstance(member, Coach) for member in members):
+            raise ValueError("a curriculum must be the only opponent, not one of a list")
+        super().__init__(() if opponent is None else map(_make_agent, members))
+        self._is_ours = [isinstance(member, str) for member in members]
+        for agent in self:  # so that one that cannot play this game says so now
+            if isinstance(agent, CompiledPlayer | ArrayPlayer) and hasattr(agent, "prepare"):
+                agent.prepare(game)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its coach has chosen another opponent since."""
+        return self.coach is not None and self.coach.opponent(self._game) is not self[0]
+
+    def replaced(self, opponent: Any) -> "Pool":
+        if (opponent is None) != (not self):
+            raise ValueError(
+                "set_opponent cannot switch self-play on or off: make a new environment"
+            )
+        return Pool(opponent, self._game)
+
+    def close(self) -> None:
+        """End any engine that was started from a spec. Users close their own objects."""
+        for agent in compress(self, self._is_ours):
+            if hasattr(agent, "close"):
+                agent.close()
+
+
+def _make_agent(opponent: object) -> Agent:
+    specs = importlib.import_module("jiumoku.agents.specs")  # the one look-up that points back
+    return cast(Agent, specs.resolve(opponent))
+
+
+@kernel
+def draw_sides(streams: Array, game: int, seat: int, pool_size: int) -> tuple[int, int, int]:
+    """For a new episode: the learner's seat, the opponent's place in the pool, and its seed."""
+    stream = streams[game]
+    drawn_seat = draw_below(stream, 2)
+    opponent = draw_below(stream, pool_size)
+    return drawn_seat if seat == RANDOM_SEAT else seat, opponent, draw_below(stream, 2**31)

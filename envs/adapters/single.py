@@ -1,0 +1,168 @@
+"""The Gymnasium environment, for both games: one learner against an opponent, or self-play."""
+
+from typing import Any, ClassVar
+
+import gymnasium
+from gymnasium.error import ResetNeeded
+
+from jiumoku.envs.adapters.episodes import (
+    MAX_STARTS,
+    EpisodeRules,
+    ending_info,
+    no_start_error,
+    random_opening,
+    reset_needed,
+)
+from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT, Pool, draw_sides, seat_code
+from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
+from jiumoku.envs.adapters.rewards import potential, reward
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.core.players import Agent, CompiledPlayer
+from jiumoku.envs.core.verbs import plan_turn
+from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.support.checks import as_integer, flag, whole_number
+
+
+class BoardEnv(gymnasium.Env[Any, Any]):
+    """A step is one action of the learner, and then the opponent's whole turn if that is due."""
+
+    metadata = RENDER_METADATA
+    _kind: ClassVar[type[Game]]
+
+    def __init__(
+        self,
+        *,
+        opponent: Any = DEFAULT_OPPONENT,
+        seat: int | str = "random",
+        mask_in_observation: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._rules = EpisodeRules(self._kind, **options)
+        self._seat_choice = seat_code(seat)
+        self._pool = Pool(opponent, self._rules.new_game)
+        self._mask_in_observation = flag("mask_in_observation", mask_in_observation)
+        self._renderer = Renderer(render_mode)
+        self.render_mode = render_mode
+        self.metadata = dict(RENDER_METADATA)  # vector environments write to it
+        self.observation_space = self._rules.observation_space(self._mask_in_observation)
+        self.action_space = self._rules.action_space()
+        self.game = self._rules.new_game.copy()
+        self._streams = new_streams(None)
+        self._was_reset = False
+        self._outcome: Outcome | None = None
+        self._seat = self._opponent_index = 0
+        self._opponent: Agent | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        start, random_turns = self._rules.start(options)
+        if seed is not None:
+            super().reset(seed=whole_number("seed", seed, 0))
+            self._streams = new_streams(seed)
+        self._was_reset = False
+        for _ in range(MAX_STARTS):
+            self._begin(start, random_turns)
+            if not self._outcome:
+                self._was_reset = True
+                self._renderer.update(self.game)
+                return self._observe()
+        raise no_start_error(random_turns)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self._was_reset or self._outcome:
+            raise reset_needed(self._was_reset)
+        seat, streams = self.game.to_play, copy_structs(self._streams)
+        before = potential(self.game, seat, self._rules.shaping)
+        try:
+            with self.game._all_or_nothing():
+                self._take(action)
+                self._answer()
+        except BaseException:  # an illegal action, an opponent's error or Ctrl-C
+            self._streams, self._outcome = streams, None
+            raise
+        if self._outcome and self._pool.coach and self._opponent:
+            points = 0.5 if self._outcome.winner is None else self._outcome.winner == self._seat
+            self._pool.coach.record(self._opponent, [points], 1)
+        observation, info = self._observe()
+        gain = reward(self.game, self._outcome, seat, self._rules.shaping, before)
+        return observation, gain, bool(self._outcome), False, info
+
+    def action_masks(self) -> Array:
+        """The learner's legal actions, under the name that sb3-contrib looks for."""
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before action_masks()")
+        return self._view()[1]
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Replace the opponent or pool, from the next episode on."""
+        self._pool = self._pool.replaced(opponent)
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game, self._outcome)
+
+    def close(self) -> None:
+        self._renderer.close()
+        self._pool.close()
+
+    def _begin(self, start: Game, random_turns: int) -> None:
+        if self._pool.is_outdated:
+            self.set_opponent(self._pool.coach)
+        sides = draw_sides(self._streams, 0, self._seat_choice, len(self._pool))
+        self._seat, self._opponent_index, opponent_seed = sides
+        self._opponent = self._pool[self._opponent_index] if self._pool else None
+        if self._opponent is not None and not isinstance(self._opponent, CompiledPlayer):
+            self._opponent.reset(seed=opponent_seed)
+        self.game = random_opening(start, random_turns, self._streams)
+        self._outcome = self.game.outcome()
+        self._answer()
+
+    def _take(self, action: Any) -> None:
+        try:
+            self.game.push(action)
+        except IllegalActionError as error:
+            if as_integer(action) is None:
+                raise
+            self._outcome = self._rules.forfeit(self.game.to_play, error)
+        else:
+            self._outcome = self.game.outcome()
+        self._renderer.update(self.game, self._outcome)
+
+    def _answer(self) -> None:
+        """Let the opponent act until it is the learner's turn."""
+        opponent = self._opponent
+        while opponent is not None and not self._outcome and self.game.to_play != self._seat:
+            if isinstance(opponent, CompiledPlayer):
+                for action in plan_turn(opponent.play_turns, self.game._positions, self._streams):
+                    self._take(action)
+            else:
+                self._take(opponent.act(self.game.copy()))
+
+    def _view(self) -> tuple[Array, Array]:
+        planes, mask = self.game._view(self.game.to_play if self._opponent is None else self._seat)
+        if self._outcome:
+            mask.fill(0)
+        return planes, mask
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        planes, mask = self._view()
+        info: dict[str, Any] = {"action_mask": mask, "to_play": self.game.to_play}
+        if self._opponent is not None:
+            info.update(seat=self._seat, opponent=self._opponent_index)
+        if self._outcome:
+            info.update(ending_info(self._outcome))
+        if self._mask_in_observation:
+            return {"observation": planes, "action_mask": mask.copy()}, info
+        return planes, info
+
+
+class GomokuEnv(BoardEnv):
+    _kind = Gomoku
+
+
+class JiuEnv(BoardEnv):
+    _kind = Jiu

@@ -1,0 +1,1 @@
+"""What any game is: a board of stones, its verbs and outcomes, and the register of games."""

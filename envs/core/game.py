@@ -1,0 +1,310 @@
+"""The verbs that both games share, over a compiled position."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex
+
+import numpy as np
+
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core import verbs
+from jiumoku.envs.core.board import EMPTY, NOBODY, PLAYING, REASONS, Board
+from jiumoku.envs.core.diagrams import read_diagram, write_diagram
+from jiumoku.envs.drawing.scene import Scene
+from jiumoku.envs.support.checks import as_integer, whole_number
+
+MAX_TURN_LENGTH = 10_000
+PICKLE_VERSION = 1
+
+# The first two bytes of a position, which Python reads faster than it reads a struct's fields.
+_TO_PLAY, _REASON = range(2)
+
+
+class IllegalActionError(ValueError):
+    """An action or a turn that the rules do not allow. The game is left as it was."""
+
+
+class Outcome(NamedTuple):
+    """How a game ended: the winning seat, or None for a draw, and why."""
+
+    winner: int | None
+    reason: str
+
+
+def outcome_of(winner: int, reason: int) -> Outcome:
+    """From the codes that a position holds."""
+    return Outcome(None if winner == NOBODY else winner, REASONS[reason])
+
+
+class Game(ABC):
+    """A mutable board. Seat 0 places first."""
+
+    planes: ClassVar[tuple[str, ...]]
+    """The names of the observation's planes."""
+    colours: ClassVar[tuple[str, str]]
+    """The colour of each seat: "black" or "white"."""
+
+    _struct: ClassVar[type[Board]]
+    _extra_actions: ClassVar[int] = 0
+
+    def _create(self, size: tuple[int, int], options: dict[str, Any]) -> None:
+        self._size = size
+        self._options = options
+        self._shape = (len(self.planes), *size)
+        self._observation_length = math.prod(self._shape)
+        self._action_count = size[0] * size[1] + self._extra_actions
+        # Where the game started, if not on an empty board: a diagram and the side to play, or the
+        # bytes of a position taken from a batch.
+        self._origin: tuple[str, int] | bytes | None = None
+        # Each action, with the position before it.
+        self._history: list[tuple[int, bytes]] = []
+        self._attach(bytearray(self._struct.dtype.itemsize))
+
+    def _attach(self, state: bytearray) -> None:
+        self._state = state
+        self._positions: Array = np.frombuffer(state, self._struct.dtype)
+
+    @classmethod
+    def from_diagram(cls, text: str, to_play: int = 0, **options: Any) -> Self:
+        """The position in a diagram, at the start of a turn. Any stone counts are accepted."""
+        contents = read_diagram(text, cls._symbols())
+        to_play = whole_number("to_play", to_play, 0, 1)
+        options.setdefault("size", contents.shape)
+        game = cls(**options)
+        if game.size != contents.shape:
+            raise ValueError(f"the diagram's size is {contents.shape}, not {options['size']!r}")
+        game._origin = (write_diagram(contents, cls._symbols()), to_play)
+        game._state[:] = bytes(len(game._state))
+        game._state[_TO_PLAY] = to_play
+        game._set_up(contents)
+        return game
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(rows, columns)."""
+        return self._size
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords that make a new game of this size and these rules."""
+        return {"size": self._size, **self._options}
+
+    @property
+    def to_play(self) -> int:
+        """The seat that acts next. At the end it passes on as usual."""
+        return self._state[_TO_PLAY]
+
+    @property
+    def history(self) -> list[int]:
+        """The actions played so far."""
+        return [action for action, _ in self._history]
+
+    def legal_actions(self) -> list[int]:
+        """Ascending; empty exactly when the game is over."""
+        actions: list[int] = self.action_mask().nonzero()[0].tolist()
+        return actions
+
+    def action_mask(self) -> Array:
+        """A fresh int8 array with a 1 for each legal action."""
+        return self._view(self._state[_TO_PLAY])[1]
+
+    def observation(self, seat: int | None = None) -> Array:
+        """Fresh int8 0/1 planes, (planes, rows, columns), from the side of `seat` or the mover."""
+        return self._view(self.to_play if seat is None else whole_number("seat", seat, 0, 1))[0]
+
+    def outcome(self) -> Outcome | None:
+        """None while the game goes on."""
+        if self._state[_REASON] == PLAYING:
+            return None
+        return outcome_of(self._field("winner"), self._state[_REASON])
+
+    def push(self, action: SupportsIndex) -> None:
+        """Take one action, or raise `IllegalActionError` and change nothing."""
+        number = action if type(action) is int else as_integer(action)
+        if number is None:
+            raise IllegalActionError(f"an action must be an integer, not {action!r}")
+        before = bytes(self._state)
+        if not (0 <= number < self._action_count and verbs.try_action(self._positions, number)):
+            raise IllegalActionError(self._refusal(number))
+        self._history.append((number, before))
+
+    def pop(self) -> int:
+        """Undo the last action, and return it."""
+        if not self._history:
+            raise IndexError("there is no action to undo")
+        action, self._state[:] = self._history.pop()
+        return action
+
+    def push_turn(self, text: str) -> None:
+        """Play a whole turn in players' notation, or raise and change nothing."""
+        if not isinstance(text, str) or len(text) > MAX_TURN_LENGTH:
+            raise IllegalActionError(
+                f"a turn must be a string of at most {MAX_TURN_LENGTH:,} characters"
+            )
+        try:
+            with self._all_or_nothing():
+                if self.outcome():
+                    raise IllegalActionError("the game is over")
+                self._push_notation(text)
+        except ValueError as error:
+            raise IllegalActionError(f"cannot play {text!r}: {error}") from None
+
+    @abstractmethod
+    def turns(self) -> list[str]:
+        """The completed turns, in the notation that `push_turn` reads."""
+
+    def copy(self) -> Self:
+        """An independent game with the same position and history."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        twin._history = self._history.copy()
+        twin._attach(self._state.copy())
+        return twin
+
+    def diagram(self) -> str:
+        """One line a row, top row first: X Black, O White, . empty."""
+        return write_diagram(self._contents(), self._symbols())
+
+    def __str__(self) -> str:
+        return self._scene().as_text()
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+        return f"<{type(self).__name__}({options}): {self._status()}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_png_(self) -> bytes:
+        from jiumoku.envs.drawing.picture import as_png  # Pillow is slow to import
+
+        return as_png(self._scene())
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.copy()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The moves rather than the bytes, so that a pickle outlives a change of struct layout.
+        return {
+            "version": PICKLE_VERSION,
+            "options": self.options,
+            "origin": self._origin,
+            "actions": self.history,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > PICKLE_VERSION:
+            raise ValueError("this game was pickled by a newer version of jiumoku")
+        kind, origin, options = type(self), state["origin"], state["options"]
+        if isinstance(origin, bytes):
+            game = kind(**options)._at_position(origin)
+        else:
+            game = kind.from_diagram(*origin, **options) if origin else kind(**options)
+        for action in state["actions"]:
+            game.push(action)
+        self.__dict__.update(game.__dict__)
+
+    def _at_position(self, state: bytes) -> Self:
+        """A game like this one at a position from a batch, which keeps no history."""
+        if len(state) != len(self._state):
+            raise ValueError("this position was stored by another version of jiumoku")
+        game = self.copy()
+        game._state[:], game._origin, game._history = state, state, []
+        return game
+
+    def _view(self, seat: int) -> tuple[Array, Array]:
+        """A seat's planes and the mover's mask, for the price of one compiled call."""
+        planes = np.empty(self._observation_length, np.int8)
+        mask = np.empty(self._action_count, np.int8)
+        verbs.observe(self._positions, seat, planes, mask)
+        return planes.reshape(self._shape), mask
+
+    def _is_mid_turn(self) -> bool:
+        return False
+
+    def _undo_unfinished_turn(self) -> None:
+        while self._is_mid_turn():
+            self.pop()
+
+    def _field(self, name: str) -> int:
+        return int(self._positions[name][0])
+
+    def _contents(self) -> Array:
+        """A (rows, columns) array of seats and EMPTY."""
+        first, second = self.observation(0)[:2]
+        return np.where(first, 0, np.where(second, 1, EMPTY))
+
+    @classmethod
+    def _symbols(cls) -> str:
+        """The diagram's letters for seat 0, seat 1 and EMPTY."""
+        return "XO." if cls.colours[0] == "black" else "OX."
+
+    def _colour(self, seat: int) -> str:
+        return self.colours[seat].capitalize()
+
+    def _status(self, forfeit: Outcome | None = None) -> str:
+        outcome = forfeit or self.outcome()
+        if outcome is None:
+            return f"{self._colour(self.to_play)} to {self._task()}"
+        result = "Draw" if outcome.winner is None else f"{self._colour(outcome.winner)} wins"
+        return f"{result}: {outcome.reason.replace('_', ' ')}"
+
+    def _refusal(self, action: int) -> str:
+        if self.outcome():
+            return f"action {action} is illegal: the game is over"
+        if not 0 <= action < self._action_count:
+            return f"action {action} is out of range: actions are 0 to {self._action_count - 1}"
+        return f"action {action} is illegal: {self._why_illegal(action)}"
+
+    def _push_point(self, action: int) -> None:
+        """As `push`, for a point that a player named: the error leaves out the action's number."""
+        if not self.action_mask()[action]:
+            raise IllegalActionError(self._why_illegal(action))
+        self.push(action)
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        length = len(self._history)
+        try:
+            yield
+        except BaseException:
+            while len(self._history) > length:
+                self.pop()
+            raise
+
+    @abstractmethod
+    def _set_up(self, contents: Array) -> None:
+        """Fill the position, blank but for its side to play, from a diagram's contents."""
+
+    @abstractmethod
+    def _name(self, point: int) -> str:
+        """A point in players' notation."""
+
+    @abstractmethod
+    def _push_notation(self, text: str) -> None: ...
+
+    @abstractmethod
+    def _why_illegal(self, action: int) -> str:
+        """Why a live game refuses an action that is in range."""
+
+    @abstractmethod
+    def _task(self) -> str:
+        """What the mover must do, to follow "Black to"."""
+
+    @abstractmethod
+    def _scene(self) -> Scene: ...
+
+
+def check_live(game: object) -> None:
+    """Refuse anything but a game that has an action to take."""
+    if not isinstance(game, Game):
+        raise TypeError(
+            f"expected a Gomoku or Jiu game, such as env.unwrapped.game, not {type(game).__name__}"
+        )
+    if game.outcome():
+        raise ValueError("the game is over")

@@ -1,0 +1,1 @@
+"""Checks on arguments, files, optional libraries and released import paths."""
