@@ -25,7 +25,7 @@ class PolicyAgent(ArrayPlayer):
 
     def act(self, game: Game) -> int:
         check_live(game)
-        observation, mask = game._view(game.to_play)
+        observation, mask = game.view(game.to_play)
         return int(self.act_on_arrays(observation[None], mask[None])[0])
 
     def act_on_arrays(self, observations: Array, masks: Array) -> Array:

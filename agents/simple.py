@@ -54,13 +54,13 @@ class CompiledAgent(CompiledPlayer):
 
     def compile_for(self, game: Game) -> None:
         """Compile or load the kernels now, by playing no games."""
-        positions, no_games = copy_structs(game._positions), np.zeros(0, np.int64)
+        positions, no_games = copy_structs(game.structs), np.zeros(0, np.int64)
         try_action(positions, -1)
         self.play_turns(positions, self._stream, no_games, TurnLog.zeros())
 
     def act(self, game: Game) -> int:
         check_live(game)
-        positions = copy_structs(game._positions)
+        positions = copy_structs(game.structs)
         if not self._plan or positions.tobytes() != self._plan_starts_at:
             self._plan = self._plan_turn(game, positions)
         action = self._plan.pop(0)
@@ -122,7 +122,7 @@ class EvaluatingAgent(CompiledAgent):
 
     def prepare(self, game: Game) -> None:
         """Refuse the wrong game now, rather than at the first move."""
-        self._engine_for(game._positions)
+        self._engine_for(game.structs)
 
     def _engine_for(self, positions: Array) -> Engine:
         game = game_of(positions)
@@ -195,9 +195,9 @@ class AlphaBetaAgent(EvaluatingAgent):
     def analyse(self, game: Game) -> Analysis:
         """The best turn, the line expected and the evaluation term by term."""
         check_live(game)
-        engine = self._engine_for(game._positions)
+        engine = self._engine_for(game.structs)
         searches = workspace(engine.search_struct)
-        positions, streams = copy_structs(game._positions), copy_structs(self._stream)
+        positions, streams = copy_structs(game.structs), copy_structs(self._stream)
         analysis = engine.analyse(positions, streams, self._limits, searches)
         if analysis.depth or analysis.ends_in:
             return analysis

@@ -41,10 +41,10 @@ class RatingCallback(BaseCallback):
             raise ValueError(f"RatingCallback rates MaskablePPO, not {type(self.model).__name__}")
         space = self.model.observation_space
         shape = space.shape or space["observation"].shape  # type: ignore[index]
-        if shape != self._game._shape:
+        if shape != self._game.observation_shape:
             raise ValueError(
                 f"the model takes observations shaped {shape}, but those of the game to rate it "
-                f"on are {self._game._shape}: give RatingCallback the game that it trains on"
+                f"on are {self._game.observation_shape}: give RatingCallback the game that it trains on"
             )
         self._last_rated = self.model.num_timesteps
 

@@ -22,7 +22,7 @@ DOCS = Path(__file__).parent
 
 
 def save(name: str, *games: Game) -> None:
-    pictures = [draw(game._scene()) for game in games]
+    pictures = [draw(game.scene()) for game in games]
     width = sum(picture.width + 12 for picture in pictures) - 12
     sheet = Image.new("RGBA", (width, max(picture.height for picture in pictures)))
     left = 0
@@ -73,7 +73,7 @@ def shape_tile(name: str, pattern: str) -> Image.Image:
     gaps = next(shape.gaps for shape in game.shapes() if shape.name == name)
     edge = MARGIN + SPACING // 3
     right, bottom = (edge + count * SPACING + SPACING // 3 for count in (len(rows[0]), len(rows)))
-    return draw(replace(game._scene(), centre_diagonal=()), Guides(dots=gaps)).crop(
+    return draw(replace(game.scene(), centre_diagonal=()), Guides(dots=gaps)).crop(
         (edge, edge, right, bottom)
     )
 

@@ -54,7 +54,7 @@ class SavedModel(NetworkAgent):
         self._shape = space["observation"].shape if self._takes_dict else space.shape
 
     def prepare(self, game: Game) -> None:
-        self._check_shape(game._shape)
+        self._check_shape(game.observation_shape)
 
     def _check_shape(self, shape: tuple[int, ...]) -> None:
         if shape != self._shape:

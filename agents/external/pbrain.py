@@ -66,9 +66,9 @@ class GomocupEngine:
         check_live(game)
         self.prepare(game)
         history, (rows, columns) = game.history, game.size
-        if history and self._known == (game._origin, history[:-1]):
+        if history and self._known == (game.origin, history[:-1]):
             self._send(f"TURN {history[-1] % columns},{history[-1] // columns}")
-        elif self._known is None and not history and not game._origin:
+        elif self._known is None and not history and not game.origin:
             self._send("BEGIN")
         else:
             self._send("BOARD", *_stone_lines(game), "DONE")
@@ -76,7 +76,7 @@ class GomocupEngine:
         if not (0 <= row < rows and 0 <= column < columns):
             self.close()
             raise IllegalActionError(f"{column},{row} is off the board")
-        self._known = (game._origin, [*history, row * columns + column])
+        self._known = (game.origin, [*history, row * columns + column])
         return row * columns + column
 
     def close(self) -> None:
@@ -122,7 +122,7 @@ class GomocupEngine:
 
 def _stone_lines(game: Game) -> list[str]:
     """The stones in the order played, after any that were set up: engines infer colours from it."""
-    contents, history, columns = game._contents().ravel(), game.history, game.size[1]
+    contents, history, columns = game.contents().ravel(), game.history, game.size[1]
     black, white = (np.setdiff1d(np.flatnonzero(contents == seat), history) for seat in (0, 1))
     set_up = [point for point in chain(*zip_longest(black, white)) if point is not None]
     return [

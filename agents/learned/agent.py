@@ -42,8 +42,8 @@ class LearnedAgent(NetworkAgent):
 
     def _predict(self, observations: Array, masks: Array) -> Array:
         network = self._network(observations.shape[1])
-        if observations.shape[1:] != network.game._shape:
-            shapes = network.game._shape, observations.shape[1:]
+        if observations.shape[1:] != network.game.observation_shape:
+            shapes = network.game.observation_shape, observations.shape[1:]
             raise self._refusal(f"observations shaped {shapes[0]}", str(shapes[1]))
         actions = masks.argmax(axis=1)  # right already where there is no choice
         choices = np.flatnonzero(masks.sum(axis=1) > 1)

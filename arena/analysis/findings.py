@@ -26,7 +26,7 @@ class Findings:
     @property
     def sides(self) -> tuple[str, str]:
         """The mover's colour and the other."""
-        return self.game._colour(self.game.to_play), self.game._colour(1 - self.game.to_play)
+        return self.game.colour_name(self.game.to_play), self.game.colour_name(1 - self.game.to_play)
 
     @cached_property
     def line(self) -> list[str]:
@@ -84,7 +84,7 @@ class Findings:
     def count_by_colour(self, shapes: list[Match]) -> str:
         seats = [shape.seat for shape in shapes]
         present = (seat for seat in (self.game.to_play, 1 - self.game.to_play) if seat in seats)
-        return ", ".join(f"{self.game._colour(seat)} {seats.count(seat)}" for seat in present)
+        return ", ".join(f"{self.game.colour_name(seat)} {seats.count(seat)}" for seat in present)
 
     def as_json(self) -> dict[str, Any]:
         game, analysis = self.game, self.analysis
@@ -104,12 +104,12 @@ class Findings:
             "nodes": analysis.nodes,
             "evaluation": self.evaluation,
             "terms": [term._asdict() for term in analysis.terms],
-            "heat": {game._name(point): round(heat, 3) for point, heat in hottest_first},
+            "heat": {game.point_name(point): round(heat, 3) for point, heat in hottest_first},
             "shapes": [
                 {
                     "name": shape.name,
                     "colour": game.colours[shape.seat],
-                    "points": [*map(game._name, shape.points)],
+                    "points": [*map(game.point_name, shape.points)],
                 }
                 for shape in analysis.shapes
             ],

@@ -54,14 +54,14 @@ def draw_findings(findings: Findings) -> Image.Image:
 def _line_board(findings: Findings) -> Image.Image:
     game, line = findings.game, findings.analysis.line
     status = f"Best line, from {findings.line[0]}"
-    board = draw(replace(game._scene(), status=status, detail=findings.verdict()))
-    stones = [(turn[0], game._symbols()[(game.to_play + n) % 2]) for n, turn in enumerate(line)]
+    board = draw(replace(game.scene(), status=status, detail=findings.verdict()))
+    stones = [(turn[0], game.symbols()[(game.to_play + n) % 2]) for n, turn in enumerate(line)]
     overlays.mark_line(board, game.size[1], stones)
     return board
 
 
 def _heat_board(findings: Findings) -> Image.Image:
-    scene = findings.game._scene()
+    scene = findings.game.scene()
     scene = replace(scene, detail=f"{scene.detail}; {findings.effort()}")
     board = draw(scene, Guides(hint_path=findings.analysis.line[0]))
     overlays.mark_heat(board, findings.game.size[1], findings.heat_levels())
@@ -69,10 +69,10 @@ def _heat_board(findings: Findings) -> Image.Image:
 
 
 def _turn_board(findings: Findings) -> Image.Image:
-    best, status = findings.after(1)._scene(), f"Best turn: {findings.line[0]}"
-    scene = findings.game._scene()
+    best, status = findings.after(1).scene(), f"Best turn: {findings.line[0]}"
+    scene = findings.game.scene()
     if not _fits(status, 15, findings):
-        stone = findings.game._name(best.path[0])
+        stone = findings.game.point_name(best.path[0])
         status = f"Best turn: from {stone}, taking {len(best.captured)}"
     scene = replace(scene, status=status, detail=findings.verdict(), path=(), captured=())
     board = draw(scene, Guides(hint_path=best.path, targets=best.captured))
@@ -81,7 +81,7 @@ def _turn_board(findings: Findings) -> Image.Image:
 
 
 def _shape_board(findings: Findings) -> Image.Image:
-    scene = findings.game._scene()
+    scene = findings.game.scene()
     status = "Shapes" if findings.analysis.shapes else "Neither side has a shape"
     detail = f"{scene.status} ({scene.detail}); {findings.effort()}"
     if not _fits(detail, 12, findings):

@@ -52,22 +52,22 @@ def _set_up(diagram: str, kind: type[Game], options: dict[str, Any], to_play: st
             raise ValueError("the diagram does not show whose turn it is: give --to-play")
     game = kind.from_diagram(diagram, seat, **options)
     if game.outcome():
-        raise ValueError(f"the game is over ({game._status()})")
+        raise ValueError(f"the game is over ({game.status()})")
     return game
 
 
 def _after_turns(record: GameRecord, turns: int | None) -> Source:
     game, starts = record.first_position(), []
     for index, action in enumerate(record.actions):
-        if not game._is_mid_turn():
+        if not game.is_mid_turn():
             starts.append(index)
         game.push(action)
     played, ending = game.turns(), None
     turns = len(played) if turns is None else whole_number("--turns", turns, 0, len(played))
     if turns == len(played) and game.outcome():
         if not played:
-            raise ValueError(f"the game is over before its first turn ({game._status()})")
-        turns, ending = turns - 1, game._status()
+            raise ValueError(f"the game is over before its first turn ({game.status()})")
+        turns, ending = turns - 1, game.status()
     for _ in record.actions[starts[turns] :] if turns < len(starts) else ():
         game.pop()
     return Source(game, played[turns] if turns < len(played) else None, ending)

@@ -31,7 +31,7 @@ def describe(findings: Findings) -> str:
 def _heat_map(findings: Findings) -> str:
     marks = {point: str(level) for point, level in findings.heat_levels().items()}
     key = f"Digits show how promising a point looks, from 1 to {HEAT_LEVELS}."
-    return f"{findings.game._scene().as_text(marks)}\n{key}"
+    return f"{findings.game.scene().as_text(marks)}\n{key}"
 
 
 def _summary(findings: Findings) -> str:
@@ -58,7 +58,7 @@ def _shape_map(findings: Findings) -> str:
         marks = {point: letter for shape in shapes for point in shape.points} | marks
         legend.append(f"  {letter}  {name}: {findings.count_by_colour(shapes)}")
     scene = replace(
-        findings.game._scene(),
+        findings.game.scene(),
         status="Shapes",
         detail="a stone has the letter of the largest that it is in",
         path=(),

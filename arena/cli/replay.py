@@ -66,7 +66,7 @@ def _positions(record: GameRecord) -> Iterator[Game]:
     yield game
     for action in record.actions:
         game.push(action)
-        if not game._is_mid_turn():
+        if not game.is_mid_turn():
             yield game
 
 
@@ -92,7 +92,7 @@ def _facts(record: GameRecord) -> dict[str, Any]:
 
 def _write_image(path: Path, record: GameRecord) -> None:
     if path.suffix.lower() == ".png":
-        write_atomically(path, as_png(record.game()._scene()))
+        write_atomically(path, as_png(record.game().scene()))
         return
     durations = [
         _LAYOUT_MILLISECONDS if getattr(game, "phase", "") == "place" else _TURN_MILLISECONDS
@@ -103,7 +103,7 @@ def _write_image(path: Path, record: GameRecord) -> None:
     # One palette for all frames, so that only what changes is stored and nothing flickers.
     palette = _palette(record)
     frames = (
-        draw(game._scene()).quantize(palette=palette, dither=Image.Dither.NONE)
+        draw(game.scene()).quantize(palette=palette, dither=Image.Dither.NONE)
         for game in _positions(record)
     )
     file = io.BytesIO()
@@ -116,7 +116,7 @@ def _write_image(path: Path, record: GameRecord) -> None:
 
 def _palette(record: GameRecord) -> Image.Image:
     turns = len(record.game().turns())
-    samples = [draw(_shortened(record, turns * part // 4).game()._scene()) for part in range(1, 5)]
+    samples = [draw(_shortened(record, turns * part // 4).game().scene()) for part in range(1, 5)]
     width, height = samples[0].size
     sheet = Image.new("RGB", (width, height * len(samples)))
     for index, sample in enumerate(samples):

@@ -83,7 +83,7 @@ def _play_turn(agent: Agent, game: Game) -> float:
         action = agent.act(game)
         seconds += time.perf_counter() - start
         game.push(action)
-        if not game._is_mid_turn():
+        if not game.is_mid_turn():
             return seconds
 
 

@@ -85,6 +85,6 @@ class Controls:
             self.message = f"Sorry, {error}."
         history = self.session.game.history
         if self.hint and not (
-            self.session.game._is_mid_turn() and self.hint.history[: len(history)] == history
+            self.session.game.is_mid_turn() and self.hint.history[: len(history)] == history
         ):
             self.hint = None

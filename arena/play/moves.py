@@ -25,7 +25,7 @@ def jumps(game: Jiu) -> dict[int, int]:
     """For the stone in hand, each landing point and the enemy stone jumped to reach it."""
     if game.phase not in ("move", "chain"):
         return {}
-    stone, contents = _path_so_far(game)[-1], game._contents().ravel()
+    stone, contents = _path_so_far(game)[-1], game.contents().ravel()
     points = (action for action in game.legal_actions() if action != stop_action(game))
     return {2 * point - stone: point for point in points if contents[point] != EMPTY}
 
@@ -33,29 +33,29 @@ def jumps(game: Jiu) -> dict[int, int]:
 def choose_point(game: Game, point: int) -> None:
     """Act on one point, as a click does."""
     if not isinstance(game, Jiu) or game.phase not in ("move", "chain"):
-        game._push_point(point)
+        game.push_point(point)
         return
     stone = _path_so_far(game)[-1]
-    if game.phase == "move" and game._contents().flat[point] == game.to_play:
+    if game.phase == "move" and game.contents().flat[point] == game.to_play:
         game.pop()
         if point != stone:
-            game._push_point(point)
+            game.push_point(point)
     elif point == stone:
         stop_chain(game)
     elif game.action_mask()[point]:  # before the landing points, which a flying side flies to
         game.push(point)
     elif point in jumps(game):
         game.push(jumps(game)[point])
-    elif game.phase == "move" and game._contents().flat[point] == EMPTY:
-        raise ValueError(f"the stone on {game._name(stone)} cannot reach {game._name(point)}")
+    elif game.phase == "move" and game.contents().flat[point] == EMPTY:
+        raise ValueError(f"the stone on {game.point_name(stone)} cannot reach {game.point_name(point)}")
     else:
-        game._push_point(point)  # for the rules' own reason
+        game.push_point(point)  # for the rules' own reason
 
 
 def stop_chain(game: Game) -> None:
     if not isinstance(game, Jiu):
         raise ValueError("there is no chain to stop")
-    game._push_point(stop_action(game))
+    game.push_point(stop_action(game))
 
 
 def play_text(game: Game, text: str) -> None:
@@ -70,8 +70,8 @@ def play_text(game: Game, text: str) -> None:
         choose_point(game, turn.path[0])
         return
     if _starts_afresh(game, turn):
-        game._undo_unfinished_turn()
-        game._push_point(turn.path[0])
+        game.undo_unfinished_turn()
+        game.push_point(turn.path[0])
     if game.phase == "remove":
         _remove(game, turn.path + turn.removed)
         return
@@ -83,7 +83,7 @@ def play_text(game: Game, text: str) -> None:
 
 
 def _path_so_far(game: Jiu) -> list[int]:
-    return next(game._turns_backwards()).path
+    return next(game.turns_backwards()).path
 
 
 def _starts_afresh(game: Jiu, turn: Turn) -> bool:
@@ -91,7 +91,7 @@ def _starts_afresh(game: Jiu, turn: Turn) -> bool:
     if game.phase == "select":
         return True
     if game.phase == "move":
-        return bool(game._contents().flat[turn.path[0]] == game.to_play)
+        return bool(game.contents().flat[turn.path[0]] == game.to_play)
     path = _path_so_far(game)
     return turn.path[: len(path)] == path
 
@@ -101,13 +101,13 @@ def _move(game: Jiu, turn: Turn) -> None:
         raise ValueError("a battle turn needs the stone's point and where it goes")
     end = turn.path[-1]
     if len(turn.path) > 2 or turn.jumped or game.phase == "chain":
-        game._push_chain(turn)
-    elif game._contents().flat[end] != EMPTY:
-        raise ValueError(f"{game._name(end)} is occupied: a path names where the stone lands")
+        game.push_chain(turn)
+    elif game.contents().flat[end] != EMPTY:
+        raise ValueError(f"{game.point_name(end)} is occupied: a path names where the stone lands")
     elif game.action_mask()[end] or sorted(abs(game._offset(*turn.path))) != [0, 2]:
         choose_point(game, end)
     else:
-        game._push_chain(turn)
+        game.push_chain(turn)
 
 
 def _remove(game: Jiu, points: list[int]) -> None:
@@ -115,4 +115,4 @@ def _remove(game: Jiu, points: list[int]) -> None:
     if len(points) > owed:
         raise ValueError(f"too many removals: {len(points)} named, but {owed} owed")
     for point in points:
-        game._push_point(point)
+        game.push_point(point)

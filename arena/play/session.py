@@ -78,7 +78,7 @@ class Session:
     def advance(self, game: Game) -> None:
         """Go on from `game`, such as one that `reply_to` returned."""
         self.game, self.failure = game, None
-        if self._save_path and not game._is_mid_turn():
+        if self._save_path and not game.is_mid_turn():
             with suppress(OSError):  # `keep` tries again at the end, and reports
                 self.save()
 
@@ -105,10 +105,10 @@ class Session:
     def undo(self) -> None:
         """Take back one action in mid-turn; else go back to the person's previous turn."""
         game = self.game.copy()
-        one_action = game._is_mid_turn()
+        one_action = game.is_mid_turn()
         for _ in range(len(game.history) - self._fixed_actions):
             game.pop()
-            if one_action or (game.to_play == self.seat and not game._is_mid_turn()):
+            if one_action or (game.to_play == self.seat and not game.is_mid_turn()):
                 self.advance(game)
                 return
         raise ValueError("there is no move of yours to undo")
@@ -119,7 +119,7 @@ class Session:
         if path is None:
             path = self._invented_path = unused_path(self.game, Path())
         game = self.game.copy()
-        game._undo_unfinished_turn()
+        game.undo_unfinished_turn()
         players = [PERSON if seat == self.seat else self.opponent_name for seat in (0, 1)]
         write_records(path, GameRecord.from_game(game, players))
         return path
@@ -145,5 +145,5 @@ def _after_turn(game: Game, agent: agents.Agent) -> Game:
     game = game.copy()
     while True:
         game.push(agent.act(game.copy()))  # an outside player may not leave the game as it was
-        if game.outcome() or not game._is_mid_turn():
+        if game.outcome() or not game.is_mid_turn():
             return game

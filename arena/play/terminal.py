@@ -40,8 +40,8 @@ _PROMPTS = {
 
 def play_in_terminal(session: Session) -> None:
     """Return when the person quits or the input ends."""
-    colour = session.game._colour(session.seat)
-    symbol = session.game._symbols()[session.seat]
+    colour = session.game.colour_name(session.seat)
+    symbol = session.game.symbols()[session.seat]
     print(f'You are {colour} ({symbol}) against {session.opponent_name}. Type "help" for help.')
     shown = None
     while True:
@@ -124,13 +124,13 @@ def _with_home(path: Path) -> Path:
 
 def _legal_moves(game: Game) -> list[str]:
     if not isinstance(game, Jiu) or game.phase in ("place", "remove"):
-        return [" ".join(map(game._name, game.legal_actions()))]
+        return [" ".join(map(game.point_name, game.legal_actions()))]
     if game.phase != "select":
         return [_destinations(game)]
     lines, trial = [], game.copy()
     for stone in game.legal_actions():
         trial.push(stone)
-        lines.append(f"{game._name(stone)} to {_destinations(trial)}")
+        lines.append(f"{game.point_name(stone)} to {_destinations(trial)}")
         trial.pop()
     return lines
 
@@ -139,9 +139,9 @@ def _destinations(game: Jiu) -> str:
     jumps, legal = moves.jumps(game), game.legal_actions()
     if game.phase == "chain":
         others = ["stop"] if moves.stop_action(game) in legal else []
-    elif game._positions["flies"][0][game.to_play]:
+    elif game.structs["flies"][0][game.to_play]:
         others = ["any empty point"]
     else:
-        others = [game._name(point) for point in legal if point not in jumps.values()]
-    captures = [f"{game._name(end)} (over {game._name(over)})" for end, over in jumps.items()]
+        others = [game.point_name(point) for point in legal if point not in jumps.values()]
+    captures = [f"{game.point_name(end)} (over {game.point_name(over)})" for end, over in jumps.items()]
     return ", ".join(captures + others)

@@ -26,11 +26,11 @@ class View(NamedTuple):
 
 def view_of(controls: Controls) -> View:
     session, game = controls.session, controls.session.game
-    scene, symbols, phase = _scene(game), game._symbols(), moves.phase_of(game)
+    scene, symbols, phase = _scene(game), game.symbols(), moves.phase_of(game)
     guides = _guides(game) if session.awaits_person else Guides()
     if controls.hint:
-        hint = controls.hint._scene()
-        done = len(game._scene().path) - 1 if game._is_mid_turn() else 0
+        hint = controls.hint.scene()
+        done = len(game.scene().path) - 1 if game.is_mid_turn() else 0
         guides = guides._replace(
             hint_path=() if phase == "remove" else hint.path[done:],
             hint_targets=[point for point in hint.captured if scene.symbol_at(point) != "."],
@@ -59,11 +59,11 @@ def view_of(controls: Controls) -> View:
 
 def _scene(game: Game) -> Scene:
     if moves.phase_of(game) != "move":
-        return game._scene()
+        return game.scene()
     # Picking a stone up moves nothing, so the opponent's turn can stay on the board.
     before = game.copy()
     before.pop()
-    return dataclasses.replace(before._scene(), status=game._status())
+    return dataclasses.replace(before.scene(), status=game.status())
 
 
 def _guides(game: Game) -> Guides:
@@ -80,7 +80,7 @@ def _guides(game: Game) -> Guides:
     return Guides(
         dots={*legal, *jumps} - {*jumps.values()},
         targets=list(jumps.values()),
-        held=game._scene().selected,
+        held=game.scene().selected,
     )
 
 
@@ -89,17 +89,17 @@ def _prompt(session: Session) -> tuple[str, str, str]:
     game = session.game
     if outcome := game.outcome():
         tone = "won" if outcome.winner == session.seat else "quiet"
-        return tone, session.result(), f"{game._status()}."
+        return tone, session.result(), f"{game.status()}."
     if session.failure:
         return "urgent", "The opponent failed", session.failure
     if session.awaits_opponent:
-        return "quiet", "Thinking...", f"{game._status()}."
+        return "quiet", "Thinking...", f"{game.status()}."
     match moves.phase_of(game):
         case "place":
             return "turn", "Your move", "Click a point to place a stone."
         case "select":
             return "turn", "Your move", "Click a stone that has a blue dot."
-        case "move" if game._positions["flies"][0][session.seat]:
+        case "move" if game.structs["flies"][0][session.seat]:
             return "turn", "Your move", "Click any empty point to fly, or a ringed stone to jump."
         case "move":
             return "turn", "Your move", "Click a blue dot, or another of your stones."
@@ -115,9 +115,9 @@ def _prompt(session: Session) -> tuple[str, str, str]:
 
 def _latest_turns(game: Game, count: int = 40) -> list[tuple[str, str]]:
     turns, earlier, latest = game.turns(), game.copy(), []
-    earlier._undo_unfinished_turn()
+    earlier.undo_unfinished_turn()
     for number in range(len(turns), max(len(turns) - count, 0), -1):
         earlier.pop()
-        earlier._undo_unfinished_turn()
-        latest.append((game._symbols()[earlier.to_play], f"{number}.  {turns[number - 1]}"))
+        earlier.undo_unfinished_turn()
+        latest.append((game.symbols()[earlier.to_play], f"{number}.  {turns[number - 1]}"))
     return latest[::-1]

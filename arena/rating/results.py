@@ -234,7 +234,7 @@ class Results:
     def record(self, game: PlayedGame) -> GameRecord:
         """A game's whole turns, for `write_records` and `to_arrays`."""
         board = game.board(self.game)
-        board._undo_unfinished_turn()  # after a forfeit
+        board.undo_unfinished_turn()  # after a forfeit
         return GameRecord.from_game(board, [self.names[player] for player in game.players])
 
     def summary(self) -> dict[str, Any]:

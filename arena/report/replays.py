@@ -22,7 +22,7 @@ def play_through(empty: Game, played: PlayedGame) -> tuple[Game, Array]:
     game = played.board(empty)
     # Reading these together is several times faster than asking the game after each action.
     states = b"".join([*(state for _, state in game._history), game._state])
-    return game, np.frombuffer(states, game._struct.dtype)
+    return game, np.frombuffer(states, game.struct.dtype)
 
 
 def opening_turns(played: PlayedGame, positions: Array) -> int:
@@ -30,7 +30,7 @@ def opening_turns(played: PlayedGame, positions: Array) -> int:
 
 
 def describe_board(empty: Game) -> dict[str, Any]:
-    scene = empty._scene()
+    scene = empty.scene()
     return {
         "rows": scene.row_labels,
         "columns": scene.column_labels,
@@ -59,7 +59,7 @@ def _replay(empty: Game, played: PlayedGame) -> dict[str, Any]:
     replay = {
         "movers": positions["to_play"][is_shown][:-1].tolist(),
         "opening": opening_turns(played, positions),
-        "unfinished": game._is_mid_turn(),
+        "unfinished": game.is_mid_turn(),
     }
     marks = _jiu_marks(game) if isinstance(game, Jiu) else _gomoku_marks(game)
     return replay | _changes(positions["points"][is_shown], game.size) | marks
@@ -84,14 +84,14 @@ def _gomoku_marks(game: Game) -> dict[str, Any]:
     return {
         "turns": game.turns(),
         "paths": [[action] for action in game.history],
-        "winningLine": game._scene().winning_line,
+        "winningLine": game.scene().winning_line,
     }
 
 
 def _jiu_marks(game: Jiu) -> dict[str, Any]:
-    turns = list(game._turns_backwards())[::-1]
+    turns = list(game.turns_backwards())[::-1]
     # Only a placement is a whole turn with a path of one point.
-    placements = sum(len(turn.path) == 1 for turn in turns[: len(turns) - game._is_mid_turn()])
+    placements = sum(len(turn.path) == 1 for turn in turns[: len(turns) - game.is_mid_turn()])
     return {
         "turns": [notation.write_turn(turn, game.size) for turn in turns],
         "paths": [turn.path for turn in turns],

@@ -87,7 +87,7 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
         if not self._was_reset:
             raise ResetNeeded("call reset() before observe() or last()")
         seat = _SEATS[agent]
-        planes, mask = self.game._view(seat)
+        planes, mask = self.game.view(seat)
         if self._outcome or seat != self.game.to_play:
             mask.fill(0)
         return {"observation": planes, "action_mask": mask}

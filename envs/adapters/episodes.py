@@ -45,13 +45,13 @@ class EpisodeRules:
         self._has_warned = False
 
     def action_space(self) -> spaces.Discrete[np.int64]:
-        return spaces.Discrete(self.new_game._action_count)
+        return spaces.Discrete(self.new_game.action_count)
 
     def observation_space(self, with_mask: bool) -> spaces.Space[Any]:
-        planes = spaces.Box(0, 1, self.new_game._shape, np.int8)
+        planes = spaces.Box(0, 1, self.new_game.observation_shape, np.int8)
         if not with_mask:
             return planes
-        mask = spaces.Box(0, 1, (self.new_game._action_count,), np.int8)
+        mask = spaces.Box(0, 1, (self.new_game.action_count,), np.int8)
         return spaces.Dict({"observation": planes, "action_mask": mask})
 
     def start(self, options: dict[str, Any] | None) -> tuple[Game, int]:
@@ -69,7 +69,7 @@ class EpisodeRules:
                     f"but the environment was made with {name}={value!r}"
                 )
         if game.outcome():
-            raise ValueError(f"options['game'] is already over: {game._status()}")
+            raise ValueError(f"options['game'] is already over: {game.status()}")
         return game, 0
 
     def forfeit(self, seat: int, error: IllegalActionError) -> Outcome:
@@ -90,7 +90,7 @@ def random_opening(start: Game, turns: int, streams: Array) -> Game:
     """A copy of `start` after that many random turns, or fewer if they end the game."""
     game = start.copy()
     for _ in range(turns):
-        for action in plan_turn(play_random_turns, game._positions, streams):
+        for action in plan_turn(play_random_turns, game.structs, streams):
             game.push(action)
         if game.outcome():
             break

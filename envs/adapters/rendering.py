@@ -29,7 +29,7 @@ class Renderer:
         if self._mode is None:
             warnings.warn("render() does nothing: pass render_mode to make()", stacklevel=3)
             return None
-        scene = dataclasses.replace(game._scene(), status=game._status(outcome))
+        scene = dataclasses.replace(game.scene(), status=game.status(outcome))
         if self._mode == "ansi":
             return scene.as_text()
         if self._mode == "rgb_array":

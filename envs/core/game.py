@@ -46,36 +46,36 @@ class Game(ABC):
     colours: ClassVar[tuple[str, str]]
     """The colour of each seat: "black" or "white"."""
 
-    _struct: ClassVar[type[Board]]
+    struct: ClassVar[type[Board]]
     _extra_actions: ClassVar[int] = 0
 
     def _create(self, size: tuple[int, int], options: dict[str, Any]) -> None:
         self._size = size
         self._options = options
-        self._shape = (len(self.planes), *size)
-        self._observation_length = math.prod(self._shape)
-        self._action_count = size[0] * size[1] + self._extra_actions
+        self.observation_shape = (len(self.planes), *size)
+        self._observation_length = math.prod(self.observation_shape)
+        self.action_count = size[0] * size[1] + self._extra_actions
         # Where the game started, if not on an empty board: a diagram and the side to play, or the
         # bytes of a position taken from a batch.
-        self._origin: tuple[str, int] | bytes | None = None
+        self.origin: tuple[str, int] | bytes | None = None
         # Each action, with the position before it.
         self._history: list[tuple[int, bytes]] = []
-        self._attach(bytearray(self._struct.dtype.itemsize))
+        self._attach(bytearray(self.struct.dtype.itemsize))
 
     def _attach(self, state: bytearray) -> None:
         self._state = state
-        self._positions: Array = np.frombuffer(state, self._struct.dtype)
+        self.structs: Array = np.frombuffer(state, self.struct.dtype)
 
     @classmethod
     def from_diagram(cls, text: str, to_play: int = 0, **options: Any) -> Self:
         """The position in a diagram, at the start of a turn. Any stone counts are accepted."""
-        contents = read_diagram(text, cls._symbols())
+        contents = read_diagram(text, cls.symbols())
         to_play = whole_number("to_play", to_play, 0, 1)
         options.setdefault("size", contents.shape)
         game = cls(**options)
         if game.size != contents.shape:
             raise ValueError(f"the diagram's size is {contents.shape}, not {options['size']!r}")
-        game._origin = (write_diagram(contents, cls._symbols()), to_play)
+        game.origin = (write_diagram(contents, cls.symbols()), to_play)
         game._state[:] = bytes(len(game._state))
         game._state[_TO_PLAY] = to_play
         game._set_up(contents)
@@ -108,11 +108,11 @@ class Game(ABC):
 
     def action_mask(self) -> Array:
         """A fresh int8 array with a 1 for each legal action."""
-        return self._view(self._state[_TO_PLAY])[1]
+        return self.view(self._state[_TO_PLAY])[1]
 
     def observation(self, seat: int | None = None) -> Array:
         """Fresh int8 0/1 planes, (planes, rows, columns), from the side of `seat` or the mover."""
-        return self._view(self.to_play if seat is None else whole_number("seat", seat, 0, 1))[0]
+        return self.view(self.to_play if seat is None else whole_number("seat", seat, 0, 1))[0]
 
     def outcome(self) -> Outcome | None:
         """None while the game goes on."""
@@ -126,8 +126,8 @@ class Game(ABC):
         if number is None:
             raise IllegalActionError(f"an action must be an integer, not {action!r}")
         before = bytes(self._state)
-        if not (0 <= number < self._action_count and verbs.try_action(self._positions, number)):
-            raise IllegalActionError(self._refusal(number))
+        if not (0 <= number < self.action_count and verbs.try_action(self.structs, number)):
+            raise IllegalActionError(self.refusal(number))
         self._history.append((number, before))
 
     def pop(self) -> int:
@@ -144,7 +144,7 @@ class Game(ABC):
                 f"a turn must be a string of at most {MAX_TURN_LENGTH:,} characters"
             )
         try:
-            with self._all_or_nothing():
+            with self.all_or_nothing():
                 if self.outcome():
                     raise IllegalActionError("the game is over")
                 self._push_notation(text)
@@ -165,14 +165,14 @@ class Game(ABC):
 
     def diagram(self) -> str:
         """One line a row, top row first: X Black, O White, . empty."""
-        return write_diagram(self._contents(), self._symbols())
+        return write_diagram(self.contents(), self.symbols())
 
     def __str__(self) -> str:
-        return self._scene().as_text()
+        return self.scene().as_text()
 
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
-        return f"<{type(self).__name__}({options}): {self._status()}>"
+        return f"<{type(self).__name__}({options}): {self.status()}>"
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -180,7 +180,7 @@ class Game(ABC):
     def _repr_png_(self) -> bytes:
         from jiumoku.envs.drawing.picture import as_png  # Pillow is slow to import
 
-        return as_png(self._scene())
+        return as_png(self.scene())
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -193,7 +193,7 @@ class Game(ABC):
         return {
             "version": PICKLE_VERSION,
             "options": self.options,
-            "origin": self._origin,
+            "origin": self.origin,
             "actions": self.history,
         }
 
@@ -202,73 +202,73 @@ class Game(ABC):
             raise ValueError("this game was pickled by a newer version of jiumoku")
         kind, origin, options = type(self), state["origin"], state["options"]
         if isinstance(origin, bytes):
-            game = kind(**options)._at_position(origin)
+            game = kind(**options).at_position(origin)
         else:
             game = kind.from_diagram(*origin, **options) if origin else kind(**options)
         for action in state["actions"]:
             game.push(action)
         self.__dict__.update(game.__dict__)
 
-    def _at_position(self, state: bytes) -> Self:
+    def at_position(self, state: bytes) -> Self:
         """A game like this one at a position from a batch, which keeps no history."""
         if len(state) != len(self._state):
             raise ValueError("this position was stored by another version of jiumoku")
         game = self.copy()
-        game._state[:], game._origin, game._history = state, state, []
+        game._state[:], game.origin, game._history = state, state, []
         return game
 
-    def _view(self, seat: int) -> tuple[Array, Array]:
+    def view(self, seat: int) -> tuple[Array, Array]:
         """A seat's planes and the mover's mask, for the price of one compiled call."""
         planes = np.empty(self._observation_length, np.int8)
-        mask = np.empty(self._action_count, np.int8)
-        verbs.observe(self._positions, seat, planes, mask)
-        return planes.reshape(self._shape), mask
+        mask = np.empty(self.action_count, np.int8)
+        verbs.observe(self.structs, seat, planes, mask)
+        return planes.reshape(self.observation_shape), mask
 
-    def _is_mid_turn(self) -> bool:
+    def is_mid_turn(self) -> bool:
         return False
 
-    def _undo_unfinished_turn(self) -> None:
-        while self._is_mid_turn():
+    def undo_unfinished_turn(self) -> None:
+        while self.is_mid_turn():
             self.pop()
 
     def _field(self, name: str) -> int:
-        return int(self._positions[name][0])
+        return int(self.structs[name][0])
 
-    def _contents(self) -> Array:
+    def contents(self) -> Array:
         """A (rows, columns) array of seats and EMPTY."""
         first, second = self.observation(0)[:2]
         return np.where(first, 0, np.where(second, 1, EMPTY))
 
     @classmethod
-    def _symbols(cls) -> str:
+    def symbols(cls) -> str:
         """The diagram's letters for seat 0, seat 1 and EMPTY."""
         return "XO." if cls.colours[0] == "black" else "OX."
 
-    def _colour(self, seat: int) -> str:
+    def colour_name(self, seat: int) -> str:
         return self.colours[seat].capitalize()
 
-    def _status(self, forfeit: Outcome | None = None) -> str:
+    def status(self, forfeit: Outcome | None = None) -> str:
         outcome = forfeit or self.outcome()
         if outcome is None:
-            return f"{self._colour(self.to_play)} to {self._task()}"
-        result = "Draw" if outcome.winner is None else f"{self._colour(outcome.winner)} wins"
+            return f"{self.colour_name(self.to_play)} to {self._task()}"
+        result = "Draw" if outcome.winner is None else f"{self.colour_name(outcome.winner)} wins"
         return f"{result}: {outcome.reason.replace('_', ' ')}"
 
-    def _refusal(self, action: int) -> str:
+    def refusal(self, action: int) -> str:
         if self.outcome():
             return f"action {action} is illegal: the game is over"
-        if not 0 <= action < self._action_count:
-            return f"action {action} is out of range: actions are 0 to {self._action_count - 1}"
+        if not 0 <= action < self.action_count:
+            return f"action {action} is out of range: actions are 0 to {self.action_count - 1}"
         return f"action {action} is illegal: {self._why_illegal(action)}"
 
-    def _push_point(self, action: int) -> None:
+    def push_point(self, action: int) -> None:
         """As `push`, for a point that a player named: the error leaves out the action's number."""
         if not self.action_mask()[action]:
             raise IllegalActionError(self._why_illegal(action))
         self.push(action)
 
     @contextmanager
-    def _all_or_nothing(self) -> Iterator[None]:
+    def all_or_nothing(self) -> Iterator[None]:
         length = len(self._history)
         try:
             yield
@@ -282,7 +282,7 @@ class Game(ABC):
         """Fill the position, blank but for its side to play, from a diagram's contents."""
 
     @abstractmethod
-    def _name(self, point: int) -> str:
+    def point_name(self, point: int) -> str:
         """A point in players' notation."""
 
     @abstractmethod
@@ -297,7 +297,7 @@ class Game(ABC):
         """What the mover must do, to follow "Black to"."""
 
     @abstractmethod
-    def _scene(self) -> Scene: ...
+    def scene(self) -> Scene: ...
 
 
 def check_live(game: object) -> None:

@@ -77,10 +77,10 @@ def symmetries(game: Game) -> list[Symmetry]:
             "rotate_90": np.rot90(points),
             "rotate_270": np.rot90(points, 3),
         }
-    other_actions = np.arange(points.size, game._action_count)
+    other_actions = np.arange(points.size, game.action_count)
     fixed_planes = [index for index, name in enumerate(game.planes) if name in COUNT_PLANES]
     return [
-        Symmetry(name, np.append(image, other_actions), game._shape, fixed_planes)
+        Symmetry(name, np.append(image, other_actions), game.observation_shape, fixed_planes)
         for name, image in images.items()
         if image.shape == game.size
     ]

@@ -24,55 +24,55 @@ class Gomoku(Game):
 
     planes = PLANES
     colours = ("black", "white")
-    _struct = Position
+    struct = Position
 
     def __init__(self, size: Size = FULL_SIZE, rule: str = "freestyle") -> None:
         self._create(board_size(size, 5, MAX_SIDE), {"rule": one_of("rule", rule, RULES)})
         self._set_up(empty_board(self.size))
 
     def turns(self) -> list[str]:
-        return [self._name(action) for action in self.history]
+        return [self.point_name(action) for action in self.history]
 
     def _set_up(self, contents: Array) -> None:
-        self._positions["rule"] = RULES.index(self._options["rule"])
-        rules.set_up(self._positions, contents)
+        self.structs["rule"] = RULES.index(self._options["rule"])
+        rules.set_up(self.structs, contents)
 
-    def _name(self, point: int) -> str:
+    def point_name(self, point: int) -> str:
         return notation.write_point(point, self.size)
 
     def _push_notation(self, text: str) -> None:
-        self._push_point(notation.read_point(text, self.size))
+        self.push_point(notation.read_point(text, self.size))
 
     def _why_illegal(self, action: int) -> str:
-        point = self._name(action)
-        if self._contents().flat[action] != EMPTY:
+        point = self.point_name(action)
+        if self.contents().flat[action] != EMPTY:
             return f"{point} is occupied"
-        foul = renju.FOULS[_judge(self._positions, action)]
+        foul = renju.FOULS[_judge(self.structs, action)]
         return f"{point} is forbidden to Black, as it makes {foul}"
 
     def _task(self) -> str:
         return "move"
 
-    def _scene(self) -> Scene:
+    def scene(self) -> Scene:
         outcome, last_move = self.outcome(), self.history[-1:]
-        empty = self._contents().ravel() == EMPTY
+        empty = self.contents().ravel() == EMPTY
         was_won = outcome is not None and outcome.reason == "five"
         is_judged = outcome is None or outcome.reason == "no_legal_move"
         forbidden = np.flatnonzero(empty & (self.action_mask() == 0)).tolist() if is_judged else ()
         row_labels, column_labels = notation.labels(self.size)
         detail = self._options["rule"]
         if last_move:
-            detail += f", last move {self._name(last_move[0])}"
+            detail += f", last move {self.point_name(last_move[0])}"
         return Scene(
             rows=self.diagram().split(),
             row_labels=row_labels,
             column_labels=column_labels,
-            status=self._status(),
+            status=self.status(),
             detail=detail,
             star_points=_star_points(self.size),
             path=last_move,
             forbidden=forbidden,
-            winning_line=_winning_line(self._positions, last_move[0])
+            winning_line=_winning_line(self.structs, last_move[0])
             if was_won and last_move
             else (),
         )

@@ -55,7 +55,7 @@ class Jiu(Game):
 
     planes = PLANES
     colours = ("white", "black")
-    _struct = Position
+    struct = Position
     _extra_actions = 1  # stop a chain
 
     def __init__(
@@ -93,35 +93,35 @@ class Jiu(Game):
 
     def stone_counts(self) -> tuple[int, int]:
         """The stones on the board, by seat: (White, Black)."""
-        white, black = self._positions["counts"][0].tolist()
+        white, black = self.structs["counts"][0].tolist()
         return white, black
 
     def shapes(self) -> list[Match]:
         """Every named shape on the board, as (name, seat, points, gaps), White's first."""
-        return list_shapes(self._positions)
+        return list_shapes(self.structs)
 
     def turns(self) -> list[str]:
-        turns = list(self._turns_backwards())[::-1]
-        if turns and self._is_mid_turn():  # a game from a batch may have begun in mid-turn
+        turns = list(self.turns_backwards())[::-1]
+        if turns and self.is_mid_turn():  # a game from a batch may have begun in mid-turn
             turns.pop()
         return [notation.write_turn(turn, self.size) for turn in turns]
 
-    def _is_mid_turn(self) -> bool:
+    def is_mid_turn(self) -> bool:
         return self._field("phase") > SELECT
 
     def _set_up(self, contents: Array) -> None:
-        position, options = self._positions, self._options
+        position, options = self.structs, self._options
         position["single_jump_ban"] = SINGLE_JUMP_BANS.index(options["single_jump_ban"])
         position["quiet_result"] = QUIET_RESULTS.index(options["quiet_result"])
         position["quiet_limit"] = options["quiet_limit"]
         position["victory"] = VICTORIES.index(options["victory"])
         position["formations"] = shape_set(options.get("formations", ()))
         position["line_captures"] = options["line_captures"]
-        rules.set_up(position, contents, self._origin is None)
+        rules.set_up(position, contents, self.origin is None)
 
-    def _turns_backwards(self) -> Iterator[Turn]:
+    def turns_backwards(self) -> Iterator[Turn]:
         """The turns played, latest first, the unfinished one included."""
-        turn, after = Turn(), self._positions[0]
+        turn, after = Turn(), self.structs[0]
         for action, state in reversed(self._history):
             before = np.frombuffer(state, Position.dtype)[0]
             phase = before["phase"]
@@ -141,71 +141,71 @@ class Jiu(Game):
     def _push_notation(self, text: str) -> None:
         turn = notation.read_turn(text, self.size)
         phase = self._field("phase")
-        if self._is_mid_turn():
+        if self.is_mid_turn():
             raise ValueError("a turn is under way: finish it with push, or undo it with pop")
         if phase == PLACE:
             if turn != Turn(turn.path[:1]):
                 raise ValueError("a layout turn is a single point")
-            self._push_point(turn.path[0])
+            self.push_point(turn.path[0])
             return
         if len(turn.path) < 2:
             raise ValueError("a battle turn needs the stone's point and where it goes")
-        self._push_point(turn.path[0])
+        self.push_point(turn.path[0])
         if turn.jumped or len(turn.path) > 2:
-            self._push_chain(turn)
-        elif self._contents().flat[turn.path[1]] != EMPTY:
-            raise ValueError(f"{self._name(turn.path[1])} is occupied")
+            self.push_chain(turn)
+        elif self.contents().flat[turn.path[1]] != EMPTY:
+            raise ValueError(f"{self.point_name(turn.path[1])} is occupied")
         else:
-            self._push_point(turn.path[1])
+            self.push_point(turn.path[1])
         owed = self._field("owed")
         if turn.removed and self._field("reason") == FORMATION:
             raise ValueError(f"the {self._winning_shapes()[0].name} wins at once, with no removal")
         if len(turn.removed) != owed:
             raise ValueError(f"the move earns {_removals(owed)}, but FC lists {len(turn.removed)}")
         for point in turn.removed:
-            self._push_point(point)
+            self.push_point(point)
 
-    def _push_chain(self, turn: Turn) -> None:
+    def push_chain(self, turn: Turn) -> None:
         jumped = []
         for start, end in pairwise(turn.path):
-            hop = f"{self._name(start)} to {self._name(end)}"
+            hop = f"{self.point_name(start)} to {self.point_name(end)}"
             if sorted(np.abs(self._offset(start, end))) != [0, 2]:
                 raise ValueError(f"{hop} is not a jump, which goes two points along a line")
             jumped.append((start + end) // 2)
-            contents = self._contents()
+            contents = self.contents()
             if self._field("phase") not in (MOVE, CHAIN) or contents.flat[jumped[-1]] == EMPTY:
                 raise ValueError(f"{hop} needs an enemy stone to jump and an empty point behind it")
-            self._push_point(jumped[-1])
+            self.push_point(jumped[-1])
         if turn.jumped and sorted(turn.jumped) != sorted(jumped):
             raise ValueError(f"TC must list {notation.write_points(jumped, self.size)}")
         if self._field("phase") == CHAIN:
-            self._push_point(self._action_count - 1)
+            self.push_point(self.action_count - 1)
 
     def _why_illegal(self, action: int) -> str:
         phase = self._field("phase")
-        if action == self._action_count - 1:
+        if action == self.action_count - 1:
             if phase == CHAIN:
                 return "a single jump is banned here, so the chain must go on"
             return "there is no chain to stop"
-        point, content = self._name(action), self._contents().flat[action]
+        point, content = self.point_name(action), self.contents().flat[action]
         if phase == PLACE:
             if content != EMPTY:
                 return f"{point} is occupied"
-            first, second = map(self._name, self._centre())
+            first, second = map(self.point_name, self.centre_points())
             return f"the first two stones go on {first} and {second}"
         if phase == SELECT:
             if content == self.to_play:
                 return f"the stone on {point} has no legal move"
-            return f"{point} is not one of {self._colour(self.to_play)}'s stones"
+            return f"{point} is not one of {self.colour_name(self.to_play)}'s stones"
         if phase == REMOVE:
-            return f"{point} is not one of {self._colour(1 - self.to_play)}'s stones"
+            return f"{point} is not one of {self.colour_name(1 - self.to_play)}'s stones"
         return self._why_not_move(action, content)
 
     def _why_not_move(self, action: int, content: int) -> str:
         selected = self._point_of(self._field("selected"))
-        point, stone = self._name(action), self._name(selected)
+        point, stone = self.point_name(action), self.point_name(selected)
         if content == self.to_play:
-            return f"{point} holds {self._colour(self.to_play)}'s own stone"
+            return f"{point} holds {self.colour_name(self.to_play)}'s own stone"
         if content == EMPTY:
             if self._field("phase") == CHAIN:
                 return "a chain can only jump again or stop"
@@ -215,7 +215,7 @@ class Jiu(Game):
             return f"{point} is not next to {stone}"
         landing = divmod(action, self.size[1]) + offset
         on_board = (landing >= 0).all() and (landing < self.size).all()
-        if on_board and self._contents()[tuple(landing)] == EMPTY:
+        if on_board and self.contents()[tuple(landing)] == EMPTY:
             return f"a single jump is banned here, and none would follow the one over {point}"
         return f"there is no empty point behind {point}"
 
@@ -228,33 +228,33 @@ class Jiu(Game):
             REMOVE: f"make {_removals(self._field('owed'))}",
         }[self._field("phase")]
 
-    def _scene(self) -> Scene:
-        last = next(self._turns_backwards(), Turn())
+    def scene(self) -> Scene:
+        last = next(self.turns_backwards(), Turn())
         selected = self._field("selected")
-        counts, flies = self.stone_counts(), self._positions["flies"][0]
+        counts, flies = self.stone_counts(), self.structs["flies"][0]
         row_labels, column_labels = notation.labels(self.size)
-        contents = self._contents()
+        contents = self.contents()
         # The layout's last stone is never a centre stone, so a path always ends on a stone.
         victim = 1 - int(contents.flat[last.path[-1]]) if last.path else WHITE
         return Scene(
             rows=self.diagram().split(),
             row_labels=row_labels,
             column_labels=column_labels,
-            status=self._status(),
+            status=self.status(),
             detail=", ".join(
-                f"{self._colour(seat)} {counts[seat]}{' flying' * bool(flies[seat])}"
+                f"{self.colour_name(seat)} {counts[seat]}{' flying' * bool(flies[seat])}"
                 for seat in (BLACK, WHITE)
             ),
-            centre_diagonal=self._centre(),
+            centre_diagonal=self.centre_points(),
             path=last.path,
             selected=None if selected == NO_CELL else self._point_of(selected),
             captured=last.jumped + last.removed,
-            captured_symbol=self._symbols()[victim],
+            captured_symbol=self.symbols()[victim],
             winning_stones=[point for shape in self._winning_shapes() for point in shape.points],
         )
 
-    def _status(self, forfeit: Outcome | None = None) -> str:
-        status = super()._status(forfeit)
+    def status(self, forfeit: Outcome | None = None) -> str:
+        status = super().status(forfeit)
         if self._field("reason") == FORMATION:
             return f"{status}, the {self._winning_shapes()[0].name}"
         return status
@@ -263,17 +263,17 @@ class Jiu(Game):
         """The two dalian or the formation that ended the game, if any did."""
         winner, reason = self._field("winner"), self._field("reason")
         if reason == DOUBLE_DALIAN:
-            return [describe(it, winner, self.size[1]) for it in winners_dalian(self._positions)]
+            return [describe(it, winner, self.size[1]) for it in winners_dalian(self.structs)]
         if reason != FORMATION:
             return []
-        moved = set(next(self._turns_backwards(), Turn()).path[-1:])  # unknown in a batch's game
-        built = list_shapes(self._positions, self._options["formations"])
+        moved = set(next(self.turns_backwards(), Turn()).path[-1:])  # unknown in a batch's game
+        built = list_shapes(self.structs, self._options["formations"])
         return [shape for shape in built if shape.seat == winner and moved <= {*shape.points}][:1]
 
-    def _centre(self) -> tuple[int, ...]:
+    def centre_points(self) -> tuple[int, ...]:
         return tuple(Jiu(self.size).legal_actions())
 
-    def _name(self, point: int) -> str:
+    def point_name(self, point: int) -> str:
         return notation.write_point(point, self.size)
 
     def _point_of(self, cell: int) -> int:

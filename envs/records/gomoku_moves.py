@@ -31,4 +31,4 @@ def play(game: Gomoku, action: int) -> None:
         game.push(action)
     except IllegalActionError:
         # Slower, but its error is in players' notation.
-        game.push_turn(game._name(action))
+        game.push_turn(game.point_name(action))

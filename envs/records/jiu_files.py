@@ -120,17 +120,17 @@ def _lay_out(body: str, facts: Facts, reading: Reading) -> Replay:
         reading.turn = f"turn 0, stone {number}"
         try:
             if seat != game.to_play:
-                raise ValueError(f"it is {game._colour(game.to_play)}'s turn")
+                raise ValueError(f"it is {game.colour_name(game.to_play)}'s turn")
             replay.place(point)
         except ValueError as error:
-            cause = f"cannot place {words[number - 1]} ({game._name(point)} in TC/FC): {error}"
+            cause = f"cannot place {words[number - 1]} ({game.point_name(point)} in TC/FC): {error}"
             if not fills_board:
                 raise ValueError(cause) from None
             counts = f"{(contents == WHITE).sum()} White, {(contents == BLACK).sum()} Black"
             note = f"the layout is irregular ({counts}), so it is loaded as a position: {cause}"
             reading.warnings.append(reading.message(note))
-            contents.flat[list(game._centre())] = EMPTY
-            diagram = write_diagram(contents, Jiu._symbols())
+            contents.flat[list(game.centre_points())] = EMPTY
+            diagram = write_diagram(contents, Jiu.symbols())
             replay.game = Jiu.from_diagram(diagram, BLACK, **game.options)
             replay.is_irregular = True
             break

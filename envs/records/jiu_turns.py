@@ -31,7 +31,7 @@ class Replay:
     def place(self, point: int) -> None:
         if self.game.phase != "place":
             raise ValueError("the layout is complete, so no more stones can be placed")
-        self.game._push_point(point)
+        self.game.push_point(point)
 
     def begin_turn(self, number: int) -> None:
         self.reading.turn = f"turn {number}"
@@ -39,7 +39,7 @@ class Replay:
             placed, (rows, columns) = len(self.game.history), self.game.size
             raise ValueError(f"the layout has only {placed} of its {rows * columns} stones")
         # The centre stones may go unmentioned, and a set-up position may have any number.
-        may_skip = self.number == 0 and (number == FIRST_MOVE or self.game._origin)
+        may_skip = self.number == 0 and (number == FIRST_MOVE or self.game.origin)
         if number != self.number + 1 and not may_skip:
             raise ValueError(f"expected turn {self.number + 1}: a turn is missing or repeated")
         self.number = number
@@ -48,9 +48,9 @@ class Replay:
         """Check a turn that names a centre stone. False if the turn is an ordinary move."""
         if self.has_moved or self.number >= FIRST_MOVE or turn != Turn(turn.path[:1]):
             return False
-        centre = self.game._centre()
+        centre = self.game.centre_points()
         if turn.path[0] not in centre or turn.path[0] == self._centre_taken:
-            names = " and ".join(map(self.game._name, centre))
+            names = " and ".join(map(self.game.point_name, centre))
             raise ValueError(f"turns 1 and 2 take off the two centre stones, {names}")
         self._centre_taken = turn.path[0]
         return True
@@ -58,10 +58,10 @@ class Replay:
     def begin_move(self, seat: int) -> None:
         game, self.has_moved = self.game, True
         if game.outcome():
-            raise ValueError(f"the game is over ({game._status()})")
+            raise ValueError(f"the game is over ({game.status()})")
         if seat == game.to_play:
             return
-        cause = f"{game._colour(seat)} moves on {game._colour(game.to_play)}'s turn"
+        cause = f"{game.colour_name(seat)} moves on {game.colour_name(game.to_play)}'s turn"
         if not self.is_irregular:
             raise ValueError(cause)
         note = f"{cause}, so the game is loaded from this position, without the earlier turns"
@@ -77,7 +77,7 @@ def layout_and_turns(record: GameRecord) -> tuple[list[int], list[tuple[int, int
     game = cast(Jiu, record.game())
     if game.phase not in ("place", "select"):
         raise ValueError("a game stops in mid-turn: finish the turn, or undo it with pop")
-    played = list(game._turns_backwards())[::-1]
+    played = list(game.turns_backwards())[::-1]
     area = 0 if record.start else game.size[0] * game.size[1]
     layout, turns = [turn.path[0] for turn in played[:area]], played[area:]
     if record.start:

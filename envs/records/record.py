@@ -40,7 +40,7 @@ class GameRecord:
             and all(isinstance(name, str) for name in players)
         ):
             raise ValueError(f"players must be two names, by seat, not {players!r}")
-        start = game._origin
+        start = game.origin
         if isinstance(start, bytes):
             raise ValueError("a game copied from a batch has no history to record")
         if isinstance(game, Gomoku) and start and start[1] == 0 and not start[0].strip(".\n"):

@@ -78,7 +78,7 @@ def _read_set_up(nodes: list[Node], size: tuple[int, int]) -> Start | None:
             if colour not in ("B", "W", "1", "2"):
                 raise ValueError(f"PL is {shown(colour)}, not B or W")
             to_play = int(colour in ("W", "2"))
-    return write_diagram(contents, Gomoku._symbols()), to_play
+    return write_diagram(contents, Gomoku.symbols()), to_play
 
 
 def _play_node(game: Gomoku, node: Node) -> bool:
@@ -88,10 +88,10 @@ def _play_node(game: Gomoku, node: Node) -> bool:
         raise ValueError("a node has several moves: a ';' is missing")
     for seat, value in moves:
         if not value or (value == b"tt" and max(game.size) < 20):
-            raise ValueError(f"{game._colour(seat)} passes, which these rules do not allow")
+            raise ValueError(f"{game.colour_name(seat)} passes, which these rules do not allow")
         action = _read_point(value, game.size)
         if seat != game.to_play and not game.outcome():
-            raise ValueError(f"{game._colour(seat)} moves on {game._colour(game.to_play)}'s turn")
+            raise ValueError(f"{game.colour_name(seat)} moves on {game.colour_name(game.to_play)}'s turn")
         play(game, action)
     return bool(moves)
 
@@ -125,7 +125,7 @@ def _write_game(record: GameRecord) -> str:
     first = 0
     if record.start:
         diagram, first = record.start
-        contents = read_diagram(diagram, Gomoku._symbols())
+        contents = read_diagram(diagram, Gomoku.symbols())
         for seat, colour in enumerate(_COLOURS):
             root[f"A{colour}"] = [points[action] for action in np.flatnonzero(contents == seat)]
         root["PL"] = [_COLOURS[first]]

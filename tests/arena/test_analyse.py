@@ -77,7 +77,7 @@ def test_the_terms_add_up_and_the_line_and_the_heat_are_legal(analyse, line):
         game.push_turn(turn)
     assert game.turns()[0] == found["best"]
     with Image.open("out.png") as picture:
-        assert picture.width > 2 * draw(game._scene()).width
+        assert picture.width > 2 * draw(game.scene()).width
 
 
 def test_a_gomoku_diagram_tells_whose_turn_it_is_unless_overruled(analyse):
@@ -134,7 +134,7 @@ def test_the_text(findings):
 
 
 def test_the_picture_marks_the_right_points(findings):
-    picture, plain = np.array(draw_findings(findings)), draw(findings.game._scene())
+    picture, plain = np.array(draw_findings(findings)), draw(findings.game.scene())
     half = (picture.shape[1] + 12) // 2
 
     def colours(left):

@@ -78,7 +78,7 @@ def test_pictures(command):
     game = Jiu(6)
     list(random_play(game, seed=0))
     write_records("game.jiu", game)
-    expected = np.array(draw(game._scene()), int)
+    expected = np.array(draw(game.scene()), int)
     command("replay game.jiu --image end.png")
     command("replay game.jiu --image all.gif")
     with Image.open("end.png") as still, Image.open("all.gif") as film:

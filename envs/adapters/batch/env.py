@@ -67,10 +67,10 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         settings = Settings.zeros()
         settings["seat"] = seat_code(seat)
         settings["per_stone"], settings["gamma"] = rules.shaping
-        positions = self._kind._struct.zeros(self.num_envs)
+        positions = self._kind.struct.zeros(self.num_envs)
         streams = new_streams(None, self.num_envs)
         self._state = State(positions, streams, Episode.zeros(self.num_envs), settings)
-        self._start = Start(rules.new_game._positions, rules.random_turns)
+        self._start = Start(rules.new_game.structs, rules.random_turns)
         self._all_games = np.arange(self.num_envs)
         self._opposition = Opposition(pool, rules, self._state, self._threads)
         self._results = Results(rules.new_game, self._state, with_mask, self._is_self_play)
@@ -98,7 +98,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             self._state.streams[games] = streams[games]
             if seed is not None and len(games) == self.num_envs:
                 self._opposition.seed_policies(int(streams["state"][0]) >> 33)
-            self._restart(games, Start(game._positions, random_turns), out)
+            self._restart(games, Start(game.structs, random_turns), out)
         except BaseException:
             self._restore(saved)
             raise
@@ -131,7 +131,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         """The legal actions of every game, (num_envs, actions)."""
         if not self._was_reset:
             raise ResetNeeded("call reset() before action_masks()")
-        spare_planes, mask = self._rules.new_game._view(0)
+        spare_planes, mask = self._rules.new_game.view(0)
         masks = np.empty((self.num_envs, len(mask)), np.int8)
         stepping.write_masks(self._state.positions, spare_planes.ravel(), masks)
         return masks
@@ -145,7 +145,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         if not self._was_reset:
             raise ResetNeeded("call reset() before looking at a game")
         index = whole_number("index", index, 0, self.num_envs - 1)
-        return self._rules.new_game._at_position(self._state.positions[index].tobytes())
+        return self._rules.new_game.at_position(self._state.positions[index].tobytes())
 
     def render(self) -> Any:
         """A frame for each game. The window shows only the first."""

@@ -108,16 +108,16 @@ class Opposition:
     def _play_policy(self, games: Array, agent: ArrayPlayer) -> None:
         blank, positions = self._rules.new_game, self._state.positions
         planes = np.empty((len(games), blank._observation_length), np.int8)
-        masks = np.empty((len(games), blank._action_count), np.int8)
+        masks = np.empty((len(games), blank.action_count), np.int8)
         stepping.show_movers(games, positions, planes, masks)
-        actions = agent.act_on_arrays(planes.reshape(-1, *blank._shape), masks).astype(np.int64)
+        actions = agent.act_on_arrays(planes.reshape(-1, *blank.observation_shape), masks).astype(np.int64)
         check_actions(self._rules, positions, games, actions)
         stepping.play_actions(games, positions, actions)
 
     def _play_object(self, index: int, agent: Agent) -> None:
         """One object serves all the games, so it is reset before each of its turns."""
         position = self._state.positions[index : index + 1]
-        game = self._rules.new_game._at_position(position.tobytes())
+        game = self._rules.new_game.at_position(position.tobytes())
         seat, turns = game.to_play, game._field("turns")
         agent.reset(seed=int(self._state.episodes["opponent_seed"][index]) ^ turns)
         while game._field("turns") == turns:
@@ -128,9 +128,9 @@ class Opposition:
                 if as_integer(action) is None:
                     raise
                 self._rules.forfeit(seat, error)
-                stepping.play_actions(np.zeros(1, np.int64), game._positions, _NO_ACTION)
+                stepping.play_actions(np.zeros(1, np.int64), game.structs, _NO_ACTION)
                 break
-        position.view(np.uint8)[:] = game._positions.view(np.uint8)
+        position.view(np.uint8)[:] = game.structs.view(np.uint8)
 
 
 def _seed_policies(pool: Pool, seed: int) -> None:
@@ -143,6 +143,6 @@ def check_actions(rules: EpisodeRules, positions: Array, games: Array, actions: 
     """Raise, or warn of a forfeit, if one of the actions that follow `games` is illegal."""
     index = stepping.first_illegal(games, positions, actions)
     if index >= 0:
-        game = rules.new_game._at_position(positions[games[index]].tobytes())
-        refusal = f"in game {games[index]}, {game._refusal(int(actions[index]))}"
+        game = rules.new_game.at_position(positions[games[index]].tobytes())
+        refusal = f"in game {games[index]}, {game.refusal(int(actions[index]))}"
         rules.forfeit(game.to_play, IllegalActionError(refusal))

@@ -27,7 +27,7 @@ class Results:
         self._game, self._episodes = game, state.episodes
         self._count = len(state.episodes)
         self._planes = Recycler(self._count, game._observation_length)
-        self._masks = Recycler(self._count, game._action_count)
+        self._masks = Recycler(self._count, game.action_count)
         self._everyone = np.ones(self._count, bool)
         self._with_mask, self._is_self_play = with_mask, is_self_play
 
@@ -38,7 +38,7 @@ class Results:
         return Output(self._planes.take(), self._masks.take(), rewards, endings, to_play)
 
     def observation(self, out: Output) -> Any:
-        planes = out.planes.reshape(self._count, *self._game._shape)
+        planes = out.planes.reshape(self._count, *self._game.observation_shape)
         return (
             {"observation": planes, "action_mask": out.masks.copy()} if self._with_mask else planes
         )
@@ -49,7 +49,7 @@ class Results:
     def final(self, out: Output) -> dict[str, Any]:
         """The keys that keep the games that have just ended, before `out` shows their new ones."""
         ended = out.endings != 0
-        planes = out.planes[ended].reshape(-1, *self._game._shape)
+        planes = out.planes[ended].reshape(-1, *self._game.observation_shape)
         masks = np.zeros(out.masks.shape, np.int8)  # a finished game has no legal action
         views: Any = planes
         if self._with_mask:

@@ -16,7 +16,7 @@ FITTED = agents.Weights.shipped("gomoku", "fitted")
 
 
 def explain(game, weights=FITTED):
-    return Explanation(game._positions, weights)
+    return Explanation(game.structs, weights)
 
 
 def threats(game, side):
@@ -112,7 +112,7 @@ def test_the_incremental_evaluation_equals_one_from_scratch(rule, size):
     running, fresh = evaluator.Evaluator.zeros(), evaluator.Evaluator.zeros()
 
     def start(evaluators, game):
-        evaluators["position"] = game._positions
+        evaluators["position"] = game.structs
         evaluator.start_evaluation(evaluators[0], knowledge)
 
     start(running, Gomoku(size, rule))

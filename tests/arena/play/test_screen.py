@@ -103,7 +103,7 @@ def test_a_whole_game(variables, spec):
                 action = mind.act(game)
                 phases.add(moves.phase_of(game))
                 is_stop = action == moves.stop_action(game)
-                screen.click(game.size, game._scene().selected if is_stop else action)
+                screen.click(game.size, game.scene().selected if is_stop else action)
                 game.push(action)
             actions[:] = game.history
         screen.wait_for_title("You win")

@@ -42,7 +42,7 @@ def seen(page, game):
 
 
 def expected(game):
-    scene = game._scene()
+    scene = game.scene()
     return {
         "points": "".join(game.diagram().split()),
         "path": list(scene.path),

@@ -66,7 +66,7 @@ def test_a_formation_wins_at_once_before_any_removal():
     assert (game.to_play, game.phase, game.turns()) == (0, "select", ["F4,E4"])
     assert not plane(game, "removals_owed").any()
     assert "Black wins: formation, the banner" in str(game)
-    assert len(game._scene().winning_stones) == 15
+    assert len(game.scene().winning_stones) == 15
     game.pop()
     game.pop()
     assert snapshot(game) == before
@@ -121,7 +121,7 @@ def test_two_dalian_win_after_the_removals_and_before_the_quiet_limit():
     assert (game.outcome(), game.phase) == (None, "remove")
     game.push(48)
     assert (game.outcome(), game.to_play) == (Outcome(1, "double_dalian"), 0)
-    assert len(set(game._scene().winning_stones)) == 14
+    assert len(set(game.scene().winning_stones)) == 14
 
     picture = f"X.XX/XXXX//X.XX/XXXX...X//{FAR_OFF}"
     game = black_to_play(picture, victory="double_dalian", quiet_limit=1)
@@ -177,7 +177,7 @@ def test_closing_moves_match_the_plain_rules(ban):
         game = random_game(board, 1, single_jump_ban=ban)
         if not game.outcome():
             before, expected = bytes(game._state), plain_twin(game).can_close_square()
-            assert can_close_square(game._positions[0]) == expected, game
+            assert can_close_square(game.structs[0]) == expected, game
             assert bytes(game._state) == before
             answers[expected] += 1
     assert min(answers[True], answers[False]) > 50
@@ -195,7 +195,7 @@ def test_closing_moves_match_the_plain_rules(ban):
 def test_a_banned_single_jump_closes_nothing(black, can_close):
     picture = f"{padded(black, 5, 8)}/X.X.X.X./.X.X.X.X//OOO"
     game = black_to_play(picture, 10, 8)
-    assert can_close_square(game._positions[0]) == plain_twin(game).can_close_square() == can_close
+    assert can_close_square(game.structs[0]) == plain_twin(game).can_close_square() == can_close
 
 
 def test_a_board_of_countless_chains_is_judged():
