@@ -1,12 +1,17 @@
 """Players for both games: `make` builds one from a spec, `from_policy` from your own function."""
 
+from jiumoku.agents.gomoku.kit import GOMOKU_KIT
+from jiumoku.agents.jiu.kit import JIU_KIT
+from jiumoku.agents.kits import KITS
 from jiumoku.agents.learned.files import save_network
 from jiumoku.agents.levels.curriculum import Curriculum
 from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
+from jiumoku.agents.released import HOMES
 from jiumoku.agents.specs import make
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.core.players import Agent
+from jiumoku.envs.support.aliases import Aliases
 
 __all__ = [
     "Agent",
@@ -18,3 +23,6 @@ __all__ = [
     "make",
     "save_network",
 ]
+
+KITS.update(gomoku=GOMOKU_KIT, jiu=JIU_KIT)
+Aliases(__name__, HOMES).install()

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game, IllegalActionError, check_live
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.core.players import Agent, ArrayPlayer
 from jiumoku.envs.support.checks import as_integer, flag, whole_number
 
@@ -20,15 +21,14 @@ class PolicyAgent(ArrayPlayer):
         self._policy = policy
         self._batched = batched
 
+    @property
+    def policy(self) -> Policy:
+        return self._policy
+
     def reset(self, seed: int | None = None) -> None:
         """A function keeps its own state, if it has any."""
 
-    def act(self, game: Game) -> int:
-        check_live(game)
-        observation, mask = game.view(game.to_play)
-        return int(self.act_on_arrays(observation[None], mask[None])[0])
-
-    def act_on_arrays(self, observations: Array, masks: Array) -> Array:
+    def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
         if not self._batched:
             answers = map(self._policy, observations, masks)
             return np.array([_one_action(answer) for answer in answers])
@@ -48,11 +48,12 @@ def _one_action(answer: object) -> int:
     return action
 
 
-class NetworkAgent(PolicyAgent):
+class NetworkAgent(ArrayPlayer):
     """A trained model, playing its likeliest action or, with `sample=true`, a drawn one."""
 
-    def __init__(self, policy: Policy, sample: bool) -> None:
-        super().__init__(policy, batched=True)
+    _predict = None  # pickles of release 939f1b0 look this up
+
+    def __init__(self, sample: bool) -> None:
         self._samples = flag("sample", sample)
         self.reset()
 

@@ -6,19 +6,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from jiumoku.agents.evaluating import AlphaBetaAgent, GreedyAgent
 from jiumoku.agents.external.loading import SavedModel, load_python
 from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.learned.agent import LearnedAgent
-from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
+from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.agents.policies import as_agent
-from jiumoku.agents.simple import (
-    AlphaBetaAgent,
-    CompiledAgent,
-    GreedyAgent,
-    MctsAgent,
-    RandomAgent,
-    TacticalAgent,
-)
+from jiumoku.agents.simple import RandomAgent, TacticalAgent
+from jiumoku.agents.tree.mcts import MctsAgent
+from jiumoku.agents.turns import CompiledAgent
 from jiumoku.envs.core.players import Agent
 
 MAX_SPEC_LENGTH = 10_000
@@ -34,7 +30,6 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
     "sb3": SavedModel,
     "pbrain": GomocupEngine,
 }
-_LEVELS = {f"level-{number}": partial(LevelAgent, number) for number in range(TOP_LEVEL + 1)}
 # These run the user's code in the process that makes them.
 USER_CODE = ("python", "sb3")
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
@@ -43,9 +38,10 @@ _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:
 def make(spec: str, *, seed: int | None = None) -> Agent:
     """Build the agent that a spec names, such as "level-5" or "alphabeta:nodes=2000"."""
     name, options = parse_spec(spec)
-    build = _AGENTS.get(name) or _LEVELS.get(name)
+    levels = {f"level-{number}": partial(LevelAgent, number) for number in range(top_level() + 1)}
+    build = _AGENTS.get(name) or levels.get(name)
     if build is None:
-        choices = f"{', '.join(_AGENTS)}, or level-0 to level-{TOP_LEVEL}"
+        choices = f"{', '.join(_AGENTS)}, or level-0 to level-{top_level()}"
         raise ValueError(f"unknown agent {name!r}: choose from {choices}")
     known = inspect.signature(build).parameters
     for option in options:

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from jiumoku.agents.gomoku.weights import DESIGNED as GOMOKU_DESIGNED
-from jiumoku.agents.jiu.weights import DESIGNED as JIU_DESIGNED
+from jiumoku.agents.kits import KITS
 from jiumoku.envs.support.checks import check_format, one_of, whole_number
 from jiumoku.envs.support.files import FilePath, read_text, write_atomically
 
@@ -17,7 +16,6 @@ VERSION = 1
 MAX_WEIGHT = 10_000
 MAX_FILE_BYTES = 1 << 20
 
-_DESIGNED = {"gomoku": GOMOKU_DESIGNED, "jiu": JIU_DESIGNED}
 # Holds GAME-NAME.json for each shipped set but the designed one.
 _SHIPPED = Path(__file__).parent / "data"
 
@@ -26,8 +24,8 @@ class Weights(Mapping[str, int]):
     """Whole numbers by name, for "gomoku" or "jiu". Any left out keep their designed values."""
 
     def __init__(self, game: str, values: Mapping[str, int] | None = None) -> None:
-        self._game = one_of("game", game, _DESIGNED)
-        self._values = dict(_DESIGNED[game])
+        self._game = one_of("game", game, KITS)
+        self._values = dict(KITS[game].designed_weights)
         if not isinstance(values, Mapping | None):
             raise TypeError(
                 f"values must map names to numbers, not {values!r:.100}; see Weights.shipped"
@@ -65,7 +63,7 @@ class Weights(Mapping[str, int]):
     @staticmethod
     def shipped(game: str, name: str) -> "Weights":
         """A set that comes with the package, such as "designed"."""
-        one_of("game", game, _DESIGNED)
+        one_of("game", game, KITS)
         return _load_shipped(game, one_of(f"the weights of {game}", name, shipped_names(game)))
 
     @staticmethod
@@ -91,7 +89,7 @@ def shipped_names(game: str) -> tuple[str, ...]:
 
 
 def is_shipped(name: object) -> bool:
-    return any(name in shipped_names(game) for game in _DESIGNED)
+    return any(name in shipped_names(game) for game in KITS)
 
 
 @functools.cache

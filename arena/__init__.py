@@ -1,13 +1,19 @@
 """Matches, tournaments, ratings and reports."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from jiumoku.arena.support.released import HOMES, LazyAliases
+
+sys.meta_path.append(LazyAliases())
 
 _HOMES = {
     "support.games": ("make_game",),
     "report": ("write_csv", "write_report"),
     "rating.results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
     "matches.runs": ("load", "match", "rate", "tournament"),
+    "workers.compiling": ("compile_kernels",),
     "tuning.outcome": ("Tuning",),
     "tuning.run": ("tune",),
 }
@@ -19,12 +25,15 @@ if TYPE_CHECKING:
     from jiumoku.arena.support.games import make_game
     from jiumoku.arena.tuning.outcome import Tuning
     from jiumoku.arena.tuning.run import tune
+    from jiumoku.arena.workers.compiling import compile_kernels
 else:
     # Imported at first use: pbrain-jiumoku must answer its manager before Numba could load.
     def __getattr__(name):
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)
+        if name in HOMES:
+            return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():
@@ -38,6 +47,7 @@ __all__ = [
     "Results",
     "Score",
     "Tuning",
+    "compile_kernels",
     "load",
     "make_game",
     "match",

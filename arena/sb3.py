@@ -44,7 +44,8 @@ class RatingCallback(BaseCallback):
         if shape != self._game.observation_shape:
             raise ValueError(
                 f"the model takes observations shaped {shape}, but those of the game to rate it "
-                f"on are {self._game.observation_shape}: give RatingCallback the game that it trains on"
+                f"on are {self._game.observation_shape}: give RatingCallback the game that it "
+                "trains on"
             )
         self._last_rated = self.model.num_timesteps
 

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from jiumoku import agents
 from jiumoku.agents.gomoku.search.settings import TURN, Settings
-from jiumoku.agents.search.limits import DECIDED
+from jiumoku.agents.search.scores import DECIDED
 from jiumoku.arena.matches.openings import generate_openings
 from jiumoku.arena.rating.statistics import elo_of, mean_score, score_interval
 from jiumoku.envs import Gomoku
@@ -37,7 +37,7 @@ LONGEST_GAME = 110
 
 def player(nodes: int, settings: Settings, options: str = "") -> agents.Agent:
     agent = agents.make(f"alphabeta:nodes={nodes},{options}")
-    agent._engines["gomoku"].settings = settings.as_struct()
+    agent.engine_for(Gomoku().structs).settings = settings.as_struct()
     return agent
 
 

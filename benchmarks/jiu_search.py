@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from jiumoku import agents, arena
+from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.jiu import weights as groups
 from jiumoku.agents.jiu.evaluation.stages import STYLES
-from jiumoku.agents.simple import AlphaBetaAgent
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import Jiu, records
 

@@ -14,7 +14,8 @@ from jiumoku import agents
 from jiumoku.arena.cli.main import main
 from jiumoku.envs import Game, Gomoku, Jiu
 from jiumoku.envs.drawing.marks import MARGIN, SPACING
-from jiumoku.envs.drawing.picture import Guides, draw, font
+from jiumoku.envs.drawing.picture import draw, font
+from jiumoku.envs.drawing.scene import Guides
 from jiumoku.envs.jiu.shapes import SHAPES
 from jiumoku.envs.records import write_records
 

@@ -1,13 +1,16 @@
 """Gomoku and Jiu, as board objects and as environments. Importing this registers the ids."""
 
-import gymnasium
-import pettingzoo
-
-from jiumoku.envs.core.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.adapters.registration import register
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
 from jiumoku.envs.core.sampling import sample_actions
 from jiumoku.envs.core.symmetry import Symmetry, symmetries
 from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.gomoku.hand import GomokuHand
 from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.jiu.hand import JiuHand
+from jiumoku.envs.support.aliases import Aliases
+from jiumoku.envs.support.released import HOMES
 
 __all__ = [
     "Game",
@@ -20,17 +23,6 @@ __all__ = [
     "symmetries",
 ]
 
-for _name in ("Gomoku", "Jiu"):
-    _id = f"jiumoku/{_name}-v0"
-    pettingzoo.register("aec", _id, entry_point=f"jiumoku.envs.adapters.aec:{_name}AECEnv")
-    pettingzoo.register(
-        "parallel", _id, entry_point=f"jiumoku.envs.adapters.parallel:make_{_name.lower()}"
-    )
-    # The stock wrappers would hide `action_masks`; the environment checks the call order itself.
-    gymnasium.register(
-        _id,
-        entry_point=f"jiumoku.envs.adapters.single:{_name}Env",
-        vector_entry_point=f"jiumoku.envs.adapters.batch.env:{_name}VectorEnv",
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+register(Gomoku, GomokuHand)
+register(Jiu, JiuHand)
+Aliases(__name__, HOMES).install()

@@ -14,12 +14,12 @@ from scipy import optimize, special
 from tqdm import tqdm
 
 from jiumoku.agents import Weights
+from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.gomoku.evaluation.knowledge import FOLLOW_TERM_COUNTS, SAME_CELL
 from jiumoku.agents.gomoku.evaluation.patterns import FIVE, FOUR, LIVE, UNSTOPPABLE, pattern_kinds
 from jiumoku.agents.gomoku.explanation import TERMS, Explanation
 from jiumoku.agents.gomoku.weights import FOLLOW_TERMS, POINT_TERMS
-from jiumoku.agents.search.limits import DECIDED, WIN
-from jiumoku.agents.simple import AlphaBetaAgent
+from jiumoku.agents.search.scores import DECIDED, WIN
 from jiumoku.envs import Gomoku
 from jiumoku.envs.core.board import ROW_STEP
 

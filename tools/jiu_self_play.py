@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import expit
 
 from jiumoku.agents.jiu.engine import JiuEngine
-from jiumoku.agents.jiu.search.negamax import JiuSearch
-from jiumoku.agents.search.limits import MAX_DEPTH, Limits, workspace
+from jiumoku.agents.jiu.search.state import JiuSearch
+from jiumoku.agents.search.limits import MAX_DEPTH, Limits
+from jiumoku.agents.search.state import workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import Jiu
 from jiumoku.envs.compiled.streams import new_streams

@@ -39,7 +39,7 @@ class SavedModel(NetworkAgent):
 
     def __init__(self, *, path: str, sample: bool = False) -> None:
         file = existing_file("path", path)
-        super().__init__(self._predict, sample)
+        super().__init__(sample)
         with needs_extra("sb3"):
             import torch
             from sb3_contrib import MaskablePPO
@@ -60,7 +60,7 @@ class SavedModel(NetworkAgent):
         if shape != self._shape:
             raise ValueError(f"the model takes observations shaped {self._shape}, not {shape}")
 
-    def _predict(self, observations: Array, masks: Array) -> Array:
+    def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
         import torch
 
         self._check_shape(observations.shape[1:])

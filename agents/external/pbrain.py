@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from jiumoku.agents.external.processes import ChildProcess, Countdown, PlayerError
-from jiumoku.envs.core.game import Game, IllegalActionError, check_live
+from jiumoku.envs.core.game import Game, check_live
+from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.support.checks import existing_file, real_number, whole_number
 

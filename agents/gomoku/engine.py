@@ -14,10 +14,12 @@ from jiumoku.agents.gomoku.search.settings import Settings
 from jiumoku.agents.gomoku.search.state import FULL, METHODS, GomokuSearch
 from jiumoku.agents.gomoku.simple import Scan, play_greedy
 from jiumoku.agents.search.analysis import Analysis
-from jiumoku.agents.search.limits import MAX_DEPTH, Limits, Search, report, turns_to_end, workspace
+from jiumoku.agents.search.limits import MAX_DEPTH, Limits, report
+from jiumoku.agents.search.scores import turns_to_end
+from jiumoku.agents.search.state import Search, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.structs import Array, copy_structs
-from jiumoku.envs.core.board import PLAYING
+from jiumoku.envs.core.outcomes import PLAYING
 from jiumoku.envs.core.verbs import plan_turn, try_action
 from jiumoku.envs.support.checks import one_of
 

@@ -12,7 +12,7 @@ from jiumoku.agents.gomoku.evaluation.scoring import evaluate, has_initiative
 from jiumoku.agents.gomoku.evaluation.shapes import PATTERN_BITS, PATTERNS
 from jiumoku.agents.gomoku.weights import BOARD_TERMS, POINT_TERMS
 from jiumoku.agents.search.analysis import Term
-from jiumoku.agents.search.limits import workspace
+from jiumoku.agents.search.state import workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array

@@ -75,3 +75,29 @@ DESIGNED = _TURN_TERMS | {
     for group, value in zip(groups, values, strict=True)
     if not (term == "five" and group in ("attack", "defence"))  # a five always ranks first
 }
+
+# The groups of weights that tuning scales by default.
+TUNED_PATTERNS = (
+    # The paper's eight, with its "open N" and "closed N" split into threes and twos. "o*" is
+    # the two groups that score a position, "own" and "opposing".
+    "o*.five",
+    "o*.open_four",
+    "o*.double_three",
+    "o*.four_three",
+    "o*.double_four",
+    "o*.closed_four|o*.broken_four",
+    "o*.open_three|o*.broken_three",
+    "o*.open_two|o*.narrow_two|o*.wide_two",
+    "o*.closed_three",
+    "o*.closed_two",
+    # The rest of the score.
+    "o*+*",
+    "o*.any_*",
+    "opposing.*",
+    "tempo|threatened",
+    # The order of moves.
+    "attack.*|defence.*",
+    "defence.*",
+    "attack.*_four|defence.*_four",
+    "after_*",
+)

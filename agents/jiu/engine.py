@@ -8,10 +8,12 @@ import numpy as np
 from jiumoku.agents.jiu import explanation
 from jiumoku.agents.jiu.evaluation.knowledge import arrange
 from jiumoku.agents.jiu.evaluation.stages import STYLES
-from jiumoku.agents.jiu.search.negamax import GREEDY, SELECTIVE, JiuSearch
 from jiumoku.agents.jiu.search.root import play_turns
+from jiumoku.agents.jiu.search.state import GREEDY, SELECTIVE, JiuSearch
 from jiumoku.agents.search.analysis import Analysis
-from jiumoku.agents.search.limits import Limits, Search, report, turns_to_end, workspace
+from jiumoku.agents.search.limits import Limits, report
+from jiumoku.agents.search.scores import turns_to_end
+from jiumoku.agents.search.state import Search, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.verbs import plan_turn

@@ -9,13 +9,14 @@ from jiumoku.agents.jiu.evaluation.trace import measures
 from jiumoku.agents.jiu.search.moves import source_of, target_of
 from jiumoku.agents.jiu.search.ordering import ALL, list_ranked_moves
 from jiumoku.agents.search.analysis import Term
-from jiumoku.agents.search.limits import MOVE_BITS
+from jiumoku.agents.search.ordering import MOVE_BITS
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.board import action_of
+from jiumoku.envs.core.turns import Match
 from jiumoku.envs.core.verbs import try_action
-from jiumoku.envs.jiu.matching import Match, list_shapes
-from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, SELECT
+from jiumoku.envs.jiu.matching import list_shapes
+from jiumoku.envs.jiu.position import PLACE, SELECT
 from jiumoku.envs.jiu.shapes import SHAPES
 
 # A move this far behind the best in rank has 1 / e of its heat.
@@ -66,11 +67,10 @@ def terms(searches: Array, knowledge: Array, weights: Mapping[str, int], style: 
     for name, counts, net in measures(root, weights, style):
         own, opposing = counts[:, 0].tolist()
         found.append(Term(name, own, opposing, round(weights[name] * float(net[0]))))
-    if root["victory"][0] == BY_FORMATION and root["phase"][0] != PLACE:
-        sides = (_progress_at_root(searches, side) for side in range(2))
-        for field, own, opposing in zip(Progress._fields, *sides, strict=True):
-            name = f"formation.{field}"
-            found.append(Term(name, own, opposing, weights[name] * (own - opposing)))
+    sides = (_progress_at_root(searches, side) for side in range(2))  # zeros, without a plan
+    for field, own, opposing in zip(Progress._fields, *sides, strict=True):
+        name = f"formation.{field}"
+        found.append(Term(name, own, opposing, weights[name] * (own - opposing)))
     found = sorted((term for term in found if term.score), key=lambda term: -abs(term.score))
     rest = _evaluate_root(searches, knowledge) - sum(term.score for term in found)
     return [*found, Term("scaling", 0, 0, rest)]

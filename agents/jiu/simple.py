@@ -10,15 +10,15 @@ from jiumoku.agents.jiu.search.moves import (
     source_of,
     target_of,
 )
-from jiumoku.agents.search.limits import workspace
+from jiumoku.agents.search.state import workspace
 from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below
 from jiumoku.envs.compiled.structs import Array, Struct, field
-from jiumoku.envs.core.board import EMPTY, holds
+from jiumoku.envs.core.board import EMPTY, MAX_TURN_ACTIONS, holds
 from jiumoku.envs.core.verbs import finish_turn_randomly
 from jiumoku.envs.jiu.movement import removals_earned
-from jiumoku.envs.jiu.position import CHAIN, MAX_TURN_ACTIONS, PLACE, REMOVE, Position
+from jiumoku.envs.jiu.position import CHAIN, PLACE, REMOVE, Position
 
 # A board can hold more chains than could ever be listed. After this many jumps in one turn, each
 # remaining chain is followed in one direction only.

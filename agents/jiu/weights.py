@@ -147,3 +147,26 @@ ORDER = {
 }
 
 DESIGNED = {"stones": 100} | LAYOUT | STYLE | BATTLE | FLYING | VICTORY | ORDER
+
+# The groups of weights that tuning scales by default.
+TUNED_PATTERNS = (
+    "layout.*",
+    "layout.inner_*",
+    "layout.centre_*",
+    "layout.*pairs",
+    "layout.*plugs",
+    "layout.*triangles|layout.*squares",
+    "black.*|black_gated.*",
+    "placer.*",
+    "stones",
+    "battle.*square*",
+    "battle.*gate*",
+    "battle.*dalian",
+    "battle.backed_*|battle.free_stones|battle.lines",
+    "battle.*jump|mover.*jump",
+    "mover.*",
+    "closer.*|exposed.*",
+    "order_place.*",
+    "order_place.their_*",
+    "order_step.*|order_remove.*",
+)

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from jiumoku.agents.kits import KITS
 from jiumoku.agents.learned.files import load_network
 from jiumoku.agents.learned.network import Network
 from jiumoku.agents.policies import NetworkAgent
-from jiumoku.envs import Game, Jiu
+from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import check_live
+from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.support.checks import existing_file
 
 _SHIPPED = Path(__file__).parents[1] / "data"
@@ -26,25 +27,16 @@ class LearnedAgent(NetworkAgent):
     """The spec that made it, if one did."""
 
     def __init__(self, *, path: str | None = None, sample: bool = False) -> None:
-        super().__init__(self._predict, sample)
+        super().__init__(sample)
         self._own = None if path is None else load_network(existing_file("path", path))
         self._name = "the shipped network" if path is None else f"the network in {path}"
 
     def prepare(self, game: Game) -> None:
         """Refuse the wrong game now, rather than at the first move."""
-        if difference := self._network(len(game.planes)).difference_from(game):
-            raise self._refusal(*difference)
+        self._network_for(game)
 
-    def act(self, game: Game) -> int:
-        check_live(game)
-        self.prepare(game)
-        return super().act(game)
-
-    def _predict(self, observations: Array, masks: Array) -> Array:
-        network = self._network(observations.shape[1])
-        if observations.shape[1:] != network.game.observation_shape:
-            shapes = network.game.observation_shape, observations.shape[1:]
-            raise self._refusal(f"observations shaped {shapes[0]}", str(shapes[1]))
+    def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
+        network = self._network_for(game or self._game_shaped(observations.shape[1:]))
         actions = masks.argmax(axis=1)  # right already where there is no choice
         choices = np.flatnonzero(masks.sum(axis=1) > 1)
         at_once = max(1, _FEATURES_AT_ONCE // (masks.shape[1] * network.channels))
@@ -57,14 +49,25 @@ class LearnedAgent(NetworkAgent):
                 actions[games] = self._choose(np.where(masks[games], logits, -np.inf))
         return np.asarray(actions)
 
-    def _network(self, planes: int) -> Network:
-        return self._own or _load_shipped("jiu" if planes == len(Jiu.planes) else "gomoku")
+    def _game_shaped(self, shape: tuple[int, ...]) -> Game:
+        """For a caller who gives no board: the one that a network of that shape plays."""
+        networks = [self._own] if self._own else [_load_shipped(game) for game in KITS]
+        boards = {network.game.observation_shape: network.game for network in networks}
+        if shape not in boards:
+            ours = " or ".join(map(str, boards))
+            raise ValueError(
+                f"{self._name} was trained for observations shaped {ours}, not {shape}"
+            )
+        return boards[shape]
 
-    def _refusal(self, ours: str, theirs: str) -> ValueError:
-        return ValueError(
-            f"{self._name} was trained for {ours}, not {theirs}: train one for this game with "
-            "examples/recipe/train.py, and play it as learned:path=FILE"
-        )
+    def _network_for(self, game: Game) -> Network:
+        network = self._own or _load_shipped(name_of(type(game)))
+        if difference := network.difference_from(game):
+            raise ValueError(
+                f"{self._name} was trained for {difference[0]}, not {difference[1]}: train one for "
+                "this game with examples/recipe/train.py, and play it as learned:path=FILE"
+            )
+        return network
 
 
 @functools.cache
@@ -74,4 +77,7 @@ def _thread_pools() -> ThreadpoolController:
 
 @functools.cache
 def _load_shipped(game: str) -> Network:
-    return load_network(_SHIPPED / f"{game}-network.npz")
+    file = _SHIPPED / f"{game}-network.npz"
+    if not file.is_file():
+        raise ValueError(f"no network is shipped for {game}: give one as learned:path=FILE")
+    return load_network(file)

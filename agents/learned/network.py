@@ -47,7 +47,7 @@ class Network:
         return shapes | {
             "point_logits": (1, channels, 1, 1),
             "summary.0": (channels, 2 * channels),
-            "summary.2": (1 + self.game._extra_actions, channels),
+            "summary.2": (1 + self.game.traits.extra_actions, channels),
         }
 
     def difference_from(self, game: Game) -> tuple[str, str] | None:
@@ -75,7 +75,7 @@ class Network:
             hidden += features
             features = _relu(hidden)
         logits = self._apply("point_logits", features).reshape(len(features), -1)
-        if not self.game._extra_actions:
+        if not self.game.traits.extra_actions:
             return logits
         pools = features.mean((1, 2), keepdims=True), features.max((1, 2), keepdims=True)
         summary = self._apply("summary.2", _relu(self._apply("summary.0", np.concat(pools, -1))))

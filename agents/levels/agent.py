@@ -1,12 +1,16 @@
 """The agent behind the spec `level-N`."""
 
-from jiumoku.agents.levels.rungs import RUNGS
-from jiumoku.agents.simple import CompiledAgent, game_of
+from jiumoku.agents.kits import KITS, kit_for
+from jiumoku.agents.turns import CompiledAgent
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.kinds import game_of
 from jiumoku.envs.core.players import CompiledPlayer
 
-TOP_LEVEL = max(map(len, RUNGS.values())) - 1
+
+def top_level() -> int:
+    """Of the longest ladder."""
+    return max(len(kit.rungs) for kit in KITS.values()) - 1
 
 
 class LevelAgent(CompiledAgent):
@@ -16,7 +20,9 @@ class LevelAgent(CompiledAgent):
         super().__init__()
         self._number = number
         self.games_worth_a_thread = min(
-            rungs[number].games_worth_a_thread for rungs in RUNGS.values() if number < len(rungs)
+            kit.rungs[number].games_worth_a_thread
+            for kit in KITS.values()
+            if number < len(kit.rungs)
         )
 
     def prepare(self, game: Game) -> None:
@@ -28,9 +34,10 @@ class LevelAgent(CompiledAgent):
 
     def _player_for(self, positions: Array) -> CompiledPlayer:
         game = game_of(positions)
-        if self._number >= len(RUNGS[game]):
-            top = len(RUNGS[game]) - 1
+        rungs = kit_for(game).rungs
+        if self._number >= len(rungs):
+            top = len(rungs) - 1
             raise ValueError(
                 f"the ladder of {game} ends at level-{top}, below level-{self._number}"
             )
-        return RUNGS[game][self._number]
+        return rungs[self._number]

@@ -4,8 +4,8 @@ import re
 from collections import deque
 from collections.abc import Iterable
 
-from jiumoku.agents.levels.agent import TOP_LEVEL, LevelAgent
-from jiumoku.agents.levels.rungs import RUNGS
+from jiumoku.agents.kits import kit_for
+from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.players import Agent, Coach
@@ -22,10 +22,10 @@ class Curriculum(Coach):
     def __init__(self, start: int | str = 0, *, promote_at: float = 0.7, window: int = 200) -> None:
         if isinstance(start, str) and re.fullmatch(r"level-[0-9]{1,9}", start):
             start = int(start.removeprefix("level-"))
-        self._level = whole_number("start", start, 0, TOP_LEVEL)
+        self._level = whole_number("start", start, 0, top_level())
         self._promote_at = real_number("promote_at", promote_at, 0, 1)
         self._window = whole_number("window", window, 1, MAX_WINDOW)
-        self._top = TOP_LEVEL
+        self._top = top_level()
         self._agent = LevelAgent(self._level)
         self._points: deque[float] = deque()
         self._total = 0.0
@@ -39,7 +39,7 @@ class Curriculum(Coach):
         return self._level
 
     def opponent(self, game: Game) -> Agent:
-        self._top = min(self._top, len(RUNGS[name_of(type(game))]) - 1)
+        self._top = min(self._top, len(kit_for(name_of(type(game))).rungs) - 1)
         return self._agent
 
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from jiumoku.agents.levels.rungs import LADDER_VERSION, RUNGS
+from jiumoku.agents.kits import KITS, kit_for
+from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of
-from jiumoku.envs.jiu.options import without_unused
 from jiumoku.envs.support.checks import one_of
 from jiumoku.envs.support.files import FilePath, write_atomically
 
@@ -33,7 +33,7 @@ class Level:
 def ladder(game: str | Game) -> list[Level]:
     """The levels of "gomoku" or "jiu", weakest first. The ratings are for the default game."""
     return list(
-        _load(name_of(type(game)) if isinstance(game, Game) else one_of("game", game, RUNGS))
+        _load(name_of(type(game)) if isinstance(game, Game) else one_of("game", game, KITS))
     )
 
 
@@ -46,7 +46,7 @@ def save_ladder(path: FilePath, game_spec: str, seed: int, levels: Sequence[Leve
 def caveat(game: Game) -> str | None:
     """What must be said beside a rating, unless the game is the one that was calibrated."""
     default = type(game)()
-    if without_unused(game.options) == without_unused(default.options):
+    if game.options == default.options:
         return None
     rows, columns = default.size
     return (
@@ -57,5 +57,6 @@ def caveat(game: Game) -> str | None:
 
 @functools.cache
 def _load(game: str) -> tuple[Level, ...]:
+    kit_for(game)  # which refuses a game that has none
     stored = json.loads((_SHIPPED / f"ladder-{game}.json").read_text("utf-8"))
     return tuple(Level(**level) for level in stored["levels"])

@@ -1,28 +1,91 @@
-"""What each level is. Any change to a level's moves needs a new version: see docs/ladder.md."""
+"""The kinds of player that levels are made of. None keeps anything from turn to turn.
 
-from jiumoku.agents.levels.players import Blend, Glimpse, Random, Search, Tactical
+Any change to a level's moves needs a new version: see docs/ladder.md.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from jiumoku.agents.kits import kit_for
+from jiumoku.agents.search.engines import Engine
+from jiumoku.agents.search.limits import MAX_DEPTH, Limits
+from jiumoku.agents.search.state import workspace
+from jiumoku.agents.simple import RandomAgent, TacticalAgent
+from jiumoku.agents.weights import Weights
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.streams import draw_chance
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.players import CompiledPlayer
 
 LADDER_VERSION = 1
 
-_GOMOKU_SIGHTS = (0.009, 0.016, 0.026, 0.042, 0.07, 0.115, 0.19, 0.3, 0.46, 0.68, 0.92)
-_GOMOKU_NODES = (1, 25, 150, 600, 2500, 12_000, 60_000, 400_000)
 
-_JIU_TACTICAL_SHARES = (0.05, 0.08, 0.115, 0.16, 0.21, 0.28, 0.36, 0.46, 0.58, 0.76)
-_JIU_SEARCH_SHARES = (0.09, 0.2, 0.32, 0.46, 0.61, 0.76, 0.9)
-_JIU_NODES = (3, 12, 33, 100, 240, 650, 1900, 6000, 20_000)
+class Random(RandomAgent):
+    def __str__(self) -> str:
+        return "random"
 
-RUNGS: dict[str, list[CompiledPlayer]] = {
-    "gomoku": [
-        Random(),
-        *(Glimpse(sight) for sight in _GOMOKU_SIGHTS),
-        *(Search("gomoku", nodes) for nodes in _GOMOKU_NODES),
-    ],
-    "jiu": [
-        Random(),
-        *(Blend(share, Tactical(), Random()) for share in _JIU_TACTICAL_SHARES),
-        Tactical(),
-        *(Blend(share, Search("jiu", 1), Tactical()) for share in _JIU_SEARCH_SHARES),
-        *(Search("jiu", nodes) for nodes in _JIU_NODES),
-    ],
-}
+
+class Tactical(TacticalAgent):
+    def __str__(self) -> str:
+        return "tactical"
+
+
+@dataclass(frozen=True)
+class Search(CompiledPlayer):
+    """`alphabeta` with the fitted weights, a little noise, and an empty table each turn."""
+
+    game: str
+    nodes: int
+    options: tuple[tuple[str, int], ...] = ()
+    """For the engine."""
+
+    def __str__(self) -> str:
+        return f"a search of {self.nodes:,} node{'s' * (self.nodes > 1)}"
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return kit_for(self.game).engine(Weights.shipped(self.game, "fitted"), **dict(self.options))
+
+    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        limits, searches = (
+            Limits(self.nodes, MAX_DEPTH, np.inf),
+            workspace(self._engine.search_struct),
+        )
+        self._engine.play_search(positions, streams, games, logs, limits, searches, False)
+
+
+@dataclass(frozen=True)
+class Blend(CompiledPlayer):
+    """Plays a share of its turns as the keen player, and the rest as the dull one."""
+
+    share: float
+    keen: CompiledPlayer
+    dull: CompiledPlayer
+
+    games_worth_a_thread = 256
+
+    def __str__(self) -> str:
+        return f"{self.keen} in {100 * self.share:g}% of turns, else {self.dull}"
+
+    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        parted = np.empty_like(games)
+        keen = _part(streams, games, self.share, parted)
+        for player, its_games in ((self.keen, parted[:keen]), (self.dull, parted[keen:])):
+            if len(its_games) or not len(games):  # a call with no games is for compiling
+                player.play_turns(positions, streams, its_games, logs)
+
+
+@kernel
+def _part(streams: Array, games: Array, share: float, parted: Array) -> int:
+    """Put the games that draw the share first in `parted`, and return their number."""
+    front, back = 0, len(games)
+    for game in games:
+        if draw_chance(streams[game], share):
+            parted[front] = game
+            front += 1
+        else:
+            back -= 1
+            parted[back] = game
+    return front

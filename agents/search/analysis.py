@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from jiumoku.envs.jiu.matching import Match
+from jiumoku.envs.core.turns import Match
 
 
 class Term(NamedTuple):

@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from jiumoku.agents.search.analysis import Analysis
-from jiumoku.agents.search.limits import Limits, Search
+from jiumoku.agents.search.limits import Limits
+from jiumoku.agents.search.state import Search
 from jiumoku.envs.compiled.structs import Array
 
 

@@ -1,23 +1,20 @@
-"""Plain UCT with random playouts, for both games. It searches anew for each action."""
+"""Plain UCT with random playouts, for any game. It searches anew for each action."""
 
 import math
 
 import numpy as np
 
+from jiumoku.agents.turns import CompiledAgent
 from jiumoku.envs.compiled.intrinsics import copy_struct, read_clock
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.compiled.structs import Array, Struct, field
-from jiumoku.envs.core.board import (
-    NOBODY,
-    PLAYING,
-    Board,
-    count_legal,
-    flip_cell,
-    random_legal_cell,
-)
+from jiumoku.envs.core.board import Board, count_legal, flip_cell, random_legal_cell
+from jiumoku.envs.core.outcomes import NOBODY, PLAYING
 from jiumoku.envs.core.verbs import play, play_logged
+from jiumoku.envs.support.checks import whole_number
 
+MAX_SIMULATIONS = 10_000_000
 EXPLORATION = math.sqrt(2)
 _ROOT = _NONE = 0  # the root is nobody's child
 _SIMULATIONS_BETWEEN_SIGNAL_CHECKS = 1024
@@ -110,8 +107,13 @@ def _play(
             play_logged(position, _choose(tree, position, scratch[0], streams[game]), logs[0])
 
 
-def play_mcts(
-    positions: Array, streams: Array, games: Array, logs: Array, simulations: int
-) -> None:
-    tree, scratch = Node.zeros(1 + simulations), np.zeros(1, positions.dtype)
-    _play(positions, streams, games, logs, tree, scratch)
+class MctsAgent(CompiledAgent):
+    """Plain UCT, with so many random playouts for each action."""
+
+    def __init__(self, *, simulations: int = 1000) -> None:
+        super().__init__()
+        self._simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+
+    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        tree, scratch = Node.zeros(1 + self._simulations), np.zeros(1, positions.dtype)
+        _play(positions, streams, games, logs, tree, scratch)

@@ -8,8 +8,8 @@ from jiumoku.agents.search.analysis import Analysis, Term
 from jiumoku.arena.analysis.source import Source
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs import Game
+from jiumoku.envs.core.turns import Match
 from jiumoku.envs.drawing.overlays import HEAT_LEVELS
-from jiumoku.envs.jiu.matching import Match
 
 TOTAL = "total"
 
@@ -26,7 +26,9 @@ class Findings:
     @property
     def sides(self) -> tuple[str, str]:
         """The mover's colour and the other."""
-        return self.game.colour_name(self.game.to_play), self.game.colour_name(1 - self.game.to_play)
+        return self.game.colour_name(self.game.to_play), self.game.colour_name(
+            1 - self.game.to_play
+        )
 
     @cached_property
     def line(self) -> list[str]:

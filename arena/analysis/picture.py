@@ -6,10 +6,10 @@ from itertools import cycle
 from PIL import Image, ImageDraw
 
 from jiumoku.arena.analysis.findings import TOTAL, Findings
-from jiumoku.envs import Jiu
 from jiumoku.envs.drawing import overlays
 from jiumoku.envs.drawing.marks import Colour
-from jiumoku.envs.drawing.picture import Guides, board_pixels, draw, font
+from jiumoku.envs.drawing.picture import board_pixels, draw, font
+from jiumoku.envs.drawing.scene import Guides
 
 _PAPER, _INK, _FAINT = (250, 246, 238), (44, 36, 30), (190, 178, 160)
 _GAP, _PADDING, _ROW = 12, 24, 21
@@ -31,7 +31,7 @@ _SHAPE_COLOURS: tuple[Colour, ...] = (
 
 
 def draw_findings(findings: Findings) -> Image.Image:
-    if isinstance(findings.game, Jiu):
+    if findings.game.traits.has_captures:
         boards = [_turn_board(findings), _shape_board(findings)]
     else:
         boards = [_line_board(findings), _heat_board(findings)]

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from jiumoku.arena.support.games import check_kind, parse_game
-from jiumoku.envs import Game, Gomoku
+from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord
 from jiumoku.envs.records.formats import diagram_in, parse_records, read_source
 from jiumoku.envs.support.checks import whole_number
@@ -47,7 +47,7 @@ def _set_up(diagram: str, kind: type[Game], options: dict[str, Any], to_play: st
         seat = kind.colours.index(to_play)
     else:
         seat = diagram.upper().count("X") - diagram.upper().count("O")
-        if kind is not Gomoku or seat not in (0, 1):
+        if kind.traits.has_captures or seat not in (0, 1):
             kind.from_diagram(diagram, **options)  # a faulty diagram is the first thing to mend
             raise ValueError("the diagram does not show whose turn it is: give --to-play")
     game = kind.from_diagram(diagram, seat, **options)

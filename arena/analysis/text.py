@@ -6,7 +6,6 @@ from string import ascii_lowercase
 
 from jiumoku.arena.analysis.findings import Findings
 from jiumoku.arena.support.columns import lined_up
-from jiumoku.envs import Jiu
 from jiumoku.envs.drawing.overlays import HEAT_LEVELS
 
 _WIDTH, _LABEL_WIDTH = 88, 11
@@ -35,8 +34,8 @@ def _heat_map(findings: Findings) -> str:
 
 
 def _summary(findings: Findings) -> str:
-    # A Jiu turn has spaces of its own.
-    if isinstance(findings.game, Jiu) and findings.game.phase != "place":
+    # A turn that moves a stone has spaces of its own.
+    if findings.game.phase != "place":
         line = findings.line
     else:
         line = textwrap.wrap(" ".join(findings.line), _WIDTH - _LABEL_WIDTH)

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from jiumoku import agents
-from jiumoku.agents.simple import AlphaBetaAgent
+from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.specs import parse_spec
 from jiumoku.arena.analysis import source
 from jiumoku.arena.analysis.findings import Findings

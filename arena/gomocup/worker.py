@@ -10,8 +10,9 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from jiumoku.agents.search.limits import MAX_DEPTH, turns_to_end
-from jiumoku.agents.simple import MAX_NODES, MAX_SECONDS, AlphaBetaAgent
+from jiumoku.agents.evaluating import MAX_NODES, MAX_SECONDS, AlphaBetaAgent
+from jiumoku.agents.search.limits import MAX_DEPTH
+from jiumoku.agents.search.scores import turns_to_end
 from jiumoku.arena.gomocup.messages import (
     COMPILING,
     FAILURE,

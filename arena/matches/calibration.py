@@ -2,13 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Unpack
 
-from jiumoku.agents.levels.players import Search
+from jiumoku.agents.kits import kit_for
 from jiumoku.agents.levels.ratings import Level
-from jiumoku.agents.levels.rungs import RUNGS
+from jiumoku.agents.levels.rungs import Search
 from jiumoku.arena.matches.runs import MAX_GAMES, PlayOptions, match
 from jiumoku.arena.rating.results import Score
 from jiumoku.arena.rating.statistics import elo_of
@@ -25,7 +25,7 @@ _MORE_FOR_CHEAP_LEVELS = 5
 
 def calibrate(game: Game, **options: Unpack[PlayOptions]) -> list[Level]:
     """The cheap levels play five times `games`, and the top three half as many."""
-    rungs = RUNGS[name_of(type(game))]
+    rungs = kit_for(name_of(type(game))).rungs
     levels = [Level("level-0", str(rungs[0]), 0, 0, 0, None, 0)]
     elo = variance = 0.0
     for rung, score in zip(rungs[1:], _matches(game, rungs, options), strict=True):
@@ -41,7 +41,7 @@ def calibrate(game: Game, **options: Unpack[PlayOptions]) -> list[Level]:
     return levels
 
 
-def _matches(game: Game, rungs: list[CompiledPlayer], options: PlayOptions) -> Iterator[Score]:
+def _matches(game: Game, rungs: Sequence[CompiledPlayer], options: PlayOptions) -> Iterator[Score]:
     most = MAX_GAMES // _MORE_FOR_CHEAP_LEVELS
     games = whole_number("games", options.get("games", DEFAULT_GAMES), 4, most)
     if games % 4:

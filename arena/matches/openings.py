@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from jiumoku.agents.simple import AlphaBetaAgent
-from jiumoku.envs import Game, Gomoku, symmetries
+from jiumoku.agents.evaluating import AlphaBetaAgent
+from jiumoku.agents.kits import KITS
+from jiumoku.envs import Game, symmetries
+from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.records import GameRecord
 
-GOMOKU_STONES = 3
-JIU_STONES = 8
 # Stones go within this many points of the centre.
 REACH = 3
-# A Gomoku opening is kept if each of these searches, by its nodes, scores it this near to even.
-BALANCE_LIMITS = {300: 250, 4000: 120}
 # After this many refusals in a row the short openings are taken to be used up, and grow by a stone.
 _PATIENCE = 200
 
@@ -21,13 +19,13 @@ _PATIENCE = 200
 def generate_openings(empty: Game, seed: int) -> Iterator[GameRecord]:
     """An endless series, in which no two are the same even when turned or reflected."""
     rng = np.random.default_rng(seed)
-    (rows, columns), is_gomoku = empty.size, isinstance(empty, Gomoku)
+    rows, columns = empty.size
     down, across = np.indices(empty.size).reshape(2, -1)
     near_centre = np.zeros(len(empty.action_mask()), bool)
     near_centre[: rows * columns] = (abs(2 * down + 1 - rows) <= 2 * REACH) & (
         abs(2 * across + 1 - columns) <= 2 * REACH
     )
-    stones = GOMOKU_STONES if is_gomoku else JIU_STONES
+    stones = empty.traits.opening_stones
     images = [symmetry.action(np.arange(rows * columns)) for symmetry in symmetries(empty)]
     seen: set[bytes] = set()
     while stones < near_centre.sum() // 2:
@@ -36,7 +34,7 @@ def generate_openings(empty: Game, seed: int) -> Iterator[GameRecord]:
             game = _scatter(empty, stones, near_centre, rng)
             moves = np.array(game.history)
             key = min(_key(image[moves]) for image in images)
-            if key in seen or game.outcome() or (is_gomoku and not _is_balanced(game)):
+            if key in seen or game.outcome() or not _is_balanced(game):
                 refusals += 1
             else:
                 refusals = 0
@@ -58,7 +56,8 @@ def _key(moves: np.ndarray) -> bytes:
 
 
 def _is_balanced(game: Game) -> bool:
-    for nodes, limit in BALANCE_LIMITS.items():
+    kit = KITS.get(name_of(type(game)))
+    for nodes, limit in kit.even_within.items() if kit else ():
         search = AlphaBetaAgent(nodes=nodes)
         search.reset(seed=0)
         search.act(game)

@@ -17,8 +17,8 @@ from jiumoku.agents import Agent
 from jiumoku.agents.external.processes import PlayerError
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.policies import PolicyAgent, as_agent
-from jiumoku.agents.simple import CompiledAgent
 from jiumoku.agents.specs import USER_CODE, make, parse_spec
+from jiumoku.agents.turns import CompiledAgent
 from jiumoku.agents.weights import is_shipped
 from jiumoku.arena.workers.remote import Remote
 from jiumoku.envs import Game, IllegalActionError
@@ -79,7 +79,7 @@ def _identify(player: object) -> tuple[str, str | None, bytes | None]:
         with existing_file(f"the path of {kind}", path).open("rb") as file:
             return player, hashlib.file_digest(file, "sha256").hexdigest(), None
     agent = as_agent(player)
-    core: Any = agent._policy if isinstance(agent, PolicyAgent) else agent
+    core: Any = agent.policy if isinstance(agent, PolicyAgent) else agent
     core = core if hasattr(core, "__qualname__") else type(core)
     return f"{core.__module__}.{core.__qualname__}", None, _pickle(agent, core.__module__)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jiumoku.agents import Agent
-from jiumoku.agents.simple import CompiledAgent
+from jiumoku.agents.turns import CompiledAgent
 from jiumoku.arena.matches.players import FAULTS, Entrant, check_start, dismiss, prepare
 from jiumoku.arena.rating.results import PlayedGame
 from jiumoku.envs import Game, IllegalActionError

@@ -23,8 +23,8 @@ from jiumoku.arena.rating.results import LadderRating, PlayedGame, Results
 from jiumoku.arena.rating.statistics import Sprt, paired_games
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.arena.workers import Placement, play_all, start_workers
-from jiumoku.envs import Game, Gomoku
+from jiumoku.arena.workers.pools import Placement, play_all, start_workers
+from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord, read_openings, write_records
 from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.files import FilePath
@@ -178,7 +178,7 @@ def _run(
 
     if out is None:
         return _results(run, {game.number: game for game in play({})})
-    outputs = (REPORT_FILE, _records_file(empty), *CSV_FILES)
+    outputs = (REPORT_FILE, *_records_files(empty), *CSV_FILES)
     with store.open_journal(Path(out), run, outputs) as (journal, played):
         if played and any(entrant.pickled for entrant in entrants):
             warnings.warn(
@@ -216,11 +216,13 @@ def _checksum(openings: list[GameRecord]) -> str:
     return hashlib.sha256(repr(moves).encode()).hexdigest()
 
 
-def _records_file(game: Game) -> str:
-    return "games.sgf" if isinstance(game, Gomoku) else "games.txt"
+def _records_files(game: Game) -> list[str]:
+    """One, unless the game has no format."""
+    return [f"games{suffix}"] if (suffix := game.traits.record_suffix) else []
 
 
 def _write_outputs(folder: Path, results: Results) -> None:
     write_report(folder / REPORT_FILE, results)
     write_csv(folder, results)
-    write_records(folder / _records_file(results.game), map(results.record, results.games))
+    for name in _records_files(results.game):
+        write_records(folder / name, map(results.record, results.games))

@@ -10,7 +10,7 @@ from jiumoku.arena.rating.results import FORFEITS, PlayedGame
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.support.journal import Format, Journal
-from jiumoku.envs.core.board import REASONS
+from jiumoku.envs.core.outcomes import REASONS
 from jiumoku.envs.support.checks import one_of, real_number, whole_number
 from jiumoku.envs.support.files import FilePath
 

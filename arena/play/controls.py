@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from jiumoku.arena.play import moves
 from jiumoku.arena.play.session import OpponentError, Session
 from jiumoku.arena.play.thinker import Thinker
 from jiumoku.envs import Game
+from jiumoku.envs.core.hands import hand_on
 
 # In seconds. An instant reply would wipe the marks of the person's captures before they are seen.
 BATTLE_PAUSE = 0.3
@@ -26,7 +26,7 @@ class Controls:
 
     def click(self, point: int) -> None:
         with self._responding():
-            self.session.play(lambda game: moves.choose_point(game, point))
+            self.session.play(lambda game: hand_on(game).choose_point(point))
 
     def press(self, button: str) -> None:
         session = self.session
@@ -42,7 +42,7 @@ class Controls:
                 case "Save":
                     self.message = f"Saved in {session.save()}"
                 case "Stop":
-                    session.play(moves.stop_chain)
+                    session.play(lambda game: hand_on(game).stop())
                 case "Retry":
                     session.retry()
 
@@ -58,7 +58,7 @@ class Controls:
             return
         if self._opponent.question is None:
             self._opponent.ask(session.game)
-            in_battle = moves.phase_of(session.game) != "place"
+            in_battle = session.game.phase != "place"
             self._reply_not_before = time.monotonic() + BATTLE_PAUSE * in_battle
         elif time.monotonic() >= self._reply_not_before:
             self._take_reply()

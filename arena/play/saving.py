@@ -5,7 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from jiumoku.envs import Game, Jiu
+from jiumoku.envs import Game
+from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.records import RecordError, write_records
 from jiumoku.envs.support.checks import writable_file
 
@@ -26,6 +27,6 @@ def check_save_path(path: Path, game: Game) -> None:
 
 def unused_path(game: Game, folder: Path) -> Path:
     """The first free name of gomoku-1.sgf, gomoku-2.sgf and so on, or of jiu-1.txt."""
-    pattern = "jiu-{}.txt" if isinstance(game, Jiu) else "gomoku-{}.sgf"
-    paths = (folder / pattern.format(number) for number in itertools.count(1))
+    name, suffix = name_of(type(game)), game.traits.record_suffix
+    paths = (folder / f"{name}-{number}{suffix}" for number in itertools.count(1))
     return next(path for path in paths if not os.path.lexists(path))

@@ -6,7 +6,7 @@ from pathlib import Path
 from jiumoku import agents
 from jiumoku.arena.play.session import PERSON
 from jiumoku.arena.support.games import check_kind, make_game, parse_game
-from jiumoku.envs import Game, Jiu
+from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord, read_records
 
 
@@ -26,8 +26,8 @@ def first_record(spec: str, load: Path | None, save: Path | None) -> GameRecord:
 
 def fill_layout(game: Game, seed: int | None) -> None:
     """Have one agent lay out both sides, so that neither starts with a better player's shapes."""
-    if not isinstance(game, Jiu):
-        raise ValueError("--skip-layout is for Jiu: Gomoku has no layout")
+    if not game.traits.has_layout:
+        raise ValueError(f"--skip-layout is for Jiu: {type(game).__name__} has no layout")
     agent = agents.make("greedy", seed=seed)
     while game.phase == "place" and not game.outcome():
         game.push(agent.act(game))

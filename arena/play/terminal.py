@@ -4,9 +4,8 @@ import sys
 import textwrap
 from pathlib import Path
 
-from jiumoku.arena.play import moves
 from jiumoku.arena.play.session import OpponentError, Session
-from jiumoku.envs import Game, Jiu
+from jiumoku.envs.core.hands import hand_on
 
 _WIDTH = 80
 _COMMANDS = """\
@@ -18,24 +17,6 @@ _COMMANDS = """\
   retry        ask again an opponent that failed
   help         show this
   quit         leave"""
-_GOMOKU_HELP = """\
-Type a point: its column letter and row number, such as c3.
-X is Black and O is White. (X) is the last move and # a forbidden point."""
-_JIU_HELP = """\
-A point is its row letter and column number. In the layout, type one. In the battle:
-  C3,C4        a step or a flight
-  C3,C5,E5     jumps, by the points landed on
-  C3,C5 TC-C4  a single jump, where C3,C5 alone would be a flight
-  C3,C4 FC-A1  a move and its removals; leave FC out to be asked for them
-  C3           a turn one point at a time; "stop" ends a chain
-X is Black and O is White. (X) moved last, [X] is in hand and * was just taken."""
-_PROMPTS = {
-    "place": "Your move",
-    "select": "Your move",
-    "move": "Move it to",
-    "chain": "Jump on to",
-    "remove": "Remove",
-}
 
 
 def play_in_terminal(session: Session) -> None:
@@ -72,7 +53,7 @@ def _let_opponent_play(session: Session) -> None:
 
 
 def _read_line(session: Session) -> str | None:
-    prompt = _PROMPTS[moves.phase_of(session.game)] if session.awaits_person else ""
+    prompt = hand_on(session.game).advice().prompt if session.awaits_person else ""
     try:
         line = input(f"{prompt}> ").strip("\ufeff \t\r")
     except EOFError:
@@ -89,13 +70,13 @@ def _obey(session: Session, line: str) -> None:
         case "", _:
             pass
         case "help" | "?", _:
-            print(_JIU_HELP if isinstance(session.game, Jiu) else _GOMOKU_HELP)
+            print(hand_on(session.game).help)
             print(f"Commands:\n{_COMMANDS}")
         case "board", "":
             print(session.game)
         case "moves" | "legal", "":
             session.check_persons_turn()
-            for text in _legal_moves(session.game):
+            for text in hand_on(session.game).legal_moves():
                 print(textwrap.fill(text, _WIDTH, subsequent_indent="    "))
         case "undo", "":
             session.undo()
@@ -108,11 +89,11 @@ def _obey(session: Session, line: str) -> None:
         case "retry", "":
             session.retry()
         case "stop", "":
-            session.play(moves.stop_chain)
+            session.play(lambda game: hand_on(game).stop())
         case _ if word.isalpha() and len(word) > 2:
             raise ValueError(f'{line!r} is neither a move nor a command: type "help"')
         case _:
-            session.play(lambda game: moves.play_text(game, line))
+            session.play(lambda game: hand_on(game).play_text(line))
 
 
 def _with_home(path: Path) -> Path:
@@ -120,28 +101,3 @@ def _with_home(path: Path) -> Path:
         return path.expanduser()
     except RuntimeError:  # "~game.sgf" names no user's home
         return path
-
-
-def _legal_moves(game: Game) -> list[str]:
-    if not isinstance(game, Jiu) or game.phase in ("place", "remove"):
-        return [" ".join(map(game.point_name, game.legal_actions()))]
-    if game.phase != "select":
-        return [_destinations(game)]
-    lines, trial = [], game.copy()
-    for stone in game.legal_actions():
-        trial.push(stone)
-        lines.append(f"{game.point_name(stone)} to {_destinations(trial)}")
-        trial.pop()
-    return lines
-
-
-def _destinations(game: Jiu) -> str:
-    jumps, legal = moves.jumps(game), game.legal_actions()
-    if game.phase == "chain":
-        others = ["stop"] if moves.stop_action(game) in legal else []
-    elif game.structs["flies"][0][game.to_play]:
-        others = ["any empty point"]
-    else:
-        others = [game.point_name(point) for point in legal if point not in jumps.values()]
-    captures = [f"{game.point_name(end)} (over {game.point_name(over)})" for end, over in jumps.items()]
-    return ", ".join(captures + others)

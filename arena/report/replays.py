@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from jiumoku.arena.rating.results import PlayedGame
-from jiumoku.envs import Game, Jiu
+from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.jiu import notation
 
 # The browser unpacks only the block that holds the game on show, so opening a page stays quick.
 GAMES_PER_BLOCK = 50
@@ -21,8 +20,7 @@ def play_through(empty: Game, played: PlayedGame) -> tuple[Game, Array]:
     """The game as it was left, and its position structs after 0, 1, 2... actions."""
     game = played.board(empty)
     # Reading these together is several times faster than asking the game after each action.
-    states = b"".join([*(state for _, state in game._history), game._state])
-    return game, np.frombuffer(states, game.struct.dtype)
+    return game, game.past_structs()
 
 
 def opening_turns(played: PlayedGame, positions: Array) -> int:
@@ -37,7 +35,7 @@ def describe_board(empty: Game) -> dict[str, Any]:
         "stars": scene.star_points,
         "diagonal": scene.centre_diagonal,
         "colours": empty.colours,
-        "showsCounts": isinstance(empty, Jiu),
+        "showsCounts": empty.traits.has_captures,
     }
 
 
@@ -61,8 +59,7 @@ def _replay(empty: Game, played: PlayedGame) -> dict[str, Any]:
         "opening": opening_turns(played, positions),
         "unfinished": game.is_mid_turn(),
     }
-    marks = _jiu_marks(game) if isinstance(game, Jiu) else _gomoku_marks(game)
-    return replay | _changes(positions["points"][is_shown], game.size) | marks
+    return replay | _changes(positions["points"][is_shown], game.size) | _marks(game)
 
 
 def _changes(bitboards: Array, size: tuple[int, int]) -> dict[str, Any]:
@@ -80,22 +77,15 @@ def _changes(bitboards: Array, size: tuple[int, int]) -> dict[str, Any]:
     }
 
 
-def _gomoku_marks(game: Game) -> dict[str, Any]:
-    return {
-        "turns": game.turns(),
-        "paths": [[action] for action in game.history],
-        "winningLine": game.scene().winning_line,
-    }
-
-
-def _jiu_marks(game: Jiu) -> dict[str, Any]:
-    turns = list(game.turns_backwards())[::-1]
+def _marks(game: Game) -> dict[str, Any]:
+    turns, scene = list(game.turns_backwards())[::-1], game.scene()
     # Only a placement is a whole turn with a path of one point.
     placements = sum(len(turn.path) == 1 for turn in turns[: len(turns) - game.is_mid_turn()])
     return {
-        "turns": [notation.write_turn(turn, game.size) for turn in turns],
+        "turns": [game.write_turn(turn) for turn in turns],
         "paths": [turn.path for turn in turns],
         "captured": [turn.jumped + turn.removed for turn in turns],
         "layoutEnd": 0 if game.phase == "place" else placements,
-        "winningStones": [point for shape in game._winning_shapes() for point in shape.points],
+        "winningStones": scene.winning_stones,
+        "winningLine": scene.winning_line,
     }

@@ -10,7 +10,6 @@ from typing import TypeAlias
 
 from jiumoku.arena.rating.results import Rating, Results, Score, Tally
 from jiumoku.arena.report.replays import opening_turns, play_through
-from jiumoku.envs import Jiu
 from jiumoku.envs.support.files import FilePath, write_atomically
 
 CSV_FILES = ("games.csv", "pairings.csv", "ratings.csv")
@@ -52,7 +51,7 @@ def _games(results: Results) -> Rows:
     yield _GAME_COLUMNS
     colours = results.game.colours
     seats = [colours.index(colour) for colour in _COLOURS]
-    separator = " / " if isinstance(results.game, Jiu) else " "  # a Jiu turn has spaces in it
+    separator = " / " if results.game.traits.has_captures else " "  # such turns have spaces
     for played in results.games:
         game, positions = play_through(results.game, played)
         names = [results.names[player] for player in played.players]

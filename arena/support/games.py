@@ -6,8 +6,7 @@ from typing import Any
 
 from jiumoku.agents.specs import parse_spec
 from jiumoku.envs import Game
-from jiumoku.envs.core.kinds import KINDS, name_of, spelt
-from jiumoku.envs.jiu.options import without_unused
+from jiumoku.envs.core.kinds import KINDS, name_of, spelt, without_unused
 from jiumoku.envs.records import GameRecord
 
 
@@ -40,7 +39,7 @@ def game_spec(game: Game) -> str:
     """The spec that names a game's size and rules in full."""
     rows, columns = game.size
     size = rows if rows == columns else f"{rows}x{columns}"
-    options = without_unused(game.options) | {"size": size}
+    options = without_unused(type(game), game.options) | {"size": size}
     listed = ",".join(f"{name}={spelt(value)}" for name, value in options.items())
     return f"{name_of(type(game))}:{listed}"
 

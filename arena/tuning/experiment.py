@@ -9,7 +9,7 @@ from jiumoku.arena.tuning.outcome import Check
 from jiumoku.arena.tuning.scaling import Scaling
 from jiumoku.arena.tuning.store import Plan
 from jiumoku.arena.tuning.trials import Task, Trial
-from jiumoku.arena.workers import Worker, play_all
+from jiumoku.arena.workers.pools import Worker, play_all
 from jiumoku.envs.compiled.structs import Array
 
 # Candidates draw from this many: enough that none is tuned for, and still quick to generate.

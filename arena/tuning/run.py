@@ -14,7 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from jiumoku.agents import Weights
-from jiumoku.agents.simple import MAX_NODES
+from jiumoku.agents.evaluating import MAX_NODES
 from jiumoku.agents.weights import shipped_names
 from jiumoku.arena.matches.openings import generate_openings
 from jiumoku.arena.rating.statistics import paired_games
@@ -25,7 +25,7 @@ from jiumoku.arena.tuning.outcome import Tuning
 from jiumoku.arena.tuning.scaling import Scaling, choose_patterns
 from jiumoku.arena.tuning.store import UNPROVEN_FILE, WEIGHTS_FILE, Plan, open_journal
 from jiumoku.arena.tuning.trials import Trial, TrialHost
-from jiumoku.arena.workers import Placement, start_workers
+from jiumoku.arena.workers.pools import Placement, start_workers
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.support.checks import existing_file, one_of, whole_number

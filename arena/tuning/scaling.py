@@ -12,60 +12,13 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from jiumoku.agents import Weights
+from jiumoku.agents.kits import kit_for
 from jiumoku.agents.weights import MAX_WEIGHT
 
 SPREAD = math.log(1.5)
 """The standard deviation of the first candidates' log-factors."""
 MAX_LOG_FACTOR = 20  # enough to take any weight to 0 or to its limit
 MAX_PATTERNS = 1000
-
-DEFAULT_PATTERNS = {
-    "gomoku": (
-        # The paper's eight, with its "open N" and "closed N" split into threes and twos. "o*" is
-        # the two groups that score a position, "own" and "opposing".
-        "o*.five",
-        "o*.open_four",
-        "o*.double_three",
-        "o*.four_three",
-        "o*.double_four",
-        "o*.closed_four|o*.broken_four",
-        "o*.open_three|o*.broken_three",
-        "o*.open_two|o*.narrow_two|o*.wide_two",
-        "o*.closed_three",
-        "o*.closed_two",
-        # The rest of the score.
-        "o*+*",
-        "o*.any_*",
-        "opposing.*",
-        "tempo|threatened",
-        # The order of moves.
-        "attack.*|defence.*",
-        "defence.*",
-        "attack.*_four|defence.*_four",
-        "after_*",
-    ),
-    "jiu": (
-        "layout.*",
-        "layout.inner_*",
-        "layout.centre_*",
-        "layout.*pairs",
-        "layout.*plugs",
-        "layout.*triangles|layout.*squares",
-        "black.*|black_gated.*",
-        "placer.*",
-        "stones",
-        "battle.*square*",
-        "battle.*gate*",
-        "battle.*dalian",
-        "battle.backed_*|battle.free_stones|battle.lines",
-        "battle.*jump|mover.*jump",
-        "mover.*",
-        "closer.*|exposed.*",
-        "order_place.*",
-        "order_place.their_*",
-        "order_step.*|order_remove.*",
-    ),
-}
 
 
 class Scaling:
@@ -85,7 +38,7 @@ class Scaling:
 def choose_patterns(start: Weights, given: str | Sequence[str] | None) -> list[str]:
     """The user's patterns, checked; or those of the default ones that can change `start`."""
     if given is None:
-        usable = [it for it in DEFAULT_PATTERNS[start.game] if _can_change(it, start)]
+        usable = [it for it in kit_for(start.game).tuned_patterns if _can_change(it, start)]
         if not usable:
             raise ValueError("the starting weights are all 0, which no factor can change")
         return usable

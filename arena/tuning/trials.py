@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from jiumoku.agents import Weights
-from jiumoku.agents.simple import AlphaBetaAgent
+from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import PLAYING
+from jiumoku.envs.core.outcomes import PLAYING
 from jiumoku.envs.core.verbs import TurnLog
 from jiumoku.envs.records import GameRecord
 

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from jiumoku.agents.external.processes import PlayerError
 from jiumoku.arena.workers.remote import Remote
+from jiumoku.envs.compiled.linking import cores
 from jiumoku.envs.support.checks import one_of, whole_number
 from jiumoku.envs.support.extras import needs_extra
 
@@ -80,15 +81,11 @@ def _local_workers(jobs: int, make_host: Callable[[], Host]) -> Iterator[list[Wo
 
         def start() -> Worker:
             # PyTorch and NumPy would each take every core, in every job, and be many times slower.
-            remote = Remote(make_host, threads=max(1, _cores() // jobs))
+            remote = Remote(make_host, threads=max(1, cores() // jobs))
             stack.callback(_close, remote)
             return lambda method, *args: threads.submit(remote.call, method, *args)
 
         yield [start() for _ in range(jobs)]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _finished(result: object) -> Future[Any]:

@@ -1,4 +1,4 @@
-"""The PettingZoo AEC environment, for both games."""
+"""The PettingZoo AEC environment, for any game."""
 
 from typing import Any, ClassVar
 
@@ -17,11 +17,11 @@ from jiumoku.envs.adapters.episodes import (
 )
 from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
 from jiumoku.envs.adapters.rewards import potential, reward
+from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game, IllegalActionError, Outcome
-from jiumoku.envs.gomoku.game import Gomoku
-from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
 from jiumoku.envs.support.checks import as_integer
 
 AGENTS = ("player_0", "player_1")
@@ -51,6 +51,11 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
         self._streams = new_streams(None)
         self._was_reset = False
         self._outcome: Outcome | None = None
+        compile_side_by_side(*self._rules.rehearsals())
+
+    @property
+    def was_reset(self) -> bool:
+        return self._was_reset
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -128,11 +133,3 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
 
     def close(self) -> None:
         self._renderer.close()
-
-
-class GomokuAECEnv(BoardAECEnv):
-    _kind = Gomoku
-
-
-class JiuAECEnv(BoardAECEnv):
-    _kind = Jiu

@@ -1,6 +1,8 @@
 """The options that every form of environment shares: starts, shaping and illegal actions."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,9 @@ from gymnasium.error import ResetNeeded
 
 from jiumoku.envs.adapters.rewards import Shaping
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game, IllegalActionError, Outcome
-from jiumoku.envs.core.verbs import plan_turn, play_random_turns
-from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
+from jiumoku.envs.core.verbs import plan_turn, play_random_turns, try_action
 from jiumoku.envs.support.checks import flag, one_of, real_number, whole_number
 
 MAX_OPENING_TURNS = 1000
@@ -31,8 +33,9 @@ class EpisodeRules:
         **options: Any,
     ) -> None:
         skip_layout, self.shaping = False, Shaping(0.0, 1.0)
-        if kind is Jiu:
+        if kind.traits.has_layout:
             skip_layout = flag("skip_layout", options.pop("skip_layout", False))
+        if kind.traits.has_captures:
             self.shaping = Shaping(
                 real_number("shaping", options.pop("shaping", 0), 0, 1),
                 real_number("shaping_gamma", options.pop("shaping_gamma", 1), 0, 1),
@@ -53,6 +56,10 @@ class EpisodeRules:
             return planes
         mask = spaces.Box(0, 1, (self.new_game.action_count,), np.int8)
         return spaces.Dict({"observation": planes, "action_mask": mask})
+
+    def rehearsals(self) -> list[Callable[[], object]]:
+        """What any step of a single game needs, for `compile_side_by_side`."""
+        return [partial(try_action, self.new_game.structs, -1), self.new_game.action_mask]
 
     def start(self, options: dict[str, Any] | None) -> tuple[Game, int]:
         """From `reset`'s options: the position to copy, and how many random turns follow it."""

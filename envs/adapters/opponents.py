@@ -1,6 +1,8 @@
 """The learner's seat and opponent: from an environment's keywords to one draw an episode."""
 
 import importlib
+from collections.abc import Callable
+from functools import partial
 from itertools import compress
 from typing import Any, cast
 
@@ -48,6 +50,11 @@ class Pool(list[Agent]):
     def is_outdated(self) -> bool:
         """Whether its coach has chosen another opponent since."""
         return self.coach is not None and self.coach.opponent(self._game) is not self[0]
+
+    def rehearsals(self) -> list[Callable[[], None]]:
+        """For `compile_side_by_side`."""
+        compiled = (agent for agent in self if isinstance(agent, CompiledPlayer))
+        return [partial(agent.compile_for, self._game) for agent in compiled]
 
     def replaced(self, opponent: Any) -> "Pool":
         if (opponent is None) != (not self):

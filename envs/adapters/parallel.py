@@ -4,7 +4,7 @@ from typing import Any
 
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 
-from jiumoku.envs.adapters.aec import BoardAECEnv, GomokuAECEnv, JiuAECEnv
+from jiumoku.envs.adapters.aec import BoardAECEnv
 from jiumoku.envs.adapters.episodes import reset_needed
 
 
@@ -22,18 +22,10 @@ class BoardParallelEnv(turn_based_aec_to_parallel_wrapper[str, Any, Any]):
 
     def step(self, actions: dict[str, Any]) -> Any:
         if not self.agents:
-            raise reset_needed(self._env._was_reset)
+            raise reset_needed(self._env.was_reset)
         *results, infos = super().step(actions)  # type: ignore[no-untyped-call]
         return *results, self._fresh(infos)
 
     def _fresh(self, infos: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
         active = {"active_agent": self._env.agent_selection} if self.agents else {}
         return {agent: info | active for agent, info in infos.items()}
-
-
-def make_gomoku(**options: Any) -> BoardParallelEnv:
-    return BoardParallelEnv(GomokuAECEnv(**options))
-
-
-def make_jiu(**options: Any) -> BoardParallelEnv:
-    return BoardParallelEnv(JiuAECEnv(**options))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game, Outcome
-from jiumoku.envs.drawing.picture import draw
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.support.checks import one_of
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ class Renderer:
         scene = dataclasses.replace(game.scene(), status=game.status(outcome))
         if self._mode == "ansi":
             return scene.as_text()
+        from jiumoku.envs.drawing.picture import draw  # Pillow is slow to import
+
         if self._mode == "rgb_array":
             return np.array(draw(scene))
         if self._window is None:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import NOBODY
-from jiumoku.envs.core.game import Game, Outcome
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import NOBODY, Outcome
 from jiumoku.envs.core.verbs import stone_lead
 
 

@@ -1,4 +1,4 @@
-"""The Gymnasium environment, for both games: one learner against an opponent, or self-play."""
+"""The Gymnasium environment, for any game: one learner against an opponent, or self-play."""
 
 from typing import Any, ClassVar
 
@@ -16,13 +16,13 @@ from jiumoku.envs.adapters.episodes import (
 from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT, Pool, draw_sides, seat_code
 from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
 from jiumoku.envs.adapters.rewards import potential, reward
+from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
-from jiumoku.envs.core.game import Game, IllegalActionError, Outcome
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
 from jiumoku.envs.core.players import Agent, CompiledPlayer
 from jiumoku.envs.core.verbs import plan_turn
-from jiumoku.envs.gomoku.game import Gomoku
-from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.support.checks import as_integer, flag, whole_number
 
 
@@ -56,6 +56,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         self._outcome: Outcome | None = None
         self._seat = self._opponent_index = 0
         self._opponent: Agent | None = None
+        compile_side_by_side(*self._pool.rehearsals(), *self._rules.rehearsals())
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -158,11 +159,3 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         if self._mask_in_observation:
             return {"observation": planes, "action_mask": mask.copy()}, info
         return planes, info
-
-
-class GomokuEnv(BoardEnv):
-    _kind = Gomoku
-
-
-class JiuEnv(BoardEnv):
-    _kind = Jiu

@@ -52,13 +52,19 @@ def build_once(name: str, build: Callable[[], list[bytes]]) -> list[bytes]:
     with _turn(folder and folder / f"{name}.lock", lambda: read(name) is not None):
         if objects := read(name):
             return objects
-        with progress.compiling(is_kept=folder is not None):
+        with progress.compiling():
             objects = build()
-        if folder:
-            body = b"".join(len(data).to_bytes(_LENGTH_BYTES) + data for data in objects)
-            with suppress(OSError):
-                write_atomically(folder / name, _checksum(name, body) + body)
+        if folder is None or not _store(folder / name, objects):
+            progress.say(progress.UNKEPT)
         return objects
+
+
+def _store(file: Path, objects: list[bytes]) -> bool:
+    body = b"".join(len(data).to_bytes(_LENGTH_BYTES) + data for data in objects)
+    with suppress(OSError):
+        write_atomically(file, _checksum(file.name, body) + body)
+        return True
+    return False
 
 
 @contextmanager
@@ -70,7 +76,7 @@ def _turn(lock_file: Path | None, is_done: Callable[[], bool]) -> Iterator[None]
     lock, deadline = FileLock(lock_file), poll() + PATIENCE_SECONDS
     try:
         while _is_held_elsewhere(lock) and poll() < deadline:
-            progress.waiting()
+            progress.say(progress.WAITING)
             time.sleep(_POLL_SECONDS)
             if is_done():
                 break

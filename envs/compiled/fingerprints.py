@@ -8,29 +8,27 @@ import functools
 import hashlib
 import inspect
 import sys
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-import llvmlite
+import llvmlite.binding
 import numba
 import numpy as np
 
-from jiumoku.envs.compiled.numba_internals import Dispatcher, Signature, processor
+from jiumoku.envs.compiled.numba_internals import Dispatcher, Signature, checks_bounds, processor
 
 # Read now: the files may be edited or upgraded before the first call.
 _COMPILER = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
-_VERSIONS = (numba.__version__, llvmlite.__version__, np.__version__, sys.version_info[:2])
+_VERSIONS = (numba.__version__, llvmlite.__version__, np.__version__)
 
 
 def fingerprint(kernel: Dispatcher, signature: Signature) -> str:
     arguments = str(signature)
-    platform = (
-        llvmlite.binding.get_process_triple(),
-        sys.abiflags if sys.platform != "win32" else "",
-    )
-    setting = (_VERSIONS, platform, processor(), bool(numba.config.BOUNDSCHECK), arguments)
+    platform = llvmlite.binding.get_process_triple(), sysconfig.get_config_var("SOABI")
+    setting = (_VERSIONS, platform, processor(), checks_bounds(), arguments)
     digest = hashlib.sha256(b"".join([repr(setting).encode(), *_COMPILER]))
     for fact in _facts(kernel, arguments, {}):
         digest.update(fact if isinstance(fact, bytes) else repr(fact).encode())

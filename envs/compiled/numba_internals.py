@@ -16,6 +16,7 @@ from numba.core import (
     codegen,
     compiler,
     compiler_machinery,
+    config,
     cpu,
     descriptors,
     dispatcher,
@@ -151,6 +152,8 @@ class _Lowered(dispatcher.Dispatcher):
 class Dispatcher(_Lowered):
     """A function that kernels and Python can call. A subclass provides the machine code."""
 
+    __name__: str
+
     def __init__(self, function: Callable[..., Any], is_inlined: bool) -> None:
         # Unless it is stated, a function would take this option from its first caller.
         options = {**_OPTIONS, "forceinline": is_inlined}
@@ -200,6 +203,10 @@ def processor() -> tuple[str, str]:
     """Its name and features, which NUMBA_CPU_NAME and NUMBA_CPU_FEATURES can set."""
     _, name, features = _Descriptor.target_context.codegen().magic_tuple()
     return name, features
+
+
+def checks_bounds() -> bool:
+    return bool(config.BOUNDSCHECK)
 
 
 def _widen(argument: types.Type) -> types.Type:

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 COMPILING = "compiling for first use; later runs start at once"
-UNKEPT = "compiling, as every run will until NUMBA_CACHE_DIR names a folder that can be written"
 WAITING = "waiting for another process, which is compiling for first use"
+UNKEPT = "the compiled code cannot be kept, so each run will compile it: set NUMBA_CACHE_DIR"
 
 
 class _Display:
@@ -17,7 +17,7 @@ class _Display:
     def __init__(self) -> None:
         self.listener: Callable[[str], None] | None = None
         self.lock = threading.Lock()
-        self.has_spoken = False
+        self.said: set[str] = set()
         self.compilers = self.kernels = 0
         self.counter: Any = None
 
@@ -35,13 +35,19 @@ def redirected(listener: Callable[[str], None]) -> Iterator[None]:
         _display.listener = previous
 
 
-def waiting() -> None:
-    _say(WAITING)
+def say(notice: str) -> None:
+    if _display.listener:
+        _display.listener(notice)
+        return
+    with _display.lock, suppress(OSError, ValueError):  # a closed stream
+        if sys.stderr and notice not in _display.said:
+            _display.said |= {notice, COMPILING, WAITING}  # either explains every later pause
+            print(f"jiumoku: {notice}", file=sys.stderr, flush=True)
 
 
 @contextmanager
-def compiling(is_kept: bool) -> Iterator[None]:
-    _say(COMPILING if is_kept else UNKEPT)
+def compiling() -> Iterator[None]:
+    say(COMPILING)
     with _display.lock:
         _display.compilers += 1
         if _display.compilers == 1 and not _display.listener and _is_terminal():
@@ -65,16 +71,6 @@ def count_kernel(name: str) -> None:
         if _display.counter is not None:
             _display.counter.set_postfix_str(name.removeprefix("jiumoku."), refresh=False)
             _display.counter.update()
-
-
-def _say(notice: str) -> None:
-    if _display.listener:
-        _display.listener(notice)
-        return
-    with _display.lock, suppress(OSError, ValueError):  # a closed stream
-        if sys.stderr and not _display.has_spoken:
-            _display.has_spoken = True
-            print(f"jiumoku: {notice}", file=sys.stderr, flush=True)
 
 
 def _is_terminal() -> bool:

@@ -25,23 +25,10 @@ _RECIPROCAL_BITS = 16
 
 # A point holds seat 0's stone, seat 1's or nothing.
 EMPTY = 2
-NOBODY = -1
 
-# Why a game ended; the index into REASONS.
-PLAYING, FIVE, BOARD_FULL, NO_LEGAL_MOVE, TOO_FEW_STONES, QUIET_LIMIT = range(6)
-DOUBLE_DALIAN, FORMATION, NO_FORMATION_POSSIBLE, ILLEGAL_ACTION = range(6, 10)
-REASONS = (
-    "",
-    "five",
-    "board_full",
-    "no_legal_move",
-    "too_few_stones",
-    "quiet_limit",
-    "double_dalian",
-    "formation",
-    "no_formation_possible",
-    "illegal_action",
-)
+# The most actions in a turn. In Jiu they are the selection, a jump along each of the 144 edges of
+# the 9 x 9 lattice that one stone can reach, and the removals.
+MAX_TURN_ACTIONS = 160
 
 STONE_KEYS = random_keys(2, CELLS, seed=1)
 

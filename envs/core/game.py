@@ -1,4 +1,4 @@
-"""The verbs that both games share, over a compiled position."""
+"""The verbs that all games share, over a compiled position."""
 
 import math
 from abc import ABC, abstractmethod
@@ -9,9 +9,16 @@ from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex
 import numpy as np
 
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core import verbs
-from jiumoku.envs.core.board import EMPTY, NOBODY, PLAYING, REASONS, Board
+from jiumoku.envs.core.board import EMPTY, Board
 from jiumoku.envs.core.diagrams import read_diagram, write_diagram
+from jiumoku.envs.core.outcomes import (
+    PLAYING,
+    IllegalActionError,
+    Outcome,
+    outcome_of,
+)
+from jiumoku.envs.core.turns import Turn
+from jiumoku.envs.core.verbs import Verbs, observe, try_action
 from jiumoku.envs.drawing.scene import Scene
 from jiumoku.envs.support.checks import as_integer, whole_number
 
@@ -22,20 +29,23 @@ PICKLE_VERSION = 1
 _TO_PLAY, _REASON = range(2)
 
 
-class IllegalActionError(ValueError):
-    """An action or a turn that the rules do not allow. The game is left as it was."""
+class Traits(NamedTuple):
+    """What the shared code must know of a game, beyond its rules."""
 
-
-class Outcome(NamedTuple):
-    """How a game ended: the winning seat, or None for a draw, and why."""
-
-    winner: int | None
-    reason: str
-
-
-def outcome_of(winner: int, reason: int) -> Outcome:
-    """From the codes that a position holds."""
-    return Outcome(None if winner == NOBODY else winner, REASONS[reason])
+    has_layout: bool = False
+    """The board is filled before any stone moves."""
+    has_captures: bool = False
+    """A turn may move a stone and take others, so the stones do not show whose turn it is."""
+    extra_actions: int = 0
+    """After the points: 0 or 1."""
+    count_planes: tuple[str, ...] = ()
+    """Those that are read by how much of them is filled, which a symmetry must leave alone."""
+    rules_off: tuple[tuple[str, Any], ...] = ()
+    """Each optional rule, with the value that turns it off. Specs and records then omit it."""
+    opening_stones: int = 3
+    """In the arena's openings."""
+    record_suffix: str | None = None
+    """Of the files that its games are saved in, if it has a format."""
 
 
 class Game(ABC):
@@ -47,14 +57,15 @@ class Game(ABC):
     """The colour of each seat: "black" or "white"."""
 
     struct: ClassVar[type[Board]]
-    _extra_actions: ClassVar[int] = 0
+    verbs: ClassVar[Verbs]
+    traits: ClassVar[Traits] = Traits()
 
     def _create(self, size: tuple[int, int], options: dict[str, Any]) -> None:
         self._size = size
         self._options = options
         self.observation_shape = (len(self.planes), *size)
         self._observation_length = math.prod(self.observation_shape)
-        self.action_count = size[0] * size[1] + self._extra_actions
+        self.action_count = size[0] * size[1] + self.traits.extra_actions
         # Where the game started, if not on an empty board: a diagram and the side to play, or the
         # bytes of a position taken from a batch.
         self.origin: tuple[str, int] | bytes | None = None
@@ -97,6 +108,16 @@ class Game(ABC):
         return self._state[_TO_PLAY]
 
     @property
+    def phase(self) -> str:
+        """What the next action does. Where stones never move, that is always "place"."""
+        return "place"
+
+    @property
+    def turn_count(self) -> int:
+        """The turns completed since the game's start."""
+        return self._field("turns")
+
+    @property
     def history(self) -> list[int]:
         """The actions played so far."""
         return [action for action, _ in self._history]
@@ -126,7 +147,7 @@ class Game(ABC):
         if number is None:
             raise IllegalActionError(f"an action must be an integer, not {action!r}")
         before = bytes(self._state)
-        if not (0 <= number < self.action_count and verbs.try_action(self.structs, number)):
+        if not (0 <= number < self.action_count and try_action(self.structs, number)):
             raise IllegalActionError(self.refusal(number))
         self._history.append((number, before))
 
@@ -151,9 +172,12 @@ class Game(ABC):
         except ValueError as error:
             raise IllegalActionError(f"cannot play {text!r}: {error}") from None
 
-    @abstractmethod
     def turns(self) -> list[str]:
         """The completed turns, in the notation that `push_turn` reads."""
+        turns = list(self.turns_backwards())[::-1]
+        if turns and self.is_mid_turn():  # a game from a batch may have begun in mid-turn
+            turns.pop()
+        return [self.write_turn(turn) for turn in turns]
 
     def copy(self) -> Self:
         """An independent game with the same position and history."""
@@ -221,10 +245,29 @@ class Game(ABC):
         """A seat's planes and the mover's mask, for the price of one compiled call."""
         planes = np.empty(self._observation_length, np.int8)
         mask = np.empty(self.action_count, np.int8)
-        verbs.observe(self.structs, seat, planes, mask)
+        observe(self.structs, seat, planes, mask)
         return planes.reshape(self.observation_shape), mask
 
+    def past_structs(self) -> Array:
+        """The position's struct after 0, 1, 2... of the actions in `history`."""
+        states = [*(state for _, state in self._history), bytes(self._state)]
+        return np.frombuffer(b"".join(states), self.struct.dtype)
+
+    def turns_backwards(self) -> Iterator[Turn]:
+        """The turns played, latest first, the unfinished one included."""
+        return (Turn([action]) for action, _ in reversed(self._history))
+
+    def write_turn(self, turn: Turn) -> str:
+        return self.point_name(turn.path[0])
+
     def is_mid_turn(self) -> bool:
+        return False
+
+    def compile_own_kernels(self) -> None:  # noqa: B027
+        """Call those that only a rare position or error would reach, for compiling ahead."""
+
+    def is_tied_to_diagonal(self) -> bool:
+        """Whether the rules, from here on, tell the main diagonal from the other."""
         return False
 
     def undo_unfinished_turn(self) -> None:
@@ -245,9 +288,11 @@ class Game(ABC):
         return "XO." if cls.colours[0] == "black" else "OX."
 
     def colour_name(self, seat: int) -> str:
+        """To begin a sentence with."""
         return self.colours[seat].capitalize()
 
     def status(self, forfeit: Outcome | None = None) -> str:
+        """Who is to do what, or how the game ended."""
         outcome = forfeit or self.outcome()
         if outcome is None:
             return f"{self.colour_name(self.to_play)} to {self._task()}"
@@ -255,6 +300,7 @@ class Game(ABC):
         return f"{result}: {outcome.reason.replace('_', ' ')}"
 
     def refusal(self, action: int) -> str:
+        """Why an illegal action is so."""
         if self.outcome():
             return f"action {action} is illegal: the game is over"
         if not 0 <= action < self.action_count:
@@ -269,6 +315,7 @@ class Game(ABC):
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
+        """If the block raises, its actions are taken back."""
         length = len(self._history)
         try:
             yield
@@ -297,7 +344,8 @@ class Game(ABC):
         """What the mover must do, to follow "Black to"."""
 
     @abstractmethod
-    def scene(self) -> Scene: ...
+    def scene(self) -> Scene:
+        """What a picture of the board shows."""
 
 
 def check_live(game: object) -> None:

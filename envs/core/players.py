@@ -2,10 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import partial
 from typing import Protocol, runtime_checkable
 
-from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game
+import numpy as np
+
+from jiumoku.envs.compiled.kernels import compile_side_by_side
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.game import Game, check_live
+from jiumoku.envs.core.verbs import TurnLog, try_action
 
 
 @runtime_checkable
@@ -34,13 +40,27 @@ class CompiledPlayer(ABC):
         `logs[0]` receives the actions of the last of those turns. Safe on several threads at once.
         """
 
+    def compile_for(self, game: Game) -> None:
+        """Compile or load the kernels now, by playing no games."""
+        positions, no_games = copy_structs(game.structs), np.zeros(0, np.int64)
+        play = partial(self.play_turns, positions, new_streams(0), no_games, TurnLog.zeros())
+        compile_side_by_side(play, partial(try_action, positions, -1))
+
 
 class ArrayPlayer(ABC):
     """A player that needs only what an environment shows, and so can act for many games at once."""
 
     @abstractmethod
-    def act_on_arrays(self, observations: Array, masks: Array) -> Array:
-        """One integer for each row. Whether it is legal is the caller's concern."""
+    def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
+        """One integer for each row, legal or not. `game` is any board of their size and rules."""
+
+    @abstractmethod
+    def reset(self, seed: int | None = None) -> None: ...
+
+    def act(self, game: Game) -> int:
+        check_live(game)
+        observation, mask = game.view(game.to_play)
+        return int(self.act_on_arrays(observation[None], mask[None], game)[0])
 
 
 class Coach(ABC):

@@ -7,8 +7,6 @@ import numpy.typing as npt
 
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.jiu.observation import COUNT_PLANES
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +68,7 @@ def symmetries(game: Game) -> list[Symmetry]:
         "transpose": points.T,
         "antitranspose": points[::-1, ::-1].T,
     }
-    if not (isinstance(game, Jiu) and game.phase == "place"):
+    if not game.is_tied_to_diagonal():
         images |= {
             "flip_rows": points[::-1],
             "flip_columns": points[:, ::-1],
@@ -78,7 +76,7 @@ def symmetries(game: Game) -> list[Symmetry]:
             "rotate_270": np.rot90(points, 3),
         }
     other_actions = np.arange(points.size, game.action_count)
-    fixed_planes = [index for index, name in enumerate(game.planes) if name in COUNT_PLANES]
+    fixed_planes = [game.planes.index(name) for name in game.traits.count_planes]
     return [
         Symmetry(name, np.append(image, other_actions), game.observation_shape, fixed_planes)
         for name, image in images.items()

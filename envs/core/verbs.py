@@ -1,45 +1,59 @@
-"""Kernels that work on a position of either game, chosen by its struct type when compiling."""
+"""Kernels that work on a position of any game, chosen by its struct type when compiling."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from jiumoku.envs.compiled.kernels import generic_kernel, implement, inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.compiled.structs import Array, Struct, copy_structs, field
-from jiumoku.envs.core.board import Board, action_of, cell_of, is_legal, random_legal_cell
-from jiumoku.envs.gomoku import observation as gomoku_observation
-from jiumoku.envs.gomoku import rules as gomoku_rules
-from jiumoku.envs.gomoku.position import Position as GomokuPosition
-from jiumoku.envs.jiu import observation as jiu_observation
-from jiumoku.envs.jiu import rules as jiu_rules
-from jiumoku.envs.jiu.position import MAX_TURN_ACTIONS
-from jiumoku.envs.jiu.position import Position as JiuPosition
-
-T = TypeVar("T")
+from jiumoku.envs.core.board import (
+    MAX_TURN_ACTIONS,
+    Board,
+    action_of,
+    cell_of,
+    is_legal,
+    random_legal_cell,
+)
 
 _ONLY_GAME = np.zeros(1, np.int64)
 
 
-def _by_game(gomoku, jiu):
-    def verb(position, *args):
-        raise TypeError("callable only from a kernel")
-
-    generic_kernel(verb)
-    implement(verb, GomokuPosition, gomoku)
-    implement(verb, JiuPosition, jiu)
-    return verb
+@generic_kernel
+def play(position: Board, cell: int) -> None:
+    """Take a legal action. It keeps `legal`, `to_play` and `turns` true, and calls `finish`."""
+    raise TypeError("callable only from a kernel")
 
 
-@kernel
+@generic_kernel
+def write_view(position: Board, seat: int, out: Array, mask: Array) -> None:
+    """Write a seat's planes, own stones and the opponent's first, and the mover's mask."""
+    raise TypeError("callable only from a kernel")
+
+
+@generic_kernel
+def stone_lead(position: Board, seat: int) -> int:
+    """The potential that shaped rewards are paid for."""
+    raise TypeError("callable only from a kernel")
+
+
+@inline_kernel
 def _no_lead(position: Board, seat: int) -> int:
     return 0
 
 
-stone_lead = _by_game(_no_lead, jiu_rules.stone_lead)
-play = _by_game(gomoku_rules.play, jiu_rules.play)
-write_view = _by_game(gomoku_observation.write_view, jiu_observation.write_view)
+class Verbs(NamedTuple):
+    """One game's own kernels for the three above."""
+
+    play: Callable[..., None]
+    write_view: Callable[..., None]
+    stone_lead: Callable[..., int] = _no_lead
+
+    def serve(self, struct: type[Board]) -> None:
+        implement(play, struct, self.play)
+        implement(write_view, struct, self.write_view)
+        implement(stone_lead, struct, self.stone_lead)
 
 
 class TurnLog(Struct):

@@ -2,8 +2,6 @@
 
 import functools
 import io
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -23,7 +21,7 @@ from jiumoku.envs.drawing.marks import (
     stamp,
     stone,
 )
-from jiumoku.envs.drawing.scene import Scene
+from jiumoku.envs.drawing.scene import Guides, Scene
 
 CAPTION_HEIGHT = 48
 
@@ -31,17 +29,6 @@ _INK: Colour = (72, 50, 26)
 _CAPTION: Colour = (44, 36, 30)
 _BLUE: Colour = (24, 118, 226)
 _GREEN: Colour = (0, 168, 84)
-
-
-class Guides(NamedTuple):
-    """Marks over a scene for a person who is choosing a move. Points are given as actions."""
-
-    dots: Collection[int] = ()  # stones that can move, or where one can go
-    targets: Collection[int] = ()  # stones that can be taken
-    held: int | None = None  # a stone picked up, which leaves the scene's path as it is
-    hint_path: Sequence[int] = ()
-    hint_targets: Collection[int] = ()
-    preview: tuple[int, str] | None = None  # a faint stone: its point and symbol
 
 
 NO_GUIDES = Guides()

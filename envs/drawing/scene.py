@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,3 +55,14 @@ class Scene:
         if point in self.captured:
             return " * "
         return " # " if point in self.forbidden else f" {symbol} "
+
+
+class Guides(NamedTuple):
+    """Marks over a scene for a person who is choosing a move. Points are given as actions."""
+
+    dots: Collection[int] = ()  # stones that can move, or where one can go
+    targets: Collection[int] = ()  # stones that can be taken
+    held: int | None = None  # a stone picked up, which leaves the scene's path as it is
+    hint_path: Sequence[int] = ()
+    hint_targets: Collection[int] = ()
+    preview: tuple[int, str] | None = None  # a faint stone: its point and symbol

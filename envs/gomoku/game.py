@@ -6,10 +6,11 @@ from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import EMPTY, MAX_SIDE, action_of, cell_of, holds
 from jiumoku.envs.core.diagrams import empty_board
-from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.game import Game, Traits
+from jiumoku.envs.core.verbs import Verbs
 from jiumoku.envs.drawing.scene import Scene
 from jiumoku.envs.gomoku import notation, renju, rules
-from jiumoku.envs.gomoku.observation import PLANES
+from jiumoku.envs.gomoku.observation import PLANES, write_view
 from jiumoku.envs.gomoku.position import FULL_SIZE, RULES, Position, has_five, step_along, window
 from jiumoku.envs.support.checks import Size, board_size, one_of
 
@@ -25,13 +26,16 @@ class Gomoku(Game):
     planes = PLANES
     colours = ("black", "white")
     struct = Position
+    verbs = Verbs(rules.play, write_view)
+    traits = Traits(record_suffix=".sgf")
 
     def __init__(self, size: Size = FULL_SIZE, rule: str = "freestyle") -> None:
         self._create(board_size(size, 5, MAX_SIDE), {"rule": one_of("rule", rule, RULES)})
         self._set_up(empty_board(self.size))
 
-    def turns(self) -> list[str]:
-        return [self.point_name(action) for action in self.history]
+    def compile_own_kernels(self) -> None:
+        _judge(Gomoku().structs, 0)
+        _winning_line(Gomoku().structs, 0)
 
     def _set_up(self, contents: Array) -> None:
         self.structs["rule"] = RULES.index(self._options["rule"])
@@ -72,9 +76,7 @@ class Gomoku(Game):
             star_points=_star_points(self.size),
             path=last_move,
             forbidden=forbidden,
-            winning_line=_winning_line(self.structs, last_move[0])
-            if was_won and last_move
-            else (),
+            winning_line=_winning_line(self.structs, last_move[0]) if was_won and last_move else (),
         )
 
 

@@ -3,11 +3,7 @@
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import (
-    BOARD_FULL,
     EMPTY,
-    FIVE,
-    NO_LEGAL_MOVE,
-    NOBODY,
     cell_at,
     count_empty,
     count_legal,
@@ -18,6 +14,7 @@ from jiumoku.envs.core.board import (
     offer_all,
     place,
 )
+from jiumoku.envs.core.outcomes import BOARD_FULL, FIVE, NO_LEGAL_MOVE, NOBODY
 from jiumoku.envs.gomoku.position import (
     BLACK,
     FREESTYLE,

@@ -6,14 +6,16 @@ from itertools import pairwise
 import numpy as np
 
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import COLUMN_MASK, DOUBLE_DALIAN, EMPTY, FORMATION, NO_CELL, ROW_SHIFT
+from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT
 from jiumoku.envs.core.diagrams import empty_board
-from jiumoku.envs.core.game import Game, Outcome
+from jiumoku.envs.core.game import Game, Traits
+from jiumoku.envs.core.outcomes import DOUBLE_DALIAN, FORMATION, Outcome
+from jiumoku.envs.core.turns import Match, Turn
+from jiumoku.envs.core.verbs import Verbs
 from jiumoku.envs.drawing.scene import Scene
 from jiumoku.envs.jiu import notation, rules
-from jiumoku.envs.jiu.matching import Match, describe, list_shapes
-from jiumoku.envs.jiu.notation import Turn
-from jiumoku.envs.jiu.observation import PLANES
+from jiumoku.envs.jiu.matching import describe, list_shapes
+from jiumoku.envs.jiu.observation import COUNT_PLANES, PLANES, write_view
 from jiumoku.envs.jiu.options import chosen_formations
 from jiumoku.envs.jiu.position import (
     BLACK,
@@ -56,7 +58,16 @@ class Jiu(Game):
     planes = PLANES
     colours = ("white", "black")
     struct = Position
-    _extra_actions = 1  # stop a chain
+    verbs = Verbs(rules.play, write_view, rules.stone_lead)
+    traits = Traits(
+        has_layout=True,
+        has_captures=True,
+        extra_actions=1,  # stop a chain
+        count_planes=COUNT_PLANES,
+        rules_off=(("victory", "capture"), ("line_captures", False)),
+        opening_stones=8,
+        record_suffix=".txt",
+    )
 
     def __init__(
         self,
@@ -91,6 +102,14 @@ class Jiu(Game):
         """What the next action does: "place", "select", "move", "chain" or "remove"."""
         return PHASES[self._field("phase")]
 
+    @property
+    def removals_owed(self) -> int:
+        return self._field("owed")
+
+    def flies(self, seat: int) -> bool:
+        """As judged at the start of this turn."""
+        return bool(self.structs["flies"][0, seat])
+
     def stone_counts(self) -> tuple[int, int]:
         """The stones on the board, by seat: (White, Black)."""
         white, black = self.structs["counts"][0].tolist()
@@ -100,14 +119,18 @@ class Jiu(Game):
         """Every named shape on the board, as (name, seat, points, gaps), White's first."""
         return list_shapes(self.structs)
 
-    def turns(self) -> list[str]:
-        turns = list(self.turns_backwards())[::-1]
-        if turns and self.is_mid_turn():  # a game from a batch may have begun in mid-turn
-            turns.pop()
-        return [notation.write_turn(turn, self.size) for turn in turns]
+    def write_turn(self, turn: Turn) -> str:
+        return notation.write_turn(turn, self.size)
 
     def is_mid_turn(self) -> bool:
         return self._field("phase") > SELECT
+
+    def is_tied_to_diagonal(self) -> bool:
+        return self.phase == "place"
+
+    def compile_own_kernels(self) -> None:
+        self.shapes()
+        winners_dalian(Jiu().structs)
 
     def _set_up(self, contents: Array) -> None:
         position, options = self.structs, self._options
@@ -157,7 +180,7 @@ class Jiu(Game):
             raise ValueError(f"{self.point_name(turn.path[1])} is occupied")
         else:
             self.push_point(turn.path[1])
-        owed = self._field("owed")
+        owed = self.removals_owed
         if turn.removed and self._field("reason") == FORMATION:
             raise ValueError(f"the {self._winning_shapes()[0].name} wins at once, with no removal")
         if len(turn.removed) != owed:
@@ -166,10 +189,11 @@ class Jiu(Game):
             self.push_point(point)
 
     def push_chain(self, turn: Turn) -> None:
+        """Jump along a path with the stone that is selected, and stop."""
         jumped = []
         for start, end in pairwise(turn.path):
             hop = f"{self.point_name(start)} to {self.point_name(end)}"
-            if sorted(np.abs(self._offset(start, end))) != [0, 2]:
+            if sorted(np.abs(self.offset(start, end))) != [0, 2]:
                 raise ValueError(f"{hop} is not a jump, which goes two points along a line")
             jumped.append((start + end) // 2)
             contents = self.contents()
@@ -210,7 +234,7 @@ class Jiu(Game):
             if self._field("phase") == CHAIN:
                 return "a chain can only jump again or stop"
             return f"{point} is not one step from {stone}, and a jump must name the stone it takes"
-        offset = self._offset(selected, action)
+        offset = self.offset(selected, action)
         if np.abs(offset).sum() != 1:
             return f"{point} is not next to {stone}"
         landing = divmod(action, self.size[1]) + offset
@@ -225,13 +249,13 @@ class Jiu(Game):
             SELECT: "move",
             MOVE: "move the selected stone",
             CHAIN: "jump again" + (" or stop" if self.action_mask()[-1] else ""),
-            REMOVE: f"make {_removals(self._field('owed'))}",
+            REMOVE: f"make {_removals(self.removals_owed)}",
         }[self._field("phase")]
 
     def scene(self) -> Scene:
         last = next(self.turns_backwards(), Turn())
         selected = self._field("selected")
-        counts, flies = self.stone_counts(), self.structs["flies"][0]
+        counts = self.stone_counts()
         row_labels, column_labels = notation.labels(self.size)
         contents = self.contents()
         # The layout's last stone is never a centre stone, so a path always ends on a stone.
@@ -242,7 +266,7 @@ class Jiu(Game):
             column_labels=column_labels,
             status=self.status(),
             detail=", ".join(
-                f"{self.colour_name(seat)} {counts[seat]}{' flying' * bool(flies[seat])}"
+                f"{self.colour_name(seat)} {counts[seat]}{' flying' * self.flies(seat)}"
                 for seat in (BLACK, WHITE)
             ),
             centre_diagonal=self.centre_points(),
@@ -271,6 +295,7 @@ class Jiu(Game):
         return [shape for shape in built if shape.seat == winner and moved <= {*shape.points}][:1]
 
     def centre_points(self) -> tuple[int, ...]:
+        """Where the first two stones go."""
         return tuple(Jiu(self.size).legal_actions())
 
     def point_name(self, point: int) -> str:
@@ -279,7 +304,7 @@ class Jiu(Game):
     def _point_of(self, cell: int) -> int:
         return (cell >> ROW_SHIFT) * self.size[1] + (cell & COLUMN_MASK)
 
-    def _offset(self, start: int, end: int) -> Array:
+    def offset(self, start: int, end: int) -> Array:
         """(down, across) from one point to another."""
         return np.subtract(divmod(end, self.size[1]), divmod(start, self.size[1]))
 

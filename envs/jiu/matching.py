@@ -5,12 +5,12 @@ A *placement* is a form together with the cell of its box's top left corner, in 
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at
+from jiumoku.envs.core.turns import Match
 from jiumoku.envs.jiu.position import Position
 from jiumoku.envs.jiu.shapes import (
     FIRST_FORM,
@@ -32,15 +32,6 @@ FAR = 100
 _CELL_BITS = 10
 _CELL_MASK = (1 << _CELL_BITS) - 1
 _ROW_OF_WINDOW = (1 << WINDOW_STEP) - 1
-
-
-class Match(NamedTuple):
-    """A shape on the board. Points are actions, ascending."""
-
-    name: str
-    seat: int
-    points: tuple[int, ...]
-    gaps: tuple[int, ...]
 
 
 @inline_kernel

@@ -5,20 +5,12 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
 from string import ascii_uppercase
+
+from jiumoku.envs.core.turns import Turn
 
 _SEPARATORS = re.compile(r"[\s,、;:>→-]+")
 _TOKEN = re.compile(r"TC|FC|[A-Z][0-9]{1,3}")
-
-
-@dataclass
-class Turn:
-    """Points are actions. A placement is a path of one point."""
-
-    path: list[int] = field(default_factory=list)
-    jumped: list[int] = field(default_factory=list)
-    removed: list[int] = field(default_factory=list)
 
 
 def labels(size: tuple[int, int]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -23,7 +23,6 @@ PLANES = (
     "removals_owed",
     "quiet",
 )
-# These are read by how much of them is filled, so a symmetry must not move their points.
 COUNT_PLANES = ("removals_owed", "quiet")
 _OWN, _OPPONENT, _JUMPED, _SELECTED, _CENTRE, _BOARD, _PLAYS_BLACK, _TO_PLAY = range(8)
 _LAYOUT, _JUMPING, _REMOVING, _OWN_FLIES, _OPPONENT_FLIES, _REMOVALS_OWED, _QUIET = range(8, 15)

@@ -7,12 +7,6 @@ from jiumoku.envs.jiu.shapes import AUSPICIOUS, FORMATIONS, stones_in
 from jiumoku.envs.support.checks import one_of
 
 _GROUPS = {name: (name,) for name in FORMATIONS} | {"auspicious": AUSPICIOUS}
-_OFF = (("victory", "capture"), ("line_captures", False))
-
-
-def without_unused(options: dict[str, Any]) -> dict[str, Any]:
-    """A game's options as specs and records state them: an optional rule only if it is played."""
-    return {name: value for name, value in options.items() if (name, value) not in _OFF}
 
 
 def chosen_formations(value: Any, size: tuple[int, int]) -> tuple[str, ...]:

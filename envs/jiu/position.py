@@ -12,10 +12,6 @@ FULL_SIZE = 14
 MAX_JIU_SIDE = 18
 STEPS = (-ROW_STEP, -1, 1, ROW_STEP)
 
-# The most actions in a turn: the selection, a jump along each of the 144 edges of the 9 x 9
-# lattice that one stone can reach, and the removals.
-MAX_TURN_ACTIONS = 160
-
 # What the next action does. A turn starts with PLACE or SELECT.
 PLACE, SELECT, MOVE, CHAIN, REMOVE = range(5)
 PHASES = ("place", "select", "move", "chain", "remove")

@@ -3,15 +3,8 @@
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import (
-    DOUBLE_DALIAN,
     EMPTY,
-    FORMATION,
     NO_CELL,
-    NO_FORMATION_POSSIBLE,
-    NO_LEGAL_MOVE,
-    NOBODY,
-    QUIET_LIMIT,
-    TOO_FEW_STONES,
     clear,
     count_legal,
     finish,
@@ -22,6 +15,15 @@ from jiumoku.envs.core.board import (
     lift,
     offer_all,
     place,
+)
+from jiumoku.envs.core.outcomes import (
+    DOUBLE_DALIAN,
+    FORMATION,
+    NO_FORMATION_POSSIBLE,
+    NO_LEGAL_MOVE,
+    NOBODY,
+    QUIET_LIMIT,
+    TOO_FEW_STONES,
 )
 from jiumoku.envs.jiu.matching import NO_PLACEMENT
 from jiumoku.envs.jiu.movement import (

@@ -137,4 +137,6 @@ def _writer_for(extension: str, records: list[GameRecord]) -> Writer:
                 choices = " or ".join(writers)
                 raise ValueError(f"{kind.__name__} is saved as {choices}, not {extension!r}")
             return writers[extension]
+    if not issubclass(records[0].kind, tuple(_WRITERS)):
+        raise ValueError(f"{records[0].kind.__name__} has no format for its records")
     raise ValueError("a file holds games of Gomoku or of Jiu, not both")

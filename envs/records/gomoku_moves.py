@@ -1,6 +1,6 @@
 """What the Gomoku formats share: playing a recorded move, and the names of the rules."""
 
-from jiumoku.envs.core.game import IllegalActionError
+from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.gomoku.game import Gomoku
 
 # Words in the names that tournaments and programs give to each rule. The first found decides.

@@ -12,10 +12,11 @@ from string import ascii_uppercase, digits
 
 from jiumoku.envs.core.board import EMPTY
 from jiumoku.envs.core.diagrams import empty_board, write_diagram
-from jiumoku.envs.core.game import MAX_TURN_LENGTH, IllegalActionError
+from jiumoku.envs.core.game import MAX_TURN_LENGTH
+from jiumoku.envs.core.outcomes import IllegalActionError
+from jiumoku.envs.core.turns import Turn
 from jiumoku.envs.jiu import notation
 from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.jiu.notation import Turn
 from jiumoku.envs.jiu.position import BLACK, WHITE
 from jiumoku.envs.records.jiu_turns import Replay, layout_and_turns
 from jiumoku.envs.records.reading import Reading

@@ -7,8 +7,8 @@ turn 3. Black has the odd turns.
 from dataclasses import dataclass
 from typing import cast
 
+from jiumoku.envs.core.turns import Turn
 from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.jiu.notation import Turn
 from jiumoku.envs.jiu.position import BLACK, WHITE
 from jiumoku.envs.records.reading import Reading
 from jiumoku.envs.records.record import GameRecord, Players

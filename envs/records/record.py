@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
-from jiumoku.envs.core.game import Game, Outcome
-from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import Outcome
 
 Players: TypeAlias = tuple[str, str]
 Start: TypeAlias = tuple[str, int]
@@ -43,7 +43,7 @@ class GameRecord:
         start = game.origin
         if isinstance(start, bytes):
             raise ValueError("a game copied from a batch has no history to record")
-        if isinstance(game, Gomoku) and start and start[1] == 0 and not start[0].strip(".\n"):
+        if not game.traits.has_layout and start and start[1] == 0 and not start[0].strip(".\n"):
             start = None  # the usual start, which every format can hold
         return cls(
             game.__class__,

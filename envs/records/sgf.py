@@ -91,7 +91,9 @@ def _play_node(game: Gomoku, node: Node) -> bool:
             raise ValueError(f"{game.colour_name(seat)} passes, which these rules do not allow")
         action = _read_point(value, game.size)
         if seat != game.to_play and not game.outcome():
-            raise ValueError(f"{game.colour_name(seat)} moves on {game.colour_name(game.to_play)}'s turn")
+            raise ValueError(
+                f"{game.colour_name(seat)} moves on {game.colour_name(game.to_play)}'s turn"
+            )
         play(game, action)
     return bool(moves)
 

@@ -11,8 +11,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.kinds import KINDS, name_of, spelt
-from jiumoku.envs.jiu.options import without_unused
+from jiumoku.envs.core.kinds import KINDS, name_of, spelt, without_unused
 from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players, Start
 from jiumoku.envs.records.text import plain, shown
 
@@ -33,7 +32,7 @@ class Facts:
 def write_tag(record: GameRecord) -> str:
     if max(map(len, record.players)) > MAX_NAME_LENGTH:
         raise ValueError(f"a player's name is over {MAX_NAME_LENGTH:,} characters")
-    options = without_unused(record.options)
+    options = without_unused(record.kind, record.options)
     fields = {"size": "{}x{}".format(*options.pop("size"))}
     fields |= {name: _write_value(value) for name, value in options.items()}
     fields |= {c: escape(n) for c, n in zip(record.kind.colours, record.players, strict=True) if n}

@@ -12,9 +12,9 @@ from jiumoku.arena.analysis.source import Source
 from jiumoku.arena.analysis.text import describe
 from jiumoku.arena.cli.main import main
 from jiumoku.envs import Gomoku, Jiu
+from jiumoku.envs.core.turns import Match
 from jiumoku.envs.drawing.marks import centre
 from jiumoku.envs.drawing.picture import draw
-from jiumoku.envs.jiu.matching import Match
 from jiumoku.envs.records import write_records
 from tests.support import outside_file
 

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 from jiumoku import agents, arena
+from jiumoku.agents.kits import KITS
 from jiumoku.agents.levels import rungs
 from jiumoku.arena.rating import placing
 from jiumoku.arena.rating.statistics import score_of
@@ -159,9 +161,13 @@ def test_the_agents_command(command):
     assert "level-2 " in command("agents gomoku")
 
 
+def use_rungs(monkeypatch, rungs):
+    monkeypatch.setitem(KITS, "gomoku", dataclasses.replace(KITS["gomoku"], rungs=rungs))
+
+
 def test_calibrating_reports_drift_and_saves(command, monkeypatch):
-    random, *others = rungs.RUNGS["gomoku"]
-    monkeypatch.setitem(rungs.RUNGS, "gomoku", [random, others[0], others[6], *others[7:9]])
+    random, *others = KITS["gomoku"].rungs
+    use_rungs(monkeypatch, [random, others[0], others[6], *others[7:9]])
     line = "calibrate gomoku --games 8 --out run"
     assert "from the shipped rating: " in command(f"{line} --save ladder.json")
     figures = json.loads(command(f"{line} --json"))
@@ -173,7 +179,7 @@ def test_calibrating_reports_drift_and_saves(command, monkeypatch):
 
 
 def test_a_step_of_two_games_has_a_wide_interval(command, monkeypatch):
-    monkeypatch.setitem(rungs.RUNGS, "gomoku", rungs.RUNGS["gomoku"][:2])
+    use_rungs(monkeypatch, KITS["gomoku"].rungs[:2])
     level = json.loads(command("calibrate gomoku --games 4 --json"))["levels"][1]
     assert level["games"] == 2
     assert level["elo_high"] - level["elo"] > 300

@@ -182,6 +182,6 @@ def test_jobs_share_out_the_cores_unless_the_user_has(own, monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     if own:
         monkeypatch.setenv("OMP_NUM_THREADS", own)
-    monkeypatch.setattr(workers, "_cores", lambda: 6)
+    monkeypatch.setattr(workers, "cores", lambda: 6)
     with workers.start_workers(workers.Placement(jobs=2), 2, Host) as jobs:
         assert [job("play", "OMP_NUM_THREADS").result() for job in jobs] == [own or "3"] * 2

@@ -3,7 +3,7 @@
 from jiumoku.agents.gomoku.evaluation.frames import Frame
 from jiumoku.agents.gomoku.evaluation.knowledge import OPPOSING_SHIFT, OWN_SHIFT, Knowledge
 from jiumoku.agents.gomoku.evaluation.patterns import FIVE, UNSTOPPABLE
-from jiumoku.agents.search.limits import DECIDED
+from jiumoku.agents.search.scores import DECIDED
 from jiumoku.envs.compiled.kernels import inline_kernel
 
 _OWN_BITS = OPPOSING_SHIFT - OWN_SHIFT

@@ -19,7 +19,9 @@ from jiumoku.agents.gomoku.search.threats import (
     list_points,
     turns_to_win,
 )
-from jiumoku.agents.search.limits import NO_MOVE, probe, spend_node, store
+from jiumoku.agents.search.limits import spend_node
+from jiumoku.agents.search.ordering import NO_MOVE
+from jiumoku.agents.search.table import probe, store
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
 

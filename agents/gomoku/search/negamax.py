@@ -6,29 +6,25 @@ from jiumoku.agents.gomoku.evaluation.knowledge import Knowledge
 from jiumoku.agents.gomoku.evaluation.patterns import FIVE, FOUR, UNSTOPPABLE
 from jiumoku.agents.gomoku.evaluation.scoring import evaluate
 from jiumoku.agents.gomoku.search.fours import win_by_fours
-from jiumoku.agents.gomoku.search.moves import list_moves
 from jiumoku.agents.gomoku.search.ordering import (
-    AFTER_ALL,
-    BEFORE_ALL,
-    CELL_BITS,
-    CELL_MASK,
-    next_move,
     note_result,
 )
-from jiumoku.agents.gomoku.search.pruning import is_far_above, is_far_below, is_too_late, reduction
-from jiumoku.agents.gomoku.search.settings import TURN
+from jiumoku.agents.gomoku.search.picking import before_picking, pick_move
+from jiumoku.agents.gomoku.search.pruning import (
+    depth_without_hint,
+    is_far_above,
+    is_far_below,
+    move_cost,
+    reduced_depth,
+    reduction,
+)
 from jiumoku.agents.gomoku.search.state import FAR, GomokuSearch
 from jiumoku.agents.gomoku.search.threats import find_point, has_move, is_foul, turns_to_win
-from jiumoku.agents.search.limits import (
-    DECIDED,
-    INFINITY,
-    NO_MOVE,
-    WIN,
-    Entry,
-    probe,
-    spend_node,
-    store,
-)
+from jiumoku.agents.search.limits import spend_node
+from jiumoku.agents.search.ordering import NO_MOVE
+from jiumoku.agents.search.scores import DECIDED, INFINITY, WIN
+from jiumoku.agents.search.state import Entry
+from jiumoku.agents.search.table import probe, store
 from jiumoku.envs.compiled.intrinsics import prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.streams import hash_below
@@ -66,6 +62,28 @@ def _leaf_score(
     return WIN - ply - turns if turns else standing
 
 
+@inline_kernel
+def _standing(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int) -> int:
+    """The evaluation, with any noise."""
+    score = evaluate(search.evaluator.frames[ply], knowledge, seat)
+    if search.noise:
+        score += hash_below(search.evaluator.position.key ^ search.seed, search.noise)
+    return score
+
+
+@inline_kernel
+def _look_up(
+    search: GomokuSearch, ply: int, seat: int, depth: int, alpha: int, beta: int
+) -> tuple[bool, int, int]:
+    """Whether the table settles a node, with what score, and the move to try first."""
+    is_settled, score, first = probe(search, _key(search, seat), ply, depth, alpha, beta)
+    if ply == 0:
+        is_settled, first = False, search.best_move
+    if first != NO_MOVE and not holds(search.evaluator.position, EMPTY, first):
+        first = NO_MOVE
+    return is_settled and (beta - alpha <= 1 or abs(score) >= DECIDED), score, first
+
+
 @separate_kernel
 def negamax(
     search: GomokuSearch,
@@ -79,85 +97,70 @@ def negamax(
     """The score for `seat`, which is to move. At the root it sets the best move."""
     evaluator, settings = search.evaluator, search.settings
     frame, other = evaluator.frames[ply], 1 - seat
+
+    # What is plain without trying a choice of moves.
     turns = turns_to_win(evaluator, knowledge, frame, seat)
     if turns:
         return WIN - ply - turns
     if count_empty(evaluator.position) == 0 or ply >= MAX_PLY:
         return 0
     if frame.present[other] & FIVE:
-        cell = find_point(evaluator, frame, other, FIVE)
-        if is_foul(evaluator, knowledge, frame, seat, cell) or not spend_node(search):
+        block, left = find_point(evaluator, frame, other, FIVE), depth - settings.block_cost
+        if is_foul(evaluator, knowledge, frame, seat, block) or not spend_node(search):
             return ply + 2 - WIN if has_move(evaluator, knowledge, frame, seat) else 0
-        left = depth - settings.block_cost
-        _descend(search, knowledge, ply, seat, cell, left)
+        _descend(search, knowledge, ply, seat, block, left)
         score = -negamax(search, knowledge, ply + 1, other, left, -beta, -alpha)
-        unmake_move(evaluator, seat, cell)
+        unmake_move(evaluator, seat, block)
         return score
 
-    standing = evaluate(frame, knowledge, seat)
-    if search.noise:
-        standing += hash_below(evaluator.position.key ^ search.seed, search.noise)
-    is_threatened, is_principal = (frame.present[other] & UNSTOPPABLE) != 0, beta - alpha > 1
+    # What the evaluation or the table settles.
+    standing = _standing(search, knowledge, ply, seat)
     if depth <= 0:
         return _leaf_score(search, knowledge, ply, seat, standing, beta)
     if alpha >= WIN - ply - 5:  # a win that short would have been plain
         return alpha
-    key, stored_depth = _key(search, seat), min(depth, _DEEPEST_STORED)
-    settled, score, first = probe(search, key, ply, stored_depth, alpha, beta)
-    if ply == 0:
-        first = search.best_move
-    elif settled and (not is_principal or abs(score) >= DECIDED):
+    stored_depth = min(depth, _DEEPEST_STORED)
+    is_settled, score, first = _look_up(search, ply, seat, stored_depth, alpha, beta)
+    if is_settled:
         return score
+    is_principal, is_threatened = beta - alpha > 1, (frame.present[other] & UNSTOPPABLE) != 0
     if not is_principal and abs(beta) < DECIDED:
         if is_far_above(settings, standing - beta, depth, is_threatened):
             return standing
         if is_far_below(settings, alpha - standing, depth):
             return _leaf_score(search, knowledge, ply, seat, standing, beta)
-    if first == NO_MOVE or not holds(evaluator.position, EMPTY, first):
-        first, depth = NO_MOVE, depth - settings.unknown_reduction * (depth >= 3 * TURN)
+    if first == NO_MOVE:
+        depth = depth_without_hint(settings, depth)
 
-    # The table's move comes first, and often spares the listing of the others.
-    best, best_cell, tried, cell, gap = -INFINITY, first, 0, first, 0
-    count, move, top_rank, defends = -1, BEFORE_ALL, 0, False
+    # The moves, best first.
+    best, best_cell, tried, pick = -INFINITY, first, 0, before_picking()
     while best < beta:
-        if cell == NO_MOVE:
-            if count < 0:
-                count, defends = list_moves(search, knowledge, ply, seat)
-            previous, move = move, next_move(search.moves[ply], count, move)
-            top_rank = move >> CELL_BITS if previous == BEFORE_ALL else top_rank
-            cell, gap = move & CELL_MASK, top_rank - (move >> CELL_BITS)
-            reach = depth + settings.root_width * (ply == 0)
-            may_drop = best > -DECIDED  # a loss is proved only by trying every move
-            if move == AFTER_ALL or (may_drop and is_too_late(settings, reach, tried, gap)):
-                break
-        if (cell == first and count >= 0) or is_foul(evaluator, knowledge, frame, seat, cell):
-            cell = NO_MOVE
-            continue
+        pick = pick_move(search, knowledge, ply, seat, pick, first, depth, tried, best)
+        if pick.cell == NO_MOVE:
+            break
         if not spend_node(search):
             return 0
-
-        threats, bound = threats_at(frame, seat, cell), max(alpha, best)
-        left = depth - (settings.defence_cost if is_threatened and not threats & FOUR else TURN)
-        _descend(search, knowledge, ply, seat, cell, left)
+        threats, floor = threats_at(frame, seat, pick.cell), max(alpha, best)
+        left = depth - move_cost(settings, is_threatened, threats)
+        _descend(search, knowledge, ply, seat, pick.cell, left)
         if tried:  # a later move must first show, cheaply, that it beats the best
-            less = reduction(settings, depth, tried, gap, bound - standing, threats)
-            less = max(less - settings.principal_relief * is_principal, 0)
-            reduced = max(left - less, min(left, 1))
-            score = -negamax(search, knowledge, ply + 1, other, reduced, -bound - 1, -bound)
-            if score > bound and reduced < left:
-                score = -negamax(search, knowledge, ply + 1, other, left, -bound - 1, -bound)
-        if not tried or bound < score < beta:
-            score = -negamax(search, knowledge, ply + 1, other, left, -beta, -bound)
-        unmake_move(evaluator, seat, cell)
+            less = reduction(settings, depth, tried, pick.gap, floor - standing, threats)
+            reduced = reduced_depth(settings, left, less, is_principal)
+            score = -negamax(search, knowledge, ply + 1, other, reduced, -floor - 1, -floor)
+            if score > floor and reduced < left:
+                score = -negamax(search, knowledge, ply + 1, other, left, -floor - 1, -floor)
+        if not tried or floor < score < beta:
+            score = -negamax(search, knowledge, ply + 1, other, left, -beta, -floor)
+        unmake_move(evaluator, seat, pick.cell)
         if search.stopped:
             return 0
-
-        note_result(search, ply, seat, cell, depth, score >= beta)
-        if score > bound:
-            best_cell, search.best_move = cell, cell if ply == 0 else search.best_move
-        best, tried, cell = max(best, score), tried + 1, NO_MOVE
+        note_result(search, ply, seat, pick.cell, depth, score >= beta)
+        if score > floor:
+            best_cell = pick.cell
+            search.best_move = best_cell if ply == 0 else search.best_move
+        best, tried = max(best, score), tried + 1
 
     if tried == 0:  # every defence is a foul, or no point is worth anything
-        best = ply + 6 - WIN if defends else 0
-    store(search, key, ply, stored_depth, alpha, beta, best, best_cell)
+        best = ply + 6 - WIN if pick.defends else 0
+    store(search, _key(search, seat), ply, stored_depth, alpha, beta, best, best_cell)
     return best

@@ -38,3 +38,21 @@ def reduction(
     hundredths += settings.deficit_reduction * max(-300, min(300, deficit)) // 200
     hundredths += settings.four_reduction * ((threats & (FOUR | LINKED_FOUR)) == FOUR)
     return int(max(hundredths, 0) * TURN // 100)
+
+
+@inline_kernel
+def reduced_depth(settings: Settings, left: int, reduction: int, is_principal: bool) -> int:
+    """A reduction is milder on the principal line, and never turns a node into a leaf."""
+    return max(left - max(reduction - settings.principal_relief * is_principal, 0), min(left, 1))
+
+
+@inline_kernel
+def depth_without_hint(settings: Settings, depth: int) -> int:
+    """A deep node that the table has no move for is unlikely to matter."""
+    return depth - settings.unknown_reduction * (depth >= 3 * TURN)
+
+
+@inline_kernel
+def move_cost(settings: Settings, is_threatened: bool, threats: int) -> int:
+    """The depth that a move takes. An answer to an open three is all but forced, so takes less."""
+    return settings.defence_cost if is_threatened and not threats & FOUR else TURN

@@ -9,17 +9,10 @@ from jiumoku.agents.gomoku.search.candidates import list_candidates
 from jiumoku.agents.gomoku.search.start import prepare
 from jiumoku.agents.gomoku.search.state import MINIMAX, TABLE, GomokuSearch
 from jiumoku.agents.gomoku.search.threats import is_foul
-from jiumoku.agents.search.limits import (
-    DECIDED,
-    INFINITY,
-    NO_MOVE,
-    WIN,
-    Limits,
-    begin,
-    probe,
-    spend_node,
-    store,
-)
+from jiumoku.agents.search.limits import Limits, begin, spend_node
+from jiumoku.agents.search.ordering import NO_MOVE
+from jiumoku.agents.search.scores import DECIDED, INFINITY, WIN
+from jiumoku.agents.search.table import probe, store
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import count_empty

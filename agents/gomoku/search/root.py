@@ -7,7 +7,8 @@ from jiumoku.agents.gomoku.search.settings import TURN
 from jiumoku.agents.gomoku.search.start import prepare
 from jiumoku.agents.gomoku.search.state import FAR, GomokuSearch
 from jiumoku.agents.gomoku.search.threats import turns_to_win, winning_point
-from jiumoku.agents.search.limits import DECIDED, INFINITY, WIN, Limits, begin
+from jiumoku.agents.search.limits import Limits, begin
+from jiumoku.agents.search.scores import DECIDED, INFINITY, WIN
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.verbs import play_logged

@@ -8,7 +8,7 @@ from jiumoku.agents.gomoku.search.ordering import AFTER_ALL, CELL_MASK, forget_r
 from jiumoku.agents.gomoku.search.state import GomokuSearch
 from jiumoku.agents.gomoku.search.threats import list_points
 from jiumoku.agents.gomoku.simple import central_point
-from jiumoku.agents.search.limits import WIN
+from jiumoku.agents.search.scores import WIN
 from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below

@@ -4,7 +4,7 @@ import numpy as np
 
 from jiumoku.agents.gomoku.evaluation.evaluator import MAX_PLY, Evaluator
 from jiumoku.agents.gomoku.search.settings import SETTINGS_DTYPE, Settings
-from jiumoku.agents.search.limits import Search
+from jiumoku.agents.search.state import Search
 from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.core.board import CELLS, ROW_STEP
 

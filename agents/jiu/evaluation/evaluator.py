@@ -6,7 +6,7 @@ from jiumoku.agents.jiu.evaluation.layout import layout_shapes
 from jiumoku.agents.jiu.evaluation.plans import Plans, progress
 from jiumoku.agents.jiu.evaluation.points import weigh
 from jiumoku.agents.jiu.evaluation.stages import WHOLE, facts_about, stage_shares
-from jiumoku.agents.search.limits import DECIDED
+from jiumoku.agents.search.scores import DECIDED
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, QUIET_COUNT, Position
 

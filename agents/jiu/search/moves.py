@@ -3,7 +3,7 @@
 A move is one action, or a selection together with the stone's first step, flight or jump.
 """
 
-from jiumoku.agents.search.limits import MOVE_BITS
+from jiumoku.agents.search.ordering import MOVE_BITS
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array

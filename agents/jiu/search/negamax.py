@@ -4,19 +4,15 @@ Depth counts turns, but a node is one move within a turn, so that chains and rem
 listed as whole turns: there can be too many. A side that moves again keeps its sign.
 """
 
-import numpy as np
-
 from jiumoku.agents.jiu.evaluation.evaluator import evaluate
 from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
-from jiumoku.agents.jiu.evaluation.plans import Plans
-from jiumoku.agents.jiu.search.moves import MAX_MOVES, make_move
+from jiumoku.agents.jiu.search.moves import make_move
 from jiumoku.agents.jiu.search.ordering import (
     ALL,
     CAPTURES,
     LIKELY,
-    Ordering,
-    learn,
     list_ranked_moves,
+    note_results,
 )
 from jiumoku.agents.jiu.search.pruning import (
     CAPTURE_MARGIN,
@@ -29,59 +25,23 @@ from jiumoku.agents.jiu.search.pruning import (
     futility_margin,
     late_move_reduction,
 )
-from jiumoku.agents.search.limits import (
-    DECIDED,
-    INFINITY,
-    MAX_DEPTH,
-    MOVE_BITS,
-    MOVE_MASK,
-    NO_MOVE,
-    WIN,
-    Search,
-    probe,
-    ranked,
-    spend_node,
-    store,
-    take_best,
-)
+from jiumoku.agents.jiu.search.state import GREEDY, MAX_PLY, SELECTIVE, UNPRUNED, JiuSearch
+from jiumoku.agents.search.limits import spend_node
+from jiumoku.agents.search.ordering import MOVE_BITS, MOVE_MASK, NO_MOVE, ranked, take_best
+from jiumoku.agents.search.scores import DECIDED, INFINITY, WIN
+from jiumoku.agents.search.table import probe, store
 from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.streams import hash_below, hash_word
-from jiumoku.envs.compiled.structs import Array, field
-from jiumoku.envs.core.board import NOBODY, PLAYING
-from jiumoku.envs.jiu.position import (
-    BY_CAPTURE,
-    CHAIN,
-    MAX_TURN_ACTIONS,
-    PLACE,
-    REMOVE,
-    SELECT,
-    Position,
-)
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import MAX_TURN_ACTIONS
+from jiumoku.envs.core.outcomes import NOBODY, PLAYING
+from jiumoku.envs.jiu.position import BY_CAPTURE, CHAIN, PLACE, REMOVE, SELECT, Position
 from jiumoku.envs.jiu.rules import FEWEST_STONES
 
-MAX_PLY = 2 * MAX_TURN_ACTIONS + MAX_DEPTH
-_MAX_TURNS = MAX_DEPTH + QUIESCENCE_DEPTH + 1
-
-# GREEDY scores the root's turns and nothing after them. UNPRUNED finds minimax's value.
-SELECTIVE, GREEDY, UNPRUNED = range(3)
 # Added at random to the root's moves, so that seeds give different games.
 _JITTER = 8
 _ODD_MULTIPLIER = 0x2545F4914F6CDD1D  # spreads a small number over a key's bits
-
-
-class JiuSearch(Search):
-    mode: int = field(np.int64)
-    seed: int = field(np.int64)
-    library_move: int = field(np.int64)
-    plans: Plans = field(Plans.dtype)
-    ordering: Ordering = field(Ordering.dtype)
-    forks: Array = field(np.int64, _MAX_TURNS)  # by turn
-    # The best moves found from each ply onwards. The root's outlast an unfinished iteration.
-    line_lengths: Array = field(np.int64, MAX_PLY + 1)
-    lines: Array = field(np.int32, MAX_PLY + 1, MAX_PLY)
-    stack: Array = field(Position.dtype, MAX_PLY + 1)
-    moves: Array = field(np.int64, MAX_MOVES * _MAX_TURNS)
 
 
 @inline_kernel
@@ -261,6 +221,6 @@ def negamax(
             best_move = move
             _extend_line(search, ply, move)
     if best > alpha and depth > 0:
-        learn(search.ordering, position, moves[:tried], best_move, depth)
+        note_results(search.ordering, position, moves[:tried], best_move, depth)
     store(search, key, turn, depth, alpha, beta, best, best_move)
     return best

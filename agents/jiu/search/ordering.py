@@ -30,7 +30,7 @@ from jiumoku.agents.jiu.evaluation.points import (
 )
 from jiumoku.agents.jiu.evaluation.sides import line_gaps, opposite, see
 from jiumoku.agents.jiu.search.moves import list_moves, move_from, source_of, target_of
-from jiumoku.agents.search.limits import MOVE_BITS, MOVE_MASK, ranked, take_best
+from jiumoku.agents.search.ordering import MOVE_BITS, MOVE_MASK, ranked, take_best
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
 from jiumoku.envs.core.board import CELLS, NO_CELL, holds, lift, place
@@ -69,7 +69,9 @@ class Ordering(Struct):
 
 
 @kernel
-def learn(ordering: Ordering, position: Position, tried: Array, best: int, depth: int) -> None:
+def note_results(
+    ordering: Ordering, position: Position, tried: Array, best: int, depth: int
+) -> None:
     """Raise the history of the best move, and lower that of the others that were tried."""
     if position.phase == CHAIN:
         return

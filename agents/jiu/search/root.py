@@ -3,10 +3,13 @@
 from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
 from jiumoku.agents.jiu.evaluation.plans import make_plans
 from jiumoku.agents.jiu.search.moves import make_logged_move
-from jiumoku.agents.jiu.search.negamax import JiuSearch, negamax, root_bonus
+from jiumoku.agents.jiu.search.negamax import negamax, root_bonus
 from jiumoku.agents.jiu.search.openings import library_move
 from jiumoku.agents.jiu.search.ordering import LIKELY, list_ranked_moves
-from jiumoku.agents.search.limits import DECIDED, INFINITY, Limits, begin, take_best
+from jiumoku.agents.jiu.search.state import JiuSearch
+from jiumoku.agents.search.limits import Limits, begin
+from jiumoku.agents.search.ordering import take_best
+from jiumoku.agents.search.scores import DECIDED, INFINITY
 from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
@@ -17,7 +20,7 @@ from jiumoku.envs.jiu.position import PLACE, Position
 
 
 @kernel
-def _set_root(search: JiuSearch, knowledge: Knowledge, position: Position, stream: Stream) -> None:
+def _prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream: Stream) -> None:
     copy_struct(search.stack[0], position)
     make_plans(search.plans, position)
     search.seed = draw_below(stream, 1 << 30)
@@ -82,6 +85,6 @@ def play_turns(
             finish_turn_randomly(position, stream, log)
             continue
         begin(search, limits.nodes, limits.seconds, keep_table)
-        _set_root(search, knowledge[0], position, stream)
+        _prepare(search, knowledge[0], position, stream)
         _deepen(search, knowledge[0], limits.depth)
         _play_best_line(search, knowledge[0], position, log)

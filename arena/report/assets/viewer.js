@@ -83,7 +83,7 @@ function goTo(target) {
   step = Math.max(0, Math.min(target, last));
   drawPosition(layer, boards[step], {
     path: replay.paths[step - 1] ?? [],
-    captured: replay.captured?.[step - 1] ?? [],
+    captured: replay.captured[step - 1] ?? [],
     victim: 1 - replay.movers[step - 1],
     winningLine: (step === last && replay.winningLine) || [],
     winningStones: (step === last && replay.winningStones) || [],

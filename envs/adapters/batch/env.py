@@ -1,6 +1,7 @@
-"""The Gymnasium vector environment, for both games."""
+"""The Gymnasium vector environment, for any game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,11 +23,11 @@ from jiumoku.envs.adapters.batch.threads import Threads
 from jiumoku.envs.adapters.episodes import MAX_STARTS, EpisodeRules, no_start_error, reset_needed
 from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT, Pool, seat_code
 from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
+from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
-from jiumoku.envs.core.game import Game, IllegalActionError
-from jiumoku.envs.gomoku.game import Gomoku
-from jiumoku.envs.jiu.game import Jiu
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.support.checks import flag, one_of, whole_number
 
 MAX_ENVS = 1 << 20
@@ -80,6 +81,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self.single_action_space = rules.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        compile_side_by_side(*pool.rehearsals(), *self._rehearsals())
         self.closed = False
 
     def reset(
@@ -157,6 +159,15 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self._threads.close()
         self._renderer.close()
         self._opposition.close()
+
+    def _rehearsals(self) -> list[Callable[[], object]]:
+        """A step's kernels, each on no games."""
+        none, state, out = self._all_games[:0], self._state, self._results.blank()
+        return [
+            partial(stepping.step, none, state, self._start, none, out),
+            partial(stepping.begin, none, state, self._start),
+            partial(stepping.show, none, state, out),
+        ]
 
     def _run(self, work: Any, games: Array, *args: Any) -> bool:
         return all(self._threads.run(work, games, *args, least=_GAMES_WORTH_A_THREAD))
@@ -266,11 +277,3 @@ def _autoreset_mode(mode: Any) -> AutoresetMode:
     if isinstance(mode, AutoresetMode):
         return mode
     return AutoresetMode(one_of("autoreset_mode", mode, [known.value for known in AutoresetMode]))
-
-
-class GomokuVectorEnv(BoardVectorEnv):
-    _kind = Gomoku
-
-
-class JiuVectorEnv(BoardVectorEnv):
-    _kind = Jiu

@@ -10,8 +10,7 @@ from jiumoku.envs.adapters.batch.threads import Threads
 from jiumoku.envs.adapters.episodes import EpisodeRules
 from jiumoku.envs.adapters.opponents import Pool
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import NOBODY
-from jiumoku.envs.core.game import IllegalActionError
+from jiumoku.envs.core.outcomes import NOBODY, IllegalActionError
 from jiumoku.envs.core.players import Agent, ArrayPlayer, CompiledPlayer
 from jiumoku.envs.core.verbs import TurnLog
 from jiumoku.envs.support.checks import as_integer
@@ -107,10 +106,10 @@ class Opposition:
 
     def _play_policy(self, games: Array, agent: ArrayPlayer) -> None:
         blank, positions = self._rules.new_game, self._state.positions
-        planes = np.empty((len(games), blank._observation_length), np.int8)
+        planes = np.empty((len(games), *blank.observation_shape), np.int8)
         masks = np.empty((len(games), blank.action_count), np.int8)
-        stepping.show_movers(games, positions, planes, masks)
-        actions = agent.act_on_arrays(planes.reshape(-1, *blank.observation_shape), masks).astype(np.int64)
+        stepping.show_movers(games, positions, planes.reshape(len(games), -1), masks)
+        actions = agent.act_on_arrays(planes, masks, blank).astype(np.int64)
         check_actions(self._rules, positions, games, actions)
         stepping.play_actions(games, positions, actions)
 
@@ -118,9 +117,9 @@ class Opposition:
         """One object serves all the games, so it is reset before each of its turns."""
         position = self._state.positions[index : index + 1]
         game = self._rules.new_game.at_position(position.tobytes())
-        seat, turns = game.to_play, game._field("turns")
+        seat, turns = game.to_play, game.turn_count
         agent.reset(seed=int(self._state.episodes["opponent_seed"][index]) ^ turns)
-        while game._field("turns") == turns:
+        while game.turn_count == turns:
             action = agent.act(game.copy())
             try:
                 game.push(action)

@@ -1,6 +1,7 @@
 """What a batch returns: its kernels' output, in the forms that Gymnasium expects."""
 
 import copy
+import math
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from gymnasium import spaces
 from jiumoku.envs.adapters.batch.recycling import Recycler
 from jiumoku.envs.adapters.batch.stepping import ENDINGS_PER_REASON, FIRST_FORFEIT, Output, State
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import NOBODY, REASONS
-from jiumoku.envs.core.game import Game, outcome_of
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import NOBODY, REASONS, outcome_of
 
 _OUTCOMES = np.fromiter(
     (
@@ -26,7 +27,7 @@ class Results:
     def __init__(self, game: Game, state: State, with_mask: bool, is_self_play: bool) -> None:
         self._game, self._episodes = game, state.episodes
         self._count = len(state.episodes)
-        self._planes = Recycler(self._count, game._observation_length)
+        self._planes = Recycler(self._count, math.prod(game.observation_shape))
         self._masks = Recycler(self._count, game.action_count)
         self._everyone = np.ones(self._count, bool)
         self._with_mask, self._is_self_play = with_mask, is_self_play
@@ -89,7 +90,8 @@ def batch_space(space: spaces.Space[Any], count: int) -> spaces.Space[Any]:
     if isinstance(space, spaces.Discrete):
         return spaces.MultiDiscrete(np.full(count, space.n))
     box = copy.deepcopy(space)
-    shape = box._shape = (count, *(space.shape or ()))
+    shape = (count, *(space.shape or ()))
+    spaces.Space.__init__(box, shape, space.dtype)
     for bound in ("low", "high", "bounded_below", "bounded_above"):
         setattr(box, bound, np.broadcast_to(getattr(space, bound), shape))
     return box

@@ -10,16 +10,8 @@ from jiumoku.envs.adapters.rewards import step_reward
 from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
-from jiumoku.envs.core.board import (
-    ILLEGAL_ACTION,
-    NOBODY,
-    PLAYING,
-    Board,
-    cell_of,
-    finish,
-    is_legal,
-    random_legal_cell,
-)
+from jiumoku.envs.core.board import Board, cell_of, finish, is_legal, random_legal_cell
+from jiumoku.envs.core.outcomes import ILLEGAL_ACTION, NOBODY, PLAYING
 from jiumoku.envs.core.verbs import play, stone_lead, write_view
 
 _BYTES_IN_CACHE = 8 << 20

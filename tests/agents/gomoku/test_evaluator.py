@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
+from jiumoku.agents.evaluating import AlphaBetaAgent, GreedyAgent
 from jiumoku.agents.gomoku.evaluation import evaluator, patterns
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
 from jiumoku.agents.gomoku.evaluation.shapes import SHAPES
@@ -171,7 +172,7 @@ def test_extreme_weights_cannot_overflow_or_hide_a_five(sign):
     one_sided = {name: value * name.startswith("own") for name, value in weights.items()}
     assert sign * explain(Gomoku(22), agents.Weights("gomoku", one_sided)).score > 20_000
     game = Gomoku.from_diagram(padded("OXXXX//.OOO/.X.X/..XX", 22), 1)
-    for kind in (agents.compiled.GreedyAgent, agents.compiled.AlphaBetaAgent):
+    for kind in (GreedyAgent, AlphaBetaAgent):
         assert (
             kind(weights=weights).act(game) == kind(weights=weights).act(with_mover(game, 0)) == 5
         )

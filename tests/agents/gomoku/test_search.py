@@ -11,7 +11,7 @@ from jiumoku.agents.gomoku.search.ordering import CELL_MASK
 from jiumoku.agents.gomoku.search.settings import Settings
 from jiumoku.agents.gomoku.search.start import prepare
 from jiumoku.agents.gomoku.search.state import GomokuSearch
-from jiumoku.agents.search.limits import WIN, turns_to_end
+from jiumoku.agents.search.scores import WIN, turns_to_end
 from jiumoku.envs import Gomoku
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.core.board import ROW_STEP

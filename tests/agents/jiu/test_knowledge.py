@@ -3,9 +3,9 @@
 import pytest
 
 from jiumoku import agents
+from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.jiu.evaluation.stages import STYLES
 from jiumoku.agents.jiu.search.openings import LIBRARY, library_move
-from jiumoku.agents.simple import AlphaBetaAgent
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import Jiu
 from jiumoku.envs.core.board import NO_CELL, action_of

@@ -4,15 +4,19 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
+from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.jiu.evaluation.evaluator import evaluate
 from jiumoku.agents.jiu.evaluation.knowledge import arrange
 from jiumoku.agents.jiu.evaluation.plans import make_plans
 from jiumoku.agents.jiu.search.moves import list_moves
-from jiumoku.agents.jiu.search.negamax import UNPRUNED, JiuSearch, position_key
+from jiumoku.agents.jiu.search.negamax import position_key
 from jiumoku.agents.jiu.search.ordering import ALL, CAPTURES, list_ranked_moves
 from jiumoku.agents.jiu.search.root import play_turns
-from jiumoku.agents.search.limits import MOVE_MASK, WIN, Limits, report, workspace
-from jiumoku.agents.simple import AlphaBetaAgent
+from jiumoku.agents.jiu.search.state import UNPRUNED, JiuSearch
+from jiumoku.agents.search.limits import Limits, report
+from jiumoku.agents.search.ordering import MOVE_MASK
+from jiumoku.agents.search.scores import WIN
+from jiumoku.agents.search.state import workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import Jiu
 from jiumoku.envs.compiled.streams import new_streams
@@ -32,7 +36,7 @@ every_rule = pytest.mark.parametrize("options", RULES, ids=str)
 
 def minimax(game, depth, plans, turn=0):
     """Through the board object's own actions."""
-    mover, turns = game.to_play, game._field("turns")
+    mover, turns = game.to_play, game.turn_count
     if outcome := game.outcome():
         return (
             0 if outcome.winner is None else (WIN - turn) * (1 if outcome.winner == mover else -1)
@@ -42,7 +46,7 @@ def minimax(game, depth, plans, turn=0):
     scores = []
     for action in game.legal_actions():
         game.push(action)
-        ended = game._field("turns") - turns
+        ended = game.turn_count - turns
         score = minimax(game, depth - ended, plans, turn + ended)
         scores.append(score if game.to_play == mover else -score)
         game.pop()

@@ -30,7 +30,7 @@ def test_a_huge_batch_takes_little_memory(tmp_path):
     observations = np.broadcast_to(game.observation(), (10_000, 4, 9, 9))
     masks = np.ones((10_000, 81), np.int8)
     tracemalloc.start()
-    agent.act_on_arrays(observations, masks)
+    agent.act_on_arrays(observations, masks, game)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5 << 20  # in one piece, a layer's windows alone would take 117 MB
@@ -99,6 +99,8 @@ def test_a_users_network_knows_its_game(tmp_path):
         agent.act(Gomoku(size=6))
     with pytest.raises(ValueError, match=r"not formations=\('lhasa',\)"):
         agent.act(Jiu(size=6, victory="formation", formations="lhasa"))
+    with pytest.raises(ValueError, match=r"size=\(6, 6\), not size=\(8, 8\)"):
+        agent.act_on_arrays(*positions(Jiu(size=8))[1:], Jiu(size=8))
     with pytest.raises(ValueError, match=r"shaped \(15, 6, 6\), not \(15, 8, 8\)"):
         agent.act_on_arrays(*positions(Jiu(size=8))[1:])
 

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.levels.agent import TOP_LEVEL
-from jiumoku.agents.levels.rungs import LADDER_VERSION, RUNGS
+from jiumoku.agents.kits import KITS
+from jiumoku.agents.levels.agent import top_level
+from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.envs import Gomoku, Jiu, sample_actions
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.core.verbs import TurnLog, plan_turn
@@ -34,7 +35,7 @@ NODES_FOR_A_SIGNATURE = 1_500_000
 
 
 def rungs(kind):
-    return RUNGS[kind.__name__.lower()]
+    return KITS[kind.__name__.lower()].rungs
 
 
 def nodes_of(rung):
@@ -150,8 +151,8 @@ def test_a_level_that_does_not_exist_is_refused_before_any_move():
     for make in (gymnasium.make, gymnasium.make_vec):
         with pytest.raises(ValueError, match=f"ladder of gomoku ends at level-.*below {above}"):
             make(env_id(Gomoku), opponent=above)
-    for spec in (f"level-{TOP_LEVEL + 1}", "level--1", "level", "level-1.5"):
-        with pytest.raises(ValueError, match=f"level-0 to level-{TOP_LEVEL}"):
+    for spec in (f"level-{top_level() + 1}", "level--1", "level", "level-1.5"):
+        with pytest.raises(ValueError, match=f"level-0 to level-{top_level()}"):
             agents.make(spec)
     with pytest.raises(ValueError, match="it takes none"):
         agents.make("level-3:nodes=5")

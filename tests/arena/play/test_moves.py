@@ -1,6 +1,6 @@
 import pytest
 
-from jiumoku.arena.play import moves
+from jiumoku.envs.core.hands import hand_on
 from tests.arena.play.helpers import BATTLE, FLYING, battle, point, session_of
 from tests.support import every_rule_set, random_play
 
@@ -22,7 +22,7 @@ from tests.support import every_rule_set, random_play
 def test_clicks(diagram, clicks, turn):
     game = battle(diagram)
     for name in clicks.split():
-        moves.choose_point(game, point(name))
+        hand_on(game).choose_point(point(name))
     assert game.turns() == [turn]
 
 
@@ -46,7 +46,7 @@ def test_clicks(diagram, clicks, turn):
 def test_typed_turns(diagram, lines, turn):
     game = battle(diagram)
     for line in lines.split("|"):
-        moves.play_text(game, line)
+        hand_on(game).play_text(line)
     assert game.turns() == [turn]
 
 
@@ -67,7 +67,7 @@ def test_typed_turns(diagram, lines, turn):
 def test_a_bad_turn_says_why_and_changes_nothing(text, reason):
     session = session_of(battle())
     with pytest.raises(ValueError, match=reason):
-        session.play(lambda game: moves.play_text(game, text))
+        session.play(lambda game: hand_on(game).play_text(text))
     assert session.game.history == []
 
 
@@ -77,5 +77,5 @@ def test_any_turn_can_be_typed_with_its_removals_apart(kind, options):
     typed = kind(**options)
     for turn in game.turns():
         for line in turn.split(" FC-"):
-            moves.play_text(typed, line)
+            hand_on(typed).play_text(line)
     assert typed.history == game.history

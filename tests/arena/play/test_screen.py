@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from jiumoku import agents
-from jiumoku.arena.play import moves
 from jiumoku.arena.play.frame import Frame
+from jiumoku.envs.core.hands import hand_on
 from jiumoku.envs.records import read_records
 from tests.arena.play.helpers import wait_until
 from tests.support import ROOT
@@ -101,8 +101,8 @@ def test_a_whole_game(variables, spec):
             assert game.history[: len(actions)] == actions
             while not game.outcome() and game.to_play == 1:
                 action = mind.act(game)
-                phases.add(moves.phase_of(game))
-                is_stop = action == moves.stop_action(game)
+                phases.add(game.phase)
+                is_stop = action == hand_on(game).stop_action
                 screen.click(game.size, game.scene().selected if is_stop else action)
                 game.push(action)
             actions[:] = game.history

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from jiumoku.agents import Weights
-from jiumoku.agents.simple import AlphaBetaAgent
+from jiumoku.agents.evaluating import AlphaBetaAgent
+from jiumoku.agents.kits import KITS
 from jiumoku.arena.matches.openings import generate_openings
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.tuning.outcome import Check
-from jiumoku.arena.tuning.scaling import DEFAULT_PATTERNS, Scaling, choose_patterns
+from jiumoku.arena.tuning.scaling import Scaling, choose_patterns
 from jiumoku.arena.tuning.trials import Task, Trial, TrialHost
 from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.compiled.streams import new_streams
@@ -28,14 +29,14 @@ def test_factors_multiply_where_patterns_overlap_and_stop_at_the_limit():
     assert scaling.weights([0, 0, 0]) == start
 
 
-@pytest.mark.parametrize("game", DEFAULT_PATTERNS)
+@pytest.mark.parametrize("game", KITS)
 def test_every_default_pattern_can_change_the_designed_weights(game):
-    assert choose_patterns(Weights(game), None) == list(DEFAULT_PATTERNS[game])
+    assert choose_patterns(Weights(game), None) == list(KITS[game].tuned_patterns)
 
 
 def test_a_default_pattern_is_left_out_if_its_weights_are_all_zero():
     chosen = choose_patterns(Weights("jiu", {"stones": 0}), None)
-    assert set(DEFAULT_PATTERNS["jiu"]) - set(chosen) == {"stones"}
+    assert set(KITS["jiu"].tuned_patterns) - set(chosen) == {"stones"}
     with pytest.raises(ValueError, match="starting weights are all 0"):
         choose_patterns(Weights("jiu", dict.fromkeys(Weights("jiu"), 0)), None)
 

@@ -1,0 +1,144 @@
+"""`greedy` and `alphabeta`: each game's engine, as an agent."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from jiumoku.agents.kits import KITS, kit_for
+from jiumoku.agents.search.analysis import Analysis
+from jiumoku.agents.search.engines import Engine, Memory
+from jiumoku.agents.search.limits import MAX_DEPTH, Limits, SearchReport, report
+from jiumoku.agents.search.state import workspace
+from jiumoku.agents.turns import CompiledAgent
+from jiumoku.agents.weights import Weights, is_shipped, shipped_names
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.game import Game, check_live
+from jiumoku.envs.core.kinds import game_of
+from jiumoku.envs.core.verbs import plan_turn
+from jiumoku.envs.support.checks import existing_file, real_number, whole_number
+from jiumoku.envs.support.files import FilePath
+
+DEFAULT_NODES = 20_000
+MAX_NODES = 10**12
+MAX_SECONDS = 86_400
+
+
+class EvaluatingAgent(CompiledAgent):
+    """An agent with an engine for each game that its weights and options suit."""
+
+    def __init__(self, weights: Weights | FilePath | None, **options: str | None) -> None:
+        super().__init__()
+        if not (weights is None or isinstance(weights, Weights) or is_shipped(weights)):
+            names = dict.fromkeys(name for game in KITS for name in shipped_names(game))
+            weights = Weights.load(existing_file(f"weights, unless {' or '.join(names)},", weights))
+        given = {name: value for name, value in options.items() if value is not None}
+        self._engines: dict[str, Engine] = {}
+        self._refusals: dict[str, str] = {}
+        for game, kit in KITS.items():
+            if foreign := sorted(given.keys() - kit.engine_options):
+                self._refusals[game] = f"{foreign[0]} is not an option for {game}"
+            elif isinstance(weights, Weights) and weights.game != game:
+                self._refusals[game] = f"the weights are for {weights.game}, not {game}"
+            elif isinstance(weights, str) and weights not in shipped_names(game):
+                self._refusals[game] = f"{game} has no weights named {weights!r}"
+            else:
+                chosen = Weights.shipped(game, weights) if isinstance(weights, str) else weights
+                self._engines[game] = kit.engine(chosen, **given)
+        if not self._engines:
+            raise ValueError(", and ".join(self._refusals.values()))
+
+    def prepare(self, game: Game) -> None:
+        """Refuse the wrong game now, rather than at the first move."""
+        self.engine_for(game.structs)
+
+    def engine_for(self, positions: Array) -> Engine:
+        game = game_of(positions)
+        kit_for(game)  # which refuses a game that has none
+        if game in self._refusals:
+            raise ValueError(self._refusals[game])
+        return self._engines[game]
+
+
+class GreedyAgent(EvaluatingAgent):
+    """The evaluator's best turn, or with probability `epsilon` a random one."""
+
+    games_worth_a_thread = 32
+
+    def __init__(
+        self,
+        *,
+        epsilon: float = 0.0,
+        weights: Weights | FilePath | None = None,
+        style: str | None = None,
+    ) -> None:
+        super().__init__(weights, style=style)
+        self._epsilon = real_number("epsilon", epsilon, 0, 1)
+
+    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        self.engine_for(positions).play_greedy(positions, streams, games, logs, self._epsilon)
+
+
+class AlphaBetaAgent(EvaluatingAgent):
+    """The search, with one limit for a whole turn: nodes, depth in turns, or seconds."""
+
+    def __init__(
+        self,
+        *,
+        nodes: int | None = None,
+        depth: int | None = None,
+        seconds: float | None = None,
+        weights: Weights | FilePath | None = None,
+        style: str | None = None,
+        method: str | None = None,
+        candidates: str | None = None,
+    ) -> None:
+        if sum(limit is not None for limit in (nodes, depth, seconds)) > 1:
+            raise ValueError("give only one of nodes, depth and seconds")
+        self.set_limits(nodes=nodes, depth=depth, seconds=seconds)
+        super().__init__(weights, style=style, method=method, candidates=candidates)
+
+    def set_limits(
+        self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None
+    ) -> None:
+        """Limit the coming turns, which end at whichever is reached first."""
+        if nodes is None:
+            nodes = DEFAULT_NODES if depth is None and seconds is None else MAX_NODES
+        self._limits = Limits(
+            whole_number("nodes", nodes, 1, MAX_NODES),
+            MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH),
+            np.inf if seconds is None else real_number("seconds", seconds, 0.001, MAX_SECONDS),
+        )
+        self.spec = ""
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        self._memory: Memory | None = None
+        self.last_search: SearchReport | None = None
+
+    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        engine = self.engine_for(positions)
+        searches = workspace(engine.search_struct)
+        engine.play_search(positions, streams, games, logs, self._limits, searches, False)
+
+    def analyse(self, game: Game) -> Analysis:
+        """The best turn, the line expected and the evaluation term by term."""
+        check_live(game)
+        engine = self.engine_for(game.structs)
+        searches = workspace(engine.search_struct)
+        positions, streams = copy_structs(game.structs), copy_structs(self._stream)
+        analysis = engine.analyse(positions, streams, self._limits, searches)
+        if analysis.depth or analysis.ends_in:
+            return analysis
+        # The limit came before any result, so the evaluation is all that is known.
+        return replace(analysis, score=sum(term.score for term in analysis.terms))
+
+    def _plan_turn(self, game: Game, positions: Array) -> list[int]:
+        engine, rules = self.engine_for(positions), (game.size, game.options)
+        if self._memory is None or self._memory.rules != rules:  # keys hold only the stones
+            self._memory = Memory(engine.search_struct, rules)
+        searches = self._memory.searches
+        play = partial(engine.play_search, limits=self._limits, searches=searches, keep_table=True)
+        plan = plan_turn(play, positions, self._stream)
+        self.last_search = report(searches)
+        return plan

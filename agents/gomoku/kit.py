@@ -1,0 +1,18 @@
+"""All that the built-in players need for Gomoku."""
+
+from jiumoku.agents.gomoku.engine import GomokuEngine
+from jiumoku.agents.gomoku.levels import RUNGS
+from jiumoku.agents.gomoku.simple import play_tactical
+from jiumoku.agents.gomoku.weights import DESIGNED, TUNED_PATTERNS
+from jiumoku.agents.kits import Kit
+
+GOMOKU_KIT = Kit(
+    play_tactical=play_tactical,
+    engine=GomokuEngine,
+    engine_options=("method", "candidates"),
+    designed_weights=DESIGNED,
+    tuned_patterns=TUNED_PATTERNS,
+    rungs=RUNGS,
+    other_specs=["alphabeta:method=plain"],
+    even_within={300: 250, 4000: 120},
+)

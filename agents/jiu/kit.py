@@ -1,0 +1,16 @@
+"""All that the built-in players need for Jiu."""
+
+from jiumoku.agents.jiu.engine import JiuEngine
+from jiumoku.agents.jiu.levels import RUNGS
+from jiumoku.agents.jiu.simple import play_tactical
+from jiumoku.agents.jiu.weights import DESIGNED, TUNED_PATTERNS
+from jiumoku.agents.kits import Kit
+
+JIU_KIT = Kit(
+    play_tactical=play_tactical,
+    engine=JiuEngine,
+    engine_options=("style",),
+    designed_weights=DESIGNED,
+    tuned_patterns=TUNED_PATTERNS,
+    rungs=RUNGS,
+)

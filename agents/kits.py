@@ -1,0 +1,35 @@
+"""What each game brings to the built-in players. `agents/__init__.py` registers the kits."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from jiumoku.agents.search.engines import Engine
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.players import CompiledPlayer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kit:
+    play_tactical: Callable[[Array, Array, Array, Array], None]
+    """As `CompiledPlayer.play_turns`."""
+    engine: Callable[..., Engine]
+    """Takes weights or None, and any of the `engine_options`."""
+    engine_options: Collection[str]
+    designed_weights: Mapping[str, int]
+    tuned_patterns: Sequence[str]
+    """The groups of weights that tuning scales by default."""
+    rungs: Sequence[CompiledPlayer]
+    """The ladder's levels, weakest first."""
+    other_specs: Sequence[str] = ()
+    """Of players that have kernels of their own, for compiling ahead."""
+    even_within: Mapping[int, int] = field(default_factory=dict)
+    """An opening is kept if each of these searches, by its nodes, scores it this near to even."""
+
+
+KITS: dict[str, Kit] = {}
+
+
+def kit_for(game: str) -> Kit:
+    if game not in KITS:
+        raise ValueError(f"{game} has no evaluator or ladder: random and mcts can play it")
+    return KITS[game]

@@ -1,0 +1,39 @@
+"""The base of the built-in agents: `act` and `reset` over kernels that play whole turns."""
+
+from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.core.game import Game, check_live
+from jiumoku.envs.core.players import CompiledPlayer
+from jiumoku.envs.core.verbs import plan_turn, try_action
+
+
+class CompiledAgent(CompiledPlayer):
+    """Chooses a whole turn at once, and hands it out action by action."""
+
+    spec = ""
+    """The spec that would make it, if there is one."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def __repr__(self) -> str:
+        return f"<agent {self.spec or type(self).__name__}>"
+
+    def reset(self, seed: int | None = None) -> None:
+        self._stream = new_streams(seed)
+        self._plan: list[int] = []
+        self._plan_starts_at = b""
+
+    def act(self, game: Game) -> int:
+        check_live(game)
+        positions = copy_structs(game.structs)
+        if not self._plan or positions.tobytes() != self._plan_starts_at:
+            self._plan = self._plan_turn(game, positions)
+        action = self._plan.pop(0)
+        if self._plan:
+            try_action(positions, action)
+            self._plan_starts_at = positions.tobytes()
+        return action
+
+    def _plan_turn(self, game: Game, positions: Array) -> list[int]:
+        return plan_turn(self.play_turns, positions, self._stream)

@@ -1,0 +1,37 @@
+"""How games end, as kernels store it and as users see it."""
+
+from typing import NamedTuple
+
+NOBODY = -1
+
+# Why a game ended; the index into REASONS. The batch needs ILLEGAL_ACTION to come last.
+PLAYING, FIVE, BOARD_FULL, NO_LEGAL_MOVE, TOO_FEW_STONES, QUIET_LIMIT = range(6)
+DOUBLE_DALIAN, FORMATION, NO_FORMATION_POSSIBLE, ILLEGAL_ACTION = range(6, 10)
+REASONS = (
+    "",
+    "five",
+    "board_full",
+    "no_legal_move",
+    "too_few_stones",
+    "quiet_limit",
+    "double_dalian",
+    "formation",
+    "no_formation_possible",
+    "illegal_action",
+)
+
+
+class IllegalActionError(ValueError):
+    """An action or a turn that the rules do not allow. The game is left as it was."""
+
+
+class Outcome(NamedTuple):
+    """How a game ended: the winning seat, or None for a draw, and why."""
+
+    winner: int | None
+    reason: str
+
+
+def outcome_of(winner: int, reason: int) -> Outcome:
+    """From the codes that a position holds."""
+    return Outcome(None if winner == NOBODY else winner, REASONS[reason])
