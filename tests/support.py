@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from jiumoku.envs import Gomoku, Jiu
+from tests.snort import Snort
 
 ROOT = Path(__file__).resolve().parents[1]
 OUTSIDE_DATA = ROOT.parent / "shared" / "data"
@@ -35,6 +36,11 @@ RULE_SETS = {
     ),
 }
 every_rule_set = pytest.mark.parametrize(("kind", "options"), RULE_SETS.values(), ids=RULE_SETS)
+# The shared checks also take a game that has its rules and nothing else.
+WITH_THIRD_GAME = {**RULE_SETS, "snort": (Snort, {"size": (6, 7)})}
+every_game = pytest.mark.parametrize(
+    ("kind", "options"), WITH_THIRD_GAME.values(), ids=WITH_THIRD_GAME
+)
 both_games = pytest.mark.parametrize("kind", [Gomoku, Jiu])
 
 

@@ -10,7 +10,8 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from jiumoku import agents
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu, Outcome
-from tests.support import both_games, choose, env_id, every_rule_set, padded, snapshot
+from tests.snort import Snort
+from tests.support import both_games, choose, env_id, every_game, padded, snapshot
 
 
 def make(kind, **options):
@@ -28,19 +29,21 @@ def first_legal(observation, mask):
     return mask.argmax()
 
 
-@every_rule_set
+@every_game
 @pytest.mark.filterwarnings("ignore:seat . forfeits")  # the checker plays unmasked actions
 @pytest.mark.parametrize(
     "extra",
     [{}, {"opponent": None}, {"opponent": "alphabeta:nodes=50", "mask_in_observation": True}],
 )
 def test_gymnasium_conformance(kind, options, extra):
+    if kind is Snort and extra != {"opponent": None}:  # it has no evaluator
+        extra = {**extra, "opponent": "mcts:simulations=5"}
     env = make(kind, **options, **extra)
     assert env is env.unwrapped
     check_env(env)
 
 
-@every_rule_set
+@every_game
 @pytest.mark.parametrize("seat", [0, 1])
 def test_the_learner_always_sees_its_own_side(kind, options, seat):
     env, rng = make(kind, opponent="random", seat=seat, **options), np.random.default_rng(0)
@@ -57,7 +60,7 @@ def test_the_learner_always_sees_its_own_side(kind, options, seat):
     assert reward == (0 if winner is None else 1 if winner == seat else -1)
 
 
-@every_rule_set
+@every_game
 def test_self_play_shows_the_mover_and_rewards_the_seat_that_acted(kind, options):
     env, rng = make(kind, opponent=None, **options), np.random.default_rng(0)
     _, info = env.reset()

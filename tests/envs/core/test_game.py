@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu
-from tests.support import both_games, every_rule_set, random_play, snapshot
+from tests.support import both_games, every_game, random_play, snapshot
 
 
-@every_rule_set
+@every_game
 def test_a_live_game_has_actions_and_a_finished_one_has_none(kind, options):
     for seed in range(20):
         game = kind(**options)
@@ -21,7 +21,7 @@ def test_a_live_game_has_actions_and_a_finished_one_has_none(kind, options):
             game.push(0)
 
 
-@every_rule_set
+@every_game
 def test_pop_retraces_the_game(kind, options):
     game = kind(**options)
     seen = [snapshot(game) for _ in random_play(game, seed=0)]
@@ -32,7 +32,7 @@ def test_pop_retraces_the_game(kind, options):
         game.pop()
 
 
-@every_rule_set
+@every_game
 def test_every_masked_action_is_refused_with_a_reason(kind, options):
     for count, game in enumerate(random_play(kind(**options), seed=1)):
         if count % 3 == 0:
@@ -43,7 +43,7 @@ def test_every_masked_action_is_refused_with_a_reason(kind, options):
             assert snapshot(game) == before
 
 
-@every_rule_set
+@every_game
 @pytest.mark.parametrize(
     "clone", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
 )
@@ -74,7 +74,7 @@ def test_a_version_1_pickle_opens():
         pickle.loads(stored.replace(b"I1\n", b"I2\n"))
 
 
-@every_rule_set
+@every_game
 def test_written_turns_replay_the_game(kind, options):
     game, again = kind(**options), kind(**options)
     list(random_play(game, seed=3))
@@ -83,12 +83,13 @@ def test_written_turns_replay_the_game(kind, options):
     assert snapshot(again) == snapshot(game)
 
 
-@every_rule_set
+@every_game
 @pytest.mark.parametrize("change", [np.transpose, np.flipud, np.fliplr, np.rot90])
 def test_the_rules_are_symmetric(kind, options, change):
     game = kind(**options)
     for _ in random_play(game, seed=4):
-        if kind is Gomoku or game.phase != "place":  # the layout's diagonal is not symmetric
+        # The layout's diagonal is not symmetric.
+        if not kind.traits.has_layout or game.phase != "place":
             break
     board = np.array([list(row) for row in game.diagram().split()])
     rules = {name: value for name, value in options.items() if name != "size"}

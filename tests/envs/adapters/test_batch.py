@@ -15,7 +15,8 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from jiumoku import agents
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu, Outcome, sample_actions
-from tests.support import both_games, ctrl_c_after, env_id, every_rule_set, padded
+from tests.snort import Snort
+from tests.support import both_games, ctrl_c_after, env_id, every_game, padded
 
 every_mode = pytest.mark.parametrize("mode", AutoresetMode, ids=lambda mode: mode.name)
 allow_forfeits = pytest.mark.filterwarnings("ignore:seat . forfeits")
@@ -80,7 +81,7 @@ def assert_same_info(ours, theirs):
 
 
 @every_mode
-@every_rule_set
+@every_game
 @allow_forfeits
 @pytest.mark.parametrize(
     "opponent",
@@ -88,6 +89,8 @@ def assert_same_info(ours, theirs):
     ids=["self-play", "pool"],
 )
 def test_a_batch_plays_as_single_environments_do(kind, options, mode, opponent):
+    if kind is Snort and opponent:  # it has no evaluator
+        opponent = ["random", "mcts:simulations=5"]
     assert_same_as_singles(kind, mode, 250, opponent=opponent, **options)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from jiumoku.envs import Gomoku, Jiu, symmetries
-from tests.support import every_rule_set, random_play
+from tests.support import every_game, random_play
 
 
 def assert_mirrored(game, image, symmetry, seed):
@@ -15,7 +15,7 @@ def assert_mirrored(game, image, symmetry, seed):
     assert image.outcome() == game.outcome()
 
 
-@every_rule_set
+@every_game
 def test_the_image_of_a_game_is_a_game(kind, options):
     for seed, symmetry in enumerate(symmetries(kind(**options))):
         assert_mirrored(kind(**options), kind(**options), symmetry, seed)

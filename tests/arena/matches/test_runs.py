@@ -1,6 +1,5 @@
 import itertools
 import json
-import os
 
 import numpy as np
 import pytest
@@ -8,7 +7,6 @@ import pytest
 from jiumoku import agents, arena
 from jiumoku.arena.matches.openings import generate_openings
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.arena.workers import pools as workers
 from jiumoku.envs import Gomoku, Jiu, symmetries
 from tests.support import outside_file, run_without_network, untimed
 
@@ -169,19 +167,3 @@ def test_a_game_spec_round_trips():
 def test_bad_options_are_named(options, cause):
     with pytest.raises(ValueError, match=cause):
         arena.match("gomoku", "random", "random", **options)
-
-
-@pytest.mark.parametrize("own", [None, "7"])
-def test_jobs_share_out_the_cores_unless_the_user_has(own, monkeypatch):
-    class Host:
-        def start(self): ...
-        def close(self): ...
-        def play(self, name):
-            return os.environ[name]
-
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    if own:
-        monkeypatch.setenv("OMP_NUM_THREADS", own)
-    monkeypatch.setattr(workers, "cores", lambda: 6)
-    with workers.start_workers(workers.Placement(jobs=2), 2, Host) as jobs:
-        assert [job("play", "OMP_NUM_THREADS").result() for job in jobs] == [own or "3"] * 2

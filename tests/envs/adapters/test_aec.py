@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo.test import api_test, parallel_api_test, render_test, seed_test
 
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu, Outcome
-from tests.support import both_games, choose, env_id, every_rule_set, padded
+from tests.support import both_games, choose, env_id, every_game, padded
 
 
 def make(kind, **options):
@@ -25,7 +25,7 @@ def play_on(env, seed):
     return seen
 
 
-@every_rule_set
+@every_game
 @pytest.mark.parametrize("full_size", [False, True])
 def test_pettingzoo_conformance(kind, options, full_size):
     options = {key: value for key, value in options.items() if key != "size" or not full_size}
@@ -34,7 +34,7 @@ def test_pettingzoo_conformance(kind, options, full_size):
     render_test(lambda render_mode: make(kind, render_mode=render_mode, **options))
 
 
-@every_rule_set
+@every_game
 def test_the_parallel_form(kind, options):
     env = pettingzoo.make("parallel", env_id(kind), **options)
     parallel_api_test(env, num_cycles=2000)
@@ -49,7 +49,7 @@ def test_the_parallel_form(kind, options):
         env.step(actions)
 
 
-@every_rule_set
+@every_game
 def test_each_seat_sees_its_own_side_and_the_rewards_come_at_the_end(kind, options):
     env = make(kind, **options)
     env.reset()

@@ -10,7 +10,7 @@ from PIL import Image
 
 from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.drawing.marks import MARGIN, SPACING
-from tests.support import env_id, every_rule_set, random_play
+from tests.support import env_id, every_game, random_play
 
 RENJU = "......./......./.XX..../...X.../...X.../......./......."
 JIU = "XO.O.X/....XX/X....O/OOO.../OOOXXX/.XX..."
@@ -59,7 +59,7 @@ def test_jiu_shows_the_selected_stone_captures_and_diagonal():
     assert [colour(Jiu(6), n, n, offset=SPACING // 2) for n in (1, 2)] == ["wood", "black"]
 
 
-@every_rule_set
+@every_game
 def test_every_position_draws_at_one_even_size(kind, options):
     game = kind(**options)
     sizes = {picture(game).shape for n, _ in enumerate(random_play(game, seed=0)) if n % 7 == 0}
