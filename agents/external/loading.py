@@ -24,7 +24,7 @@ def load_python(*, target: str) -> Agent:
     if folder not in sys.path:  # as `python` itself would have it
         sys.path.insert(0, folder)
     try:
-        names = runpy.run_path(source) if file else vars(importlib.import_module(source))
+        names = runpy.run_path(str(file)) if file else vars(importlib.import_module(source))
         found = names.get(name)
         player = found() if isinstance(found, type) else found
     except (Exception, SystemExit) as error:

@@ -6,7 +6,6 @@ import math
 import zipfile
 import zlib
 from collections.abc import Mapping
-from pathlib import Path
 from tokenize import TokenError
 from typing import Any
 
@@ -19,6 +18,7 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.kinds import KINDS, name_of
 from jiumoku.envs.support.checks import check_format, one_of
 from jiumoku.envs.support.files import FilePath, write_atomically
+from jiumoku.envs.support.paths import as_path
 
 FORMAT = "jiumoku-network"
 VERSION = 1
@@ -55,7 +55,7 @@ def save_network(path: FilePath, game: Game, parameters: Mapping[str, Any]) -> N
 
 def load_network(path: FilePath) -> Network:
     """Read a network's file. A ValueError starts with the path and names the fault."""
-    with Path(path).open("rb") as file:
+    with as_path(path).open("rb") as file:
         try:
             _check_size(file.seek(0, io.SEEK_END), 0)
             with zipfile.ZipFile(file) as archive:

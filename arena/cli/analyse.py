@@ -10,8 +10,8 @@ from jiumoku.arena.analysis import source
 from jiumoku.arena.analysis.findings import Findings
 from jiumoku.arena.analysis.picture import draw_findings
 from jiumoku.arena.analysis.text import describe
+from jiumoku.arena.cli.outputs import input_files, output_file
 from jiumoku.envs.drawing.picture import encode_png
-from jiumoku.envs.support.checks import writable_file
 from jiumoku.envs.support.files import write_atomically
 
 DEFAULT_NODES = 200_000
@@ -34,15 +34,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.image and writable_file(arguments.image).suffix.lower() != ".png":
+    inputs = input_files(arguments.file, players=[arguments.agent])
+    image = output_file("--image", arguments.image, inputs)
+    if image and image.suffix.lower() != ".png":
         raise ValueError(f"--image must end in .png, not {arguments.image!r}")
     agent = _make_agent(arguments)
     position = source.load(
         arguments.file, arguments.game, arguments.number, arguments.turns, arguments.to_play
     )
     findings = Findings(position, agent.analyse(position.game))
-    if arguments.image:
-        write_atomically(arguments.image, encode_png(draw_findings(findings)))
+    if image:
+        write_atomically(image, encode_png(draw_findings(findings)))
     print(json.dumps(findings.as_json(), indent=2) if arguments.json else describe(findings))
 
 

@@ -10,11 +10,11 @@ from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.agents.specs import usages
 from jiumoku.arena.cli import runs as run_commands
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
+from jiumoku.arena.cli.outputs import output_file
 from jiumoku.arena.matches import calibration, runs
 from jiumoku.arena.report.figures import percent, signed
 from jiumoku.arena.support.columns import lined_up
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.envs.support.checks import writable_file
 
 # How far a later engine may move a level.
 MOST_DRIFT = 50
@@ -57,15 +57,15 @@ def agents(arguments: argparse.Namespace) -> None:
 
 
 def rate(arguments: argparse.Namespace) -> None:
-    options = run_commands.play_options(arguments)
+    options = run_commands.play_options(arguments, [arguments.player])
     run_commands.show(runs.climb(arguments.game, arguments.player, **options), arguments)
 
 
 def calibrate(arguments: argparse.Namespace) -> None:
+    options = run_commands.play_options(arguments)
+    arguments.save = output_file("--save", arguments.save, out=arguments.out)
     game = make_game(arguments.game)
-    if arguments.save:
-        writable_file(arguments.save)
-    levels = calibration.calibrate(game, **run_commands.play_options(arguments))
+    levels = calibration.calibrate(game, **options)
     shipped = {} if caveat(game) else {level.name: level.elo for level in ladder(game)}
     drifts = {it.name: it.elo - shipped[it.name] for it in levels if it.name in shipped}
     if arguments.json:

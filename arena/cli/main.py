@@ -61,6 +61,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError, ImportError) as error:
         print(f"jiumoku: error: {_explain(error)}", file=sys.stderr)
         return BAD_INPUT
+    except MemoryError:
+        print("jiumoku: error: there is not enough memory for this", file=sys.stderr)
+        return BAD_INPUT
     return 0
 
 

@@ -5,14 +5,15 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 
 from jiumoku import agents
+from jiumoku.arena.cli.outputs import input_files, output_file
 from jiumoku.arena.matches.players import check_start, dismiss
 from jiumoku.arena.play import start
 from jiumoku.arena.play.saving import check_save_path
 from jiumoku.arena.play.session import Session
 from jiumoku.arena.play.terminal import play_in_terminal
+from jiumoku.envs.support.paths import as_path, is_same
 
 FrontEnd = Callable[[Session], None]
 
@@ -30,18 +31,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--terminal", action="store_true", help="play by typing")
     where.add_argument("--window", action="store_true", help="play by mouse (default if possible)")
-    add("--load", metavar="FILE", type=Path, help="go on from the last game in a record")
-    add("--save", metavar="FILE", type=Path, help="keep the game in this file, after every turn")
+    add("--load", metavar="FILE", help="go on from the last game in a record")
+    add("--save", metavar="FILE", help="keep the game in this file, after every turn")
     add("--seed", metavar="S", type=int, help="fixes every random choice")
     add("--skip-layout", action="store_true", help="Jiu: fill the board, and start at the battle")
 
 
 def run(arguments: argparse.Namespace) -> None:
     front_end, seed = _front_end(arguments), arguments.seed
-    record = start.first_record(arguments.game, arguments.load, arguments.save)
+    load, save = (None if it is None else as_path(it) for it in (arguments.load, arguments.save))
+    inputs = input_files(players=[arguments.opponent])
+    output_file("--save", save, inputs)
+    record = start.first_record(arguments.game, load, save)
     game = record.game()
-    if arguments.save:
-        check_save_path(arguments.save, game)
+    if save:
+        check_save_path(save, game)
+    if load and not (save and is_same(load, save)):  # which goes on with a game in its own file
+        inputs.append(load)
     if arguments.skip_layout:
         start.fill_layout(game, seed)
     with ExitStack() as stack:
@@ -54,10 +60,11 @@ def run(arguments: argparse.Namespace) -> None:
             opponent,
             arguments.opponent,
             seed=seed,
-            save_path=arguments.save,
+            save_path=save,
+            inputs=inputs,
             fixed_actions=len(game.history) if arguments.skip_layout else 0,
         )
-        _play(session, front_end, must_save=arguments.save is not None)
+        _play(session, front_end, must_save=save is not None)
 
 
 def _play(session: Session, front_end: FrontEnd, must_save: bool) -> None:

@@ -9,11 +9,12 @@ from typing import Any
 
 from PIL import Image
 
+from jiumoku.arena.cli.outputs import input_files, output_file
 from jiumoku.arena.support.games import check_kind, game_spec, parse_game
 from jiumoku.envs import Game
 from jiumoku.envs.drawing.picture import as_png, draw
 from jiumoku.envs.records import GameRecord, read_records, write_records
-from jiumoku.envs.support.checks import whole_number, writable_file
+from jiumoku.envs.support.checks import whole_number
 from jiumoku.envs.support.files import write_atomically
 
 MAX_FRAMES = 3000
@@ -33,7 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     kind, options = parse_game(arguments.game) if arguments.game else (None, {})
-    if arguments.image and writable_file(arguments.image).suffix.lower() not in (".png", ".gif"):
+    inputs = input_files(arguments.file)
+    image = output_file("--image", arguments.image, inputs)
+    save = output_file("--save", arguments.save, inputs)
+    if image and image.suffix.lower() not in (".png", ".gif"):
         raise ValueError(f"--image must end in .png or .gif, not {arguments.image!r}")
     records = read_records(arguments.file, **options)
     check_kind(arguments.file, records[0], kind)
@@ -44,12 +48,12 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.turns is not None:
         turns = whole_number("--turns", arguments.turns, 0)
         records = [_shortened(record, turns) for record in records]
-    if arguments.image:
+    if image:
         if len(records) > 1:
             raise ValueError(f"{arguments.file} has {len(records)} games: choose one with --number")
-        _write_image(Path(arguments.image), records[0])
-    if arguments.save:
-        write_records(arguments.save, records)
+        _write_image(image, records[0])
+    if save:
+        write_records(save, records)
     if arguments.json:
         print(json.dumps([_facts(record) for record in records], indent=2))
         return

@@ -3,13 +3,15 @@
 import argparse
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from jiumoku import arena
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
+from jiumoku.arena.cli.outputs import input_files, output_file
 from jiumoku.arena.cli.tables import describe
 from jiumoku.arena.matches.runs import DEFAULT_GAMES, REPORT_FILE, PlayOptions, RunOptions
-from jiumoku.envs.support.checks import writable_file
+from jiumoku.envs.support.paths import as_folder
 
 
 def add_match_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,29 +62,38 @@ def _add_output_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def match(arguments: argparse.Namespace) -> None:
-    options, players = _options(arguments), (arguments.player, arguments.opponent)
+    players = arguments.player, arguments.opponent
+    options = _options(arguments, players)
     show(arena.match(arguments.game, *players, sprt=arguments.sprt, **options), arguments)
 
 
 def tournament(arguments: argparse.Namespace) -> None:
-    show(arena.tournament(arguments.game, arguments.players, **_options(arguments)), arguments)
+    options = _options(arguments, arguments.players)
+    show(arena.tournament(arguments.game, arguments.players, **options), arguments)
 
 
 def report(arguments: argparse.Namespace) -> None:
+    arguments.folder = as_folder(arguments.folder)
+    arguments.report = output_file("--report", arguments.report)
     show(arena.load(arguments.folder), arguments)
 
 
-def play_options(arguments: argparse.Namespace) -> PlayOptions:
-    if getattr(arguments, "report", None):
-        writable_file(arguments.report)  # now, not after hours of games
+def play_options(arguments: argparse.Namespace, players: Sequence[str] = ()) -> PlayOptions:
+    """Also checks and settles the paths in `arguments`: now, not after hours of games."""
+    if arguments.out is not None:
+        arguments.out = as_folder(arguments.out)
+    if hasattr(arguments, "report"):
+        inputs = input_files(getattr(arguments, "openings", None), players=players)
+        arguments.report = output_file("--report", arguments.report, inputs, arguments.out)
     given = {name: getattr(arguments, name, None) for name in PlayOptions.__annotations__}
     options = PlayOptions(progress=sys.stderr.isatty())
     options.update({name: value for name, value in given.items() if value is not None})  # type: ignore[typeddict-item]
     return options
 
 
-def _options(arguments: argparse.Namespace) -> RunOptions:
-    return {**play_options(arguments), "openings": arguments.openings, "names": arguments.names}
+def _options(arguments: argparse.Namespace, players: Sequence[str]) -> RunOptions:
+    options = play_options(arguments, players)
+    return {**options, "openings": arguments.openings, "names": arguments.names}
 
 
 def show(results: arena.Results, arguments: argparse.Namespace) -> None:

@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Unpack
 
 from jiumoku.agents.kits import kit_for
@@ -16,6 +15,7 @@ from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.players import CompiledPlayer
 from jiumoku.envs.support.checks import whole_number
+from jiumoku.envs.support.paths import as_folder
 
 DEFAULT_GAMES = 200
 _COSTLIEST = 3
@@ -47,9 +47,10 @@ def _matches(game: Game, rungs: Sequence[CompiledPlayer], options: PlayOptions) 
     if games % 4:
         raise ValueError(f"games must be a multiple of 4, as the top levels play half, not {games}")
     seed, out = whole_number("seed", options.get("seed", 0), 0, 2**32 - 1), options.get("out")
+    out = None if out is None else as_folder(out)
     for number, rung in enumerate(rungs[1:], 1):
         name, own = f"level-{number}", options.copy()
-        own["seed"], own["out"] = seed << 16 | number, out and Path(out, name)
+        own["seed"], own["out"] = seed << 16 | number, out and out / name
         if number >= len(rungs) - _COSTLIEST:
             own["games"] = games // 2
         else:

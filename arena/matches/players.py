@@ -4,7 +4,7 @@ import hashlib
 import random
 import sys
 import sysconfig
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,7 @@ from jiumoku.agents.weights import is_shipped
 from jiumoku.arena.workers.remote import Remote
 from jiumoku.envs import Game, IllegalActionError
 from jiumoku.envs.support.checks import as_integer, existing_file
+from jiumoku.envs.support.paths import with_home
 
 MAX_PLAYERS = 100
 MAX_NAME_LENGTH = 1000
@@ -47,12 +48,17 @@ class Entrant:
         return make(self.spec)
 
 
-def enter(players: Sequence[object], names: Sequence[str] | None) -> list[Entrant]:
-    """Check the players as far as can be done without starting them."""
+def count_players(players: Sequence[object]) -> int:
     if isinstance(players, str) or not 2 <= len(players) <= MAX_PLAYERS:
         raise ValueError(f"there must be a list of 2 to {MAX_PLAYERS} players, not {players!r}")
-    if names is not None and (isinstance(names, str) or len(names) != len(players)):
-        raise ValueError(f"there must be a name for each of the {len(players)} players: {names!r}")
+    return len(players)
+
+
+def enter(players: Sequence[object], names: Sequence[str] | None) -> list[Entrant]:
+    """Check the players as far as can be done without starting them."""
+    count = count_players(players)
+    if names is not None and (isinstance(names, str) or len(names) != count):
+        raise ValueError(f"there must be a name for each of the {count} players: {names!r}")
     entrants: list[Entrant] = []
     for place, player in enumerate(players):
         spec, checksum, pickled = _identify(player)
@@ -84,6 +90,13 @@ def _identify(player: object) -> tuple[str, str | None, bytes | None]:
     return f"{core.__module__}.{core.__qualname__}", None, _pickle(agent, core.__module__)
 
 
+def files_of(players: Iterable[object]) -> list[Path]:
+    """The files that the players were given, which no output may replace."""
+    specs = [it.spec if isinstance(it, CompiledAgent | LearnedAgent) else it for it in players]
+    files = [_file_of(spec) for spec in specs if isinstance(spec, str)]
+    return [with_home(str(file)) for file in files if file is not None]
+
+
 def _file_of(spec: str) -> object:
     """The model, engine, weights or Python file that a spec names, or None."""
     kind, options = parse_spec(spec)
@@ -98,7 +111,7 @@ def _source_file(target: str) -> str | None:
     """The file of a `python:` target, if it can be found without running any of it."""
     module = target.rpartition(":")[0]
     relative = module if module.endswith(".py") else f"{module.replace('.', '/')}.py"
-    files = (Path(folder, relative) for folder in (".", *sys.path))
+    files = (Path(folder, with_home(relative)) for folder in (".", *sys.path))
     return next((str(file) for file in files if file.is_file()), None)
 
 

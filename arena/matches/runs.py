@@ -16,7 +16,7 @@ from jiumoku.agents.levels.ratings import ladder
 from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.arena.matches import store
 from jiumoku.arena.matches.openings import generate_openings
-from jiumoku.arena.matches.players import enter
+from jiumoku.arena.matches.players import count_players, enter, files_of
 from jiumoku.arena.matches.referee import Referee
 from jiumoku.arena.matches.schedules import Climb, RoundRobin, Schedule
 from jiumoku.arena.rating.results import LadderRating, PlayedGame, Results
@@ -27,7 +27,7 @@ from jiumoku.arena.workers.pools import Placement, play_all, start_workers
 from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord, read_openings, write_records
 from jiumoku.envs.support.checks import real_number, whole_number
-from jiumoku.envs.support.files import FilePath
+from jiumoku.envs.support.paths import FilePath, as_folder, as_path, check_not_input
 
 DEFAULT_GAMES = 100
 MAX_GAMES = 1_000_000
@@ -94,8 +94,8 @@ def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> R
     """The games behind `rate`. They start from generated openings, as the levels' own did."""
     if foreign := sorted(options.keys() - PlayOptions.__optional_keys__):
         raise TypeError(f"rate() got an unexpected keyword argument {foreign[0]!r}")
-    levels = ladder(make_game(game))
     check_rating_games(options.get("games", DEFAULT_GAMES))
+    levels = ladder(make_game(game))
     ratings = [[level.elo, level.elo_high - level.elo] for level in levels]
     return _run(game, [player, *(level.name for level in levels)], None, ratings, **options)
 
@@ -106,6 +106,7 @@ def check_rating_games(games: int) -> int:
 
 def load(folder: FilePath) -> Results:
     """The results in a run's folder, whether it has finished or not."""
+    folder = as_folder(folder)
     run = store.read_run(folder)
     return _results(run, store.read_games(folder, run))
 
@@ -127,16 +128,23 @@ def _run(
     out: FilePath | None = None,
     progress: bool = False,
 ) -> Results:
-    empty, entrants = make_game(game), enter(players, names)
+    # The numbers first, as making a board or a player may have to compile.
     seed = whole_number("seed", seed, 0, 2**64 - 1)
     schedule: Schedule = (
         Climb([elo for elo, _ in level_ratings], seed)
         if level_ratings
-        else RoundRobin(len(entrants), sprt)
+        else RoundRobin(count_players(players), sprt)
     )
     total = paired_games("games", games, 2, MAX_GAMES // schedule.pairings) * schedule.pairings
     timeout = real_number("timeout", timeout, 0.001, 86_400)
     placement = Placement(jobs, backend, address)
+    empty, entrants = make_game(game), enter(players, names)
+    outputs = (REPORT_FILE, *_records_files(empty), *CSV_FILES)
+    if out is not None:
+        out = as_folder(out)
+        inputs = files_of(players) + ([] if openings is None else [as_path(openings)])
+        for name in outputs:
+            check_not_input(out / name, inputs)
     given = None if openings is None else read_openings(openings, empty)
     if given and len(given) < games // 2:
         warnings.warn(
@@ -178,8 +186,7 @@ def _run(
 
     if out is None:
         return _results(run, {game.number: game for game in play({})})
-    outputs = (REPORT_FILE, *_records_files(empty), *CSV_FILES)
-    with store.open_journal(Path(out), run, outputs) as (journal, played):
+    with store.open_journal(out, run, outputs) as (journal, played):
         if played and any(entrant.pickled for entrant in entrants):
             warnings.warn(
                 f"{len(played)} games are taken from {out}. A Python object is known only by its "
@@ -189,7 +196,7 @@ def _run(
         with closing(play(played)) as new_games:
             for finished in new_games:
                 journal.add(finished)
-        _write_outputs(Path(out), _results(run, played))
+        _write_outputs(out, _results(run, played))
     return _results(run, {number: game for number, game in played.items() if number < total})
 
 

@@ -64,6 +64,11 @@ def _check_ladder(ladder: list[list[float]], levels: int) -> None:
 
 def read_games(folder: FilePath, run: Run) -> dict[int, PlayedGame]:
     """The games by number."""
+    return _read_games(folder, run)[0]
+
+
+def _read_games(folder: FilePath, run: Run) -> tuple[dict[int, PlayedGame], bool]:
+    """Also whether the file is damaged."""
     games: dict[int, PlayedGame] = {}
     empty = make_game(run.game)
 
@@ -76,8 +81,7 @@ def read_games(folder: FilePath, run: Run) -> dict[int, PlayedGame]:
         if partner and partner.players != game.players[::-1]:
             raise ValueError(f"games {game.number & ~1} and {game.number | 1} are not a pair")
 
-    FORMAT.read_lines(folder, take)
-    return games
+    return games, FORMAT.read_lines(folder, take)
 
 
 def _parse_game(fields: dict[str, Any], player_count: int) -> PlayedGame:
@@ -107,6 +111,6 @@ def open_journal(
 ) -> Iterator[tuple[Journal, dict[int, PlayedGame]]]:
     """Where to add games, and those that were played before."""
     with FORMAT.claim(folder, run, read_run, other_files):
-        games = read_games(folder, run)
-        with closing(Journal(FORMAT, folder, run, games.values())) as journal:
+        games, is_damaged = _read_games(folder, run)
+        with closing(Journal(FORMAT, folder, run, games.values(), is_damaged)) as journal:
             yield journal, games

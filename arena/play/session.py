@@ -1,7 +1,7 @@
 """A game between a person and an agent, apart from how it is shown."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from jiumoku import agents
 from jiumoku.arena.play.saving import unused_path
 from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord, write_records
+from jiumoku.envs.support.paths import check_not_input, check_not_of_run
 
 PERSON = "Person"
 """The person's name in a saved game."""
@@ -27,6 +28,7 @@ class Session:
     Args:
         seat: the person's.
         save_path: a file to keep up to date with every turn.
+        inputs: files that no save may replace.
         fixed_actions: how many of the game's first actions undo must leave.
     """
 
@@ -39,6 +41,7 @@ class Session:
         *,
         seed: int | None = None,
         save_path: Path | None = None,
+        inputs: Sequence[Path] = (),
         fixed_actions: int = 0,
     ) -> None:
         self.game = game.copy()
@@ -50,7 +53,7 @@ class Session:
         self._opponent_needs_reset = False
         self._adviser = agents.make("alphabeta", seed=seed)
         self._seed = seed
-        self._save_path = save_path
+        self._save_path, self._inputs = save_path, inputs
         self._invented_path: Path | None = None
         self._fixed_actions = fixed_actions
 
@@ -118,6 +121,8 @@ class Session:
         path = path or self._save_path or self._invented_path
         if path is None:
             path = self._invented_path = unused_path(self.game, Path())
+        check_not_input(path, self._inputs)
+        check_not_of_run(path, results_too=True)
         game = self.game.copy()
         game.undo_unfinished_turn()
         players = [PERSON if seat == self.seat else self.opponent_name for seat in (0, 1)]

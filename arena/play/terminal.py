@@ -2,10 +2,10 @@
 
 import sys
 import textwrap
-from pathlib import Path
 
 from jiumoku.arena.play.session import OpponentError, Session
 from jiumoku.envs.core.hands import hand_on
+from jiumoku.envs.support.paths import as_path
 
 _WIDTH = 80
 _COMMANDS = """\
@@ -84,8 +84,8 @@ def _obey(session: Session, line: str) -> None:
             session.check_persons_turn()
             print(f"Hint: {session.hint_for(session.game).turns()[-1]}")
         case "save", name:
-            path = Path(name.strip("\"'")) if name else None
-            print(f"Saved in {session.save(path and _with_home(path))}")
+            path = as_path(name.strip("\"'")) if name else None
+            print(f"Saved in {session.save(path)}")
         case "retry", "":
             session.retry()
         case "stop", "":
@@ -94,10 +94,3 @@ def _obey(session: Session, line: str) -> None:
             raise ValueError(f'{line!r} is neither a move nor a command: type "help"')
         case _:
             session.play(lambda game: hand_on(game).play_text(line))
-
-
-def _with_home(path: Path) -> Path:
-    try:
-        return path.expanduser()
-    except RuntimeError:  # "~game.sgf" names no user's home
-        return path

@@ -5,12 +5,12 @@ import io
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, fields
-from pathlib import Path
 from typing import TypeAlias
 
 from jiumoku.arena.rating.results import Rating, Results, Score, Tally
 from jiumoku.arena.report.replays import opening_turns, play_through
 from jiumoku.envs.support.files import FilePath, write_atomically
+from jiumoku.envs.support.paths import as_folder
 
 CSV_FILES = ("games.csv", "pairings.csv", "ratings.csv")
 
@@ -42,9 +42,10 @@ _PAIR_POINTS = ("0", "0.5", "1", "1.5", "2")
 def write_csv(folder: FilePath, results: Results) -> None:
     """Write `CSV_FILES` in a folder, which is made if need be."""
     tables = [_encode(rows(results)) for rows in (_games, _pairings, _ratings)]
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    folder = as_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
     for name, table in zip(CSV_FILES, tables, strict=True):
-        write_atomically(Path(folder) / name, table)
+        write_atomically(folder / name, table)
 
 
 def _games(results: Results) -> Rows:

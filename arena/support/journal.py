@@ -1,17 +1,22 @@
 """A folder that survives a kill: a header says what is played, and a file gains a line a result."""
 
 import dataclasses
+import io
+import itertools
 import json
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from jiumoku.arena.support.lines import Lines
 from jiumoku.envs.support.checks import whole_number
-from jiumoku.envs.support.files import FilePath, read_text, write_atomically
+from jiumoku.envs.support.files import read_bytes, read_text, replace_file
+from jiumoku.envs.support.paths import FilePath, kind_of
 
 LOCK_FILE = ".lock"
 MAX_HEADER_BYTES = 4 << 20
@@ -31,25 +36,35 @@ class Format:
     def read_header(self, folder: FilePath) -> Iterator[dict[str, Any]]:
         """The header's own fields. A fault that the block finds in them is blamed on the file."""
         path = Path(folder, self.header_file)
-        if not path.is_file():
+        if (kind := kind_of(Path(folder))) != "folder":
+            cause = f"it is a {kind}, not a run's folder" if kind else "there is no such folder"
+            raise ValueError(f"{folder} holds no run: {cause}")
+        if not _has_file(path):
             raise ValueError(f"{folder} holds no run: there is no {self.header_file}")
         text = read_text(path, MAX_HEADER_BYTES)
         with _damage_reported(path):
-            fields = json.loads(text)
+            fields = _as_fields(json.loads(text))
             if fields.pop("format") != self.name:
                 raise ValueError("it belongs to another program")
             if whole_number("version", fields.pop("version"), 1) > self.version:
                 raise ValueError("it was written by a newer version of jiumoku")
             yield fields
 
-    def read_lines(self, folder: FilePath, take: Callable[[dict[str, Any]], None]) -> None:
-        """Hand each line's fields to `take`. A last line that a kill cut short is left out."""
+    def read_lines(self, folder: FilePath, take: Callable[[dict[str, Any]], None]) -> bool:
+        """Hand each whole line's fields to `take`. Returns whether it warned of any left out."""
         path = Path(folder, self.lines_file)
-        lines = read_text(path, MAX_LINES_BYTES).split("\n") if path.exists() else []
-        for number, line in enumerate(lines, start=1):
-            if line.strip() and not (number == len(lines) and _is_torn(line)):
-                with _damage_reported(f"{path}, line {number}"):
-                    take(json.loads(line))
+        lines = Lines(read_bytes(path, MAX_LINES_BYTES) if _has_file(path) else b"")
+        for number, line in lines:
+            with _damage_reported(f"{path}, line {number}"):
+                take(_as_fields(json.loads(line)))
+        if lines.damaged:
+            first, *others = lines.damaged
+            warnings.warn(
+                f"{path} is damaged at line {first}{' and below' * bool(others)}. Every whole line "
+                "is kept, and resuming plays again what is missing",
+                stacklevel=2,
+            )
+        return bool(lines.damaged)
 
     @contextmanager
     def claim(
@@ -58,51 +73,102 @@ class Format:
         """Lock the folder, unless this run would mix with, or overwrite, anything else in it."""
         if folder.exists() and not folder.is_dir():
             raise ValueError(f"{folder} is not a folder")
-        if (folder / self.header_file).exists():
-            _check_same(folder, read_run(folder), run)
-        else:
-            for name in (self.lines_file, *other_files):
-                if (folder / name).exists():
-                    raise ValueError(f"{folder} already has a {name}, from no run: choose another")
+        names = (self.lines_file, *other_files)
+        self._check_suits(folder, run, read_run, names)  # before a lock file is left there
         folder.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(folder / LOCK_FILE, timeout=0).acquire()
         except Timeout:
             raise ValueError(f"another run is writing to {folder}") from None
         with lock:
+            stored = self._check_suits(folder, run, read_run, names)  # another may have just ended
+            if stored and stored.package_version != run.package_version:
+                warnings.warn(
+                    f"the run in {folder} was begun by jiumoku {stored.package_version}, and goes "
+                    f"on with {run.package_version}, whose players may differ, but for the levels",
+                    stacklevel=2,
+                )
             yield
+
+    def _check_suits(
+        self, folder: Path, run: Any, read_run: Callable[[Path], Any], names: Iterable[str]
+    ) -> Any:
+        """Returns the run that the folder holds, if any."""
+        if _has_file(folder / self.header_file):
+            _check_same(folder, stored := read_run(folder), run)
+            return stored
+        for name in names:
+            if os.path.lexists(folder / name):
+                raise ValueError(
+                    f"{folder} already has a {name}, but no {self.header_file}: choose another"
+                )
+        return None
 
 
 class Journal:
     """Adds to the `earlier` lines of a claimed folder, which is the run's from its first line."""
 
-    def __init__(self, form: Format, folder: Path, run: Any, earlier: Iterable[Any]) -> None:
-        self._form, self._folder, self._run = form, folder, run
-        self._earlier = list(earlier)
-        self._file: IO[bytes] | None = None
+    def __init__(
+        self, form: Format, folder: Path, run: Any, earlier: Iterable[Any], is_damaged: bool = False
+    ) -> None:
+        self._form, self._run, self._path = form, run, folder / form.lines_file
+        self._earlier, self._is_damaged = list(earlier), is_damaged
+        self._kept = len(self._earlier)
+        self._file: io.FileIO | None = None
 
     def add(self, result: Any) -> None:
-        if self._file is None:
-            form = self._form
-            header = {"format": form.name, "version": form.version, **_fields(self._run)}
-            text = f"{json.dumps(header, indent=2)}\n"
-            write_atomically(self._folder / form.header_file, text.encode())
-            # Written anew, so that nothing is added to a torn line or an editor's other encoding.
-            path = self._folder / form.lines_file
-            write_atomically(path, b"".join(map(_line, self._earlier)))
-            self._file = path.open("ab")
-        self._file.write(_line(result))
-        self._file.flush()
+        with self._failure_reported():
+            file = self._file = self._file or self._open()
+            line, end = _line(result), file.seek(0, os.SEEK_END)
+            try:
+                while line:  # a disk that is filling takes a part
+                    line = line[file.write(line) :]
+            except OSError:
+                with suppress(OSError):
+                    file.truncate(end)
+                raise
+        self._kept += 1
 
     def close(self) -> None:
         if self._file is not None:
-            os.fsync(self._file.fileno())
-            self._file.close()
+            with self._failure_reported(), self._file as file:
+                os.fsync(file.fileno())
+
+    def _open(self) -> io.FileIO:
+        form, path = self._form, self._path
+        if not (header_path := path.with_name(form.header_file)).exists():
+            header = {"format": form.name, "version": form.version, **_fields(self._run)}
+            replace_file(header_path, f"{json.dumps(header, indent=2)}\n".encode())
+        if self._is_damaged:
+            copies = (path.with_name(f"{path.name}.damaged-{n}") for n in itertools.count(1))
+            replace_file(next(it for it in copies if not os.path.lexists(it)), path.read_bytes())
+        # Written anew, so that nothing is added to a torn line or an editor's other encoding.
+        replace_file(path, b"".join(map(_line, self._earlier)))
+        return io.FileIO(path, "a")
+
+    @contextmanager
+    def _failure_reported(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            cause = (
+                f"{error.strerror}. The run has stopped with {self._kept:,} results kept, and the "
+                "same command resumes it"
+            )
+            raise OSError(error.errno, cause, error.filename or str(self._path)) from None
+
+
+def _has_file(path: Path) -> bool:
+    if (kind := kind_of(path)) is None and path.is_symlink():
+        kind = "broken link"
+    if kind not in ("file", None):
+        raise ValueError(f"{path} must be a file, not a {kind}")
+    return kind is not None
 
 
 def _check_same(folder: Path, stored: Any, run: Any) -> None:
     for key, value in _fields(run).items():
-        if (kept := getattr(stored, key)) != value:
+        if key != "package_version" and (kept := getattr(stored, key)) != value:
             difference = (
                 f"other weights as its {key}"  # hundreds of numbers would hide the message
                 if isinstance(value, dict)
@@ -113,12 +179,10 @@ def _check_same(folder: Path, stored: Any, run: Any) -> None:
             )
 
 
-def _is_torn(line: str) -> bool:
-    try:
-        json.loads(line)
-    except (ValueError, RecursionError):
-        return True
-    return False
+def _as_fields(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"it must be one JSON object, not {json.dumps(value):.40}")
+    return value
 
 
 @contextmanager

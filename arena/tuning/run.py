@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -29,7 +30,7 @@ from jiumoku.arena.workers.pools import Placement, start_workers
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.support.checks import existing_file, one_of, whole_number
-from jiumoku.envs.support.files import FilePath
+from jiumoku.envs.support.paths import FilePath, as_folder, check_not_input, with_home
 
 METHODS = ("network", "evolution")
 MIN_CANDIDATES, MAX_CANDIDATES = 10, 100_000
@@ -64,30 +65,40 @@ def tune(
         out: a folder that keeps each trial as it ends, and from which the same call resumes. The
             answer goes in its weights.json if it is shown to be better, else in unproven.json.
     """
+    # The numbers first, as making a board may have to compile.
+    method, nodes = one_of("method", method, METHODS), whole_number("nodes", nodes, 1, MAX_NODES)
+    candidates = whole_number("candidates", candidates, MIN_CANDIDATES, MAX_CANDIDATES)
+    games = paired_games("games", games, 4, MAX_GAMES)  # two pairs show how noisy a score is
+    check_games = paired_games("check_games", check_games, 2, MAX_CHECK_GAMES)
+    seed, placement = whole_number("seed", seed, 0, 2**64 - 1), Placement(jobs, backend, address)
+    if out is not None:
+        out = as_folder(out)
+        inputs = [with_home(it) for it in (start, opponent) if isinstance(it, str | os.PathLike)]
+        for name in (WEIGHTS_FILE, UNPROVEN_FILE):
+            check_not_input(out / name, inputs)
     empty = make_game(game)
     start = _choose_weights("start", start, empty)
     opponent = start if opponent is None else _choose_weights("opponent", opponent, empty)
     plan = Plan(
         package_version=version("jiumoku"),
         game=game_spec(empty),
-        method=one_of("method", method, METHODS),
-        nodes=whole_number("nodes", nodes, 1, MAX_NODES),
+        method=method,
+        nodes=nodes,
         scale=choose_patterns(start, scale),
-        candidates=whole_number("candidates", candidates, MIN_CANDIDATES, MAX_CANDIDATES),
-        games=paired_games("games", games, 4, MAX_GAMES),  # two pairs show how noisy a score is
-        check_games=paired_games("check_games", check_games, 2, MAX_CHECK_GAMES),
-        seed=whole_number("seed", seed, 0, 2**64 - 1),
+        candidates=candidates,
+        games=games,
+        check_games=check_games,
+        seed=seed,
         start=dict(start),
         opponent=dict(opponent),
     )
-    placement = Placement(jobs, backend, address)
     searcher: Method = import_module(f"{__package__}.{method}")  # only now is the extra needed
     plan = replace(plan, candidates=searcher.candidates_tried(plan.candidates))
 
     with ExitStack() as stack:
         journal, played = None, dict[int, Trial]()
         if out is not None:
-            journal, played = stack.enter_context(open_journal(Path(out), plan))
+            journal, played = stack.enter_context(open_journal(out, plan))
         bar = partial(tqdm, disable=not progress)
         count = openings_needed(plan)
         series = itertools.islice(generate_openings(empty, plan.seed), count)

@@ -68,8 +68,8 @@ def open_journal(folder: Path, plan: Plan) -> Iterator[tuple[Journal, dict[int, 
             raise ValueError(f"there is a different trial {trial.number} above")
 
     with FORMAT.claim(folder, plan, _read_plan, (WEIGHTS_FILE, UNPROVEN_FILE)):
-        FORMAT.read_lines(folder, take)
-        with closing(Journal(FORMAT, folder, plan, trials.values())) as journal:
+        is_damaged = FORMAT.read_lines(folder, take)
+        with closing(Journal(FORMAT, folder, plan, trials.values(), is_damaged)) as journal:
             yield journal, trials
 
 

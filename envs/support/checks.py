@@ -2,11 +2,14 @@
 
 import numbers
 import operator
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from jiumoku.envs.support.paths import as_path, check_not_of_run, kind_of, real_path, with_home
 
 Size: TypeAlias = int | Sequence[int]
 
@@ -54,17 +57,28 @@ def check_format(stored: Any, name: str, version: int, refusal: str) -> None:
 
 
 def existing_file(name: str, value: Any) -> Path:
-    path = Path(str(value)).expanduser()
-    if not path.is_file():
-        raise ValueError(f"{name} must be a file, and there is none at {str(value)!r}")
+    path = with_home(os.fspath(value) if isinstance(value, os.PathLike) else str(value))
+    kind = kind_of(path) if str(value) else None
+    if kind != "file":
+        found = f"{str(value)!r} is a {kind}" if kind else f"there is none at {str(value)!r}"
+        raise ValueError(f"{name} must be a file, and {found}")
     return path.absolute()
 
 
 def writable_file(value: Any) -> Path:
-    path = Path(value)
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-        raise ValueError(f"cannot write {value}: {cause}")
+    """Refuse now an output that could not be written after hours of work."""
+    path = as_path(value)
+    kind, folder = kind_of(path), real_path(path).parent
+    if kind in ("pipe", "device"):
+        return path
+    if kind not in ("file", None):
+        raise ValueError(f"cannot write {value}: it is a {kind}")
+    if not folder.is_dir():
+        missing = folder if path.is_symlink() else path.parent
+        raise ValueError(f"cannot write {value}: there is no folder {missing}")
+    if not os.access(folder, os.W_OK):
+        raise ValueError(f"cannot write {value}: the folder {folder} is not writable")
+    check_not_of_run(path)
     return path
 
 

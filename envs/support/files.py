@@ -1,16 +1,23 @@
 """Reading text files as people save them, and writing files whole or not at all."""
 
 import codecs
+import errno
+import io
 import os
 import re
 import secrets
+import select
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
 
-FilePath: TypeAlias = str | os.PathLike[str]
+from jiumoku.envs.support.paths import FilePath as FilePath
+from jiumoku.envs.support.paths import as_path, check_not_of_run, kind_of, real_path
+
+PIPE_SECONDS = 3
+"""How long a named pipe may go without a program at its other end."""
+_CHUNK_BYTES = 1 << 20
 
 # UTF-32 comes first, as its little-endian mark starts with that of UTF-16.
 _BYTE_ORDER_MARKS = (
@@ -33,12 +40,7 @@ def read_text(
     Raises:
         ValueError: the file is over `max_bytes` or is not text. The message starts with the path.
     """
-    with Path(path).open("rb") as file:
-        # A pipe has no size, so the read is limited too.
-        too_large = os.fstat(file.fileno()).st_size > max_bytes
-        data = b"" if too_large else file.read(max_bytes + 1)
-    if too_large or len(data) > max_bytes:
-        raise ValueError(f"{path}: the file is over the limit of {max_bytes:,} bytes")
+    data = read_bytes(path, max_bytes)
     for encoding in _likely_encodings(data, declared):
         with suppress(UnicodeError, LookupError):
             text = data.decode(encoding)
@@ -63,9 +65,60 @@ def _likely_encodings(data: bytes, declared: Callable[[bytes], str | None] | Non
     return ["utf-8", named, *guesses] if named else ["utf-8", *guesses]
 
 
+def read_bytes(path: FilePath, max_bytes: int) -> bytes:
+    """All of a file, a pipe or a terminal. A ValueError starts with the path."""
+    source, data = as_path(path), io.BytesIO()
+    kind = kind_of(source)
+    with open(source, "rb", opener=_open_at_once) as file:
+        if kind in ("device", "disk") and not file.isatty():
+            raise ValueError(f"{path}: this is a {kind}, not a file")
+        if kind == "pipe" and os.name == "posix":
+            waiting = select.poll()
+            waiting.register(file, select.POLLIN)
+            waiting.poll(1000 * PIPE_SECONDS)  # after this a read waits only if it has a writer
+        size = os.fstat(file.fileno()).st_size
+        # In pieces, as a read first allocates all that it is asked for, and a pipe has no size.
+        while size <= max_bytes and (piece := file.read1(_CHUNK_BYTES)):
+            data.write(piece)
+            size = data.tell()
+    if size > max_bytes:
+        raise ValueError(f"{path}: the file is over the limit of {max_bytes:,} bytes")
+    if kind == "pipe" and not data.tell():
+        raise ValueError(f"{path}: this is a pipe, and nothing was written to it")
+    return data.getvalue()
+
+
+def _open_at_once(path: str, flags: int) -> int:
+    """Opening a named pipe would otherwise wait, perhaps for ever, for its other end."""
+    if os.name != "posix" or kind_of(Path(path)) == "file":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK | os.O_NOCTTY)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
 def write_atomically(path: FilePath, data: bytes) -> None:
+    """Write an output: as `replace_file`, but never over a run's journal, a pipe or a device."""
+    target = as_path(path)
+    check_not_of_run(target)
+    kind = kind_of(target)
+    if kind in ("disk", "socket"):
+        raise ValueError(f"cannot write {path}: it is a {kind}")
+    if kind not in ("pipe", "device"):
+        replace_file(target, data)
+        return
+    try:
+        with open(target, "wb", opener=_open_at_once) as stream:
+            stream.write(data)
+    except OSError as error:
+        is_unread = kind == "pipe" and error.errno == errno.ENXIO
+        cause = "this is a pipe, and nothing is reading it" if is_unread else error.strerror
+        raise OSError(error.errno, cause, os.fspath(path)) from None
+
+
+def replace_file(path: Path, data: bytes) -> None:
     """Replace a file in one step: after a crash it holds all the old bytes or all the new."""
-    target = Path(path).resolve()  # so that a link is followed, not replaced
+    target = real_path(path)  # so that a link is followed, not replaced
     draft = target.parent / f".{secrets.token_hex(8)}.tmp"
     try:
         with draft.open("xb") as file:

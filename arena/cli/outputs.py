@@ -1,0 +1,46 @@
+"""The files that a command is asked to write, checked before it starts work."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from jiumoku.arena.matches.players import files_of
+from jiumoku.arena.matches.runs import REPORT_FILE
+from jiumoku.envs.support.checks import writable_file
+from jiumoku.envs.support.paths import (
+    MATCH_FILES,
+    FilePath,
+    as_path,
+    check_not_among,
+    check_not_input,
+    check_not_of_run,
+    is_same,
+    real_path,
+)
+
+
+def input_files(*files: FilePath | None, players: Iterable[str] = ()) -> list[Path]:
+    return [*(as_path(file) for file in files if file), *files_of(players)]
+
+
+def output_file(
+    flag: str, value: FilePath | None, inputs: Iterable[Path] = (), out: Path | None = None
+) -> Path | None:
+    """The path that a flag gave, if any. `out` is the command's folder, which may not exist yet."""
+    if not value:
+        if value is not None:
+            warnings.warn(f"{flag} is empty, so it writes nothing", stacklevel=2)
+        return None
+    path = as_path(value)
+    check_not_input(path, inputs)
+    # A run's report may be written again.
+    if not (flag == "--report" and real_path(path).name == REPORT_FILE):
+        check_not_of_run(path, results_too=True)
+        if out is not None:
+            check_not_among(path, out, MATCH_FILES.journal + MATCH_FILES.results)
+    if out is not None and not out.exists():
+        if real_path(out).is_relative_to(real_path(path)):
+            raise ValueError(f"cannot write {path}: --out makes a folder there")
+        if is_same(path.parent, out):
+            return path
+    return writable_file(path)
