@@ -10,7 +10,8 @@ from tests.support import ROOT, run_python
 def test_the_quickstart_plays_four_whole_games(tmp_path):
     output = run_python(ROOT / "examples" / "quickstart.py", cwd=tmp_path).stdout
     assert output.count("my reward is -1") == 4
-    assert (output.count("wins: five"), output.count("wins: no legal move")) == (2, 2)
+    assert (output.count("wins: five"), output.count("wins: too few stones")) == (2, 2)
+    assert output.count("turns captured stones") == 2
 
 
 def test_the_comparison_writes_a_report_with_a_plot_for_each_game(tmp_path):
