@@ -27,26 +27,88 @@ def exported(file):
             yield from ast.literal_eval(node.value)
 
 
-@pytest.mark.parametrize(
-    ("folder", "barred"),
-    [
-        ("envs", ("jiumoku.agents", "jiumoku.arena")),
-        ("agents", ("jiumoku.arena",)),
-        ("envs/gomoku", ("jiumoku.envs.jiu", "gymnasium", "pettingzoo")),
-        ("envs/jiu", ("jiumoku.envs.gomoku", "gymnasium", "pettingzoo")),
-        ("agents/gomoku", ("jiumoku.envs.jiu", "jiumoku.agents.jiu")),
-        ("agents/jiu", ("jiumoku.envs.gomoku", "jiumoku.agents.gomoku")),
-    ],
-)
-def test_imports_run_one_way(folder, barred):
-    found = [(file.name, name) for file in (ROOT / folder).rglob("*.py") for name in imports(file)]
-    assert found
-    assert [(file, name) for file, name in found if name.startswith(barred)] == []
+# From the bottom up. A room may import those of earlier floors, and none of its own floor.
+FLOORS = """
+envs.support
+envs.compiled envs.drawing
+envs.core
+envs.gomoku envs.jiu envs.adapters
+envs
+envs.records envs.network
+envs.sb3 envs.rllib
+agents.search agents.released
+agents.kits
+agents.weights agents.turns agents.policies
+agents.simple agents.evaluating agents.tree agents.external
+agents.levels agents.learned
+agents.gomoku agents.jiu agents.specs
+agents
+arena.support
+arena.rating
+arena.workers arena.report
+arena.matches arena.analysis
+arena.tuning arena.play arena.gomocup arena.sb3
+arena
+arena.cli
+"""
+FLOOR_OF = {room: n for n, floor in enumerate(FLOORS.split("\n")) for room in floor.split()}
+PUBLIC = ["envs", "envs.records", "envs.network", "envs.sb3", "envs.rllib"]
+PUBLIC += ["agents", "arena", "arena.sb3"]
 
 
-def test_every_public_name_is_in_the_docs():
-    text = "\n".join(page.read_text("utf-8") for page in PAGES)
-    code = re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL)
-    public = {name for file in SOURCES for name in exported(file)}
-    assert "sample_actions" in public
-    assert public - set(re.findall(r"\w+", " ".join(code))) == set()
+def room_of(parts):
+    return ".".join(parts[:2]) if ".".join(parts[:2]) in FLOOR_OF else parts[0]
+
+
+def test_imports_run_downwards():
+    arrows = set()
+    for file in SOURCES:
+        parts = file.relative_to(ROOT).with_suffix("").parts
+        assert room_of(parts) != parts[0] or parts[1] == "__init__", f"give {file} a floor"
+        ours = (name.split(".")[1:] for name in imports(file) if name.startswith("jiumoku."))
+        arrows |= {(room_of(parts), room_of(name)) for name in ours}
+    assert ("envs.jiu", "envs.core") in arrows
+    assert {(a, b) for a, b in arrows if a != b and FLOOR_OF[a] <= FLOOR_OF[b]} == set()
+
+
+@pytest.mark.parametrize("room", ["core", "gomoku", "jiu"])
+def test_the_rules_know_nothing_of_the_environments_libraries(room):
+    found = {name for file in (ROOT / "envs" / room).rglob("*.py") for name in imports(file)}
+    assert {name.split(".")[0] for name in found} & {"numpy", "gymnasium", "pettingzoo"} == {
+        "numpy"
+    }
+
+
+def test_only_one_file_uses_numbas_private_classes():
+    # Intrinsics are a public extension point, which Numba documents with these two modules.
+    documented = ("numba.core.cgutils", "numba.core.types", "numba.extending.")
+    users = {
+        file.name
+        for file in SOURCES
+        for name in imports(file)
+        if name.startswith("numba.") and not name.startswith(documented)
+    }
+    assert users == {"numba_internals.py"}
+
+
+def test_shared_code_does_not_ask_which_game_it_has():
+    asking = {
+        file.relative_to(ROOT).parts[1]
+        for file in SOURCES
+        if re.search(r"isinstance\([^()]*\b(Gomoku|Jiu)\b", file.read_text("utf-8"))
+    }
+    assert asking <= {"records", "external"}  # other people's formats are each for one game
+
+
+@pytest.mark.parametrize("module", PUBLIC)
+def test_every_public_name_is_in_the_docs(module):
+    """As a word of code on a page that names its module; a keyword or a string does not count."""
+    path = ROOT.joinpath(*module.split("."))
+    public = set(exported(path / "__init__.py" if path.is_dir() else path.with_suffix(".py")))
+    shown = set()
+    for page in PAGES:
+        code = " ".join(re.findall(r"```.*?```|`[^`]+`", page.read_text("utf-8"), re.DOTALL))
+        if page.name != "development.md" and re.search(rf"\b{module.split('.')[-1]}\b", code):
+            shown |= set(re.findall(r"""(?<![\w"'-])(?<!jiumoku )(\w+)(?![\w="'])""", code))
+    assert public
+    assert public - shown == set()
