@@ -3,6 +3,7 @@
 from jiumoku.envs.adapters.registration import register
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
+from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.core.sampling import sample_actions
 from jiumoku.envs.core.symmetry import Symmetry, symmetries
 from jiumoku.envs.gomoku.game import Gomoku
@@ -18,6 +19,7 @@ __all__ = [
     "IllegalActionError",
     "Jiu",
     "Outcome",
+    "Positions",
     "Symmetry",
     "sample_actions",
     "symmetries",

@@ -171,11 +171,16 @@ def nth_bit(bits: int, skip: int) -> int:
 
 
 @inline_kernel
-def random_legal_cell(board: Board, stream: Stream) -> int:
-    """Uniform over the legal actions of a live game."""
-    skip = draw_below(stream, count_legal(board))
+def nth_legal_cell(board: Board, skip: int) -> int:
+    """The legal action that has `skip` others before it."""
     row = 0
     while skip >= count_bits(board.legal[row]):
         skip -= count_bits(board.legal[row])
         row += 1
     return cell_at(row, nth_bit(board.legal[row], skip))
+
+
+@inline_kernel
+def random_legal_cell(board: Board, stream: Stream) -> int:
+    """Uniform over the legal actions of a live game."""
+    return nth_legal_cell(board, draw_below(stream, count_legal(board)))

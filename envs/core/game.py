@@ -11,6 +11,7 @@ import numpy as np
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import EMPTY, Board
 from jiumoku.envs.core.diagrams import read_diagram, write_diagram
+from jiumoku.envs.core.keys import first_key, rules_key
 from jiumoku.envs.core.outcomes import (
     PLAYING,
     IllegalActionError,
@@ -141,6 +142,10 @@ class Game(ABC):
             return None
         return outcome_of(self._field("winner"), self._state[_REASON])
 
+    def key(self) -> int:
+        """64 bits that stand for the position and its rules, in every process and release."""
+        return first_key(self.structs, self.rules_key()) % 2**64
+
     def push(self, action: SupportsIndex) -> None:
         """Take one action, or raise `IllegalActionError` and change nothing."""
         number = action if type(action) is int else as_integer(action)
@@ -247,6 +252,12 @@ class Game(ABC):
         mask = np.empty(self.action_count, np.int8)
         observe(self.structs, seat, planes, mask)
         return planes.reshape(self.observation_shape), mask
+
+    def rules_key(self) -> int:
+        """The part of `key` that stands for the game, its size and its rules."""
+        used = (option for option in self.options.items() if option not in self.traits.rules_off)
+        name = next(it.__name__ for it in type(self).__mro__ if Game in it.__bases__)
+        return rules_key(name, tuple(used))
 
     def past_structs(self) -> Array:
         """The position's struct after 0, 1, 2... of the actions in `history`."""

@@ -38,22 +38,48 @@ def stone_lead(position: Board, seat: int) -> int:
     raise TypeError("callable only from a kernel")
 
 
+@generic_kernel
+def turn_key(position: Board) -> int:
+    """A hash of all that matters besides the stones, the mover, the result and the options."""
+    raise TypeError("callable only from a kernel")
+
+
+@generic_kernel
+def may_win_at_once(position: Board) -> bool:
+    """A quick guess at whether a search should try every action for one that wins."""
+    raise TypeError("callable only from a kernel")
+
+
 @inline_kernel
 def _no_lead(position: Board, seat: int) -> int:
     return 0
 
 
+@inline_kernel
+def _no_key(position: Board) -> int:
+    return 0
+
+
+@inline_kernel
+def _never(position: Board) -> bool:
+    return False
+
+
 class Verbs(NamedTuple):
-    """One game's own kernels for the three above."""
+    """One game's own kernels for those above."""
 
     play: Callable[..., None]
     write_view: Callable[..., None]
     stone_lead: Callable[..., int] = _no_lead
+    turn_key: Callable[..., int] = _no_key
+    may_win_at_once: Callable[..., bool] = _never
 
     def serve(self, struct: type[Board]) -> None:
         implement(play, struct, self.play)
         implement(write_view, struct, self.write_view)
         implement(stone_lead, struct, self.stone_lead)
+        implement(turn_key, struct, self.turn_key)
+        implement(may_win_at_once, struct, self.may_win_at_once)
 
 
 class TurnLog(Struct):

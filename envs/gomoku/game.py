@@ -26,7 +26,7 @@ class Gomoku(Game):
     planes = PLANES
     colours = ("black", "white")
     struct = Position
-    verbs = Verbs(rules.play, write_view)
+    verbs = Verbs(rules.play, write_view, may_win_at_once=rules.may_win_at_once)
     traits = Traits(record_suffix=".sgf")
 
     def __init__(self, size: Size = FULL_SIZE, rule: str = "freestyle") -> None:

@@ -47,6 +47,24 @@ def makes_five(position: Position, seat: int, cell: int) -> bool:
     return has_five(windows, overline_wins(position.rule, seat))
 
 
+@kernel
+def may_win_at_once(position: Position) -> bool:
+    """Whether some five points in a line hold four of the mover's stones and an empty point."""
+    own, empty = position.points[position.to_play & 1], position.points[EMPTY]
+    found = 0
+    for down, across in ((0, 1), (1, -1), (1, 0), (1, 1)):
+        for row in range(position.rows - 4 * down):
+            # A bit for each five that starts in this row: no gap so far, or exactly one.
+            unbroken, broken = -1, 0
+            for step in range(5):
+                shift = 4 + step * across
+                stones = own[row + step * down] << 4 >> shift
+                broken = broken & stones | unbroken & (empty[row + step * down] << 4 >> shift)
+                unbroken &= stones
+            found |= broken
+    return found != 0
+
+
 @inline_kernel
 def _begin_turn(position: Position) -> None:
     """Narrow the legal actions, which are the empty points so far."""

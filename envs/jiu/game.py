@@ -32,6 +32,7 @@ from jiumoku.envs.jiu.position import (
     VICTORIES,
     WHITE,
     Position,
+    turn_key,
 )
 from jiumoku.envs.jiu.shapes import shape_set
 from jiumoku.envs.jiu.victories import winners_dalian
@@ -58,7 +59,7 @@ class Jiu(Game):
     planes = PLANES
     colours = ("white", "black")
     struct = Position
-    verbs = Verbs(rules.play, write_view, rules.stone_lead)
+    verbs = Verbs(rules.play, write_view, rules.stone_lead, turn_key, rules.may_win_at_once)
     traits = Traits(
         has_layout=True,
         has_captures=True,

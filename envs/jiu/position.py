@@ -3,6 +3,7 @@
 import numpy as np
 
 from jiumoku.envs.compiled.kernels import inline_kernel
+from jiumoku.envs.compiled.streams import hash_word
 from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.compiled.vectors import BITBOARD_ROWS
 from jiumoku.envs.core.board import ROW_STEP, Board, cell_at
@@ -45,6 +46,17 @@ def centre_cells(position: Position) -> tuple[int, int]:
     """The ends of the central cell's diagonal."""
     lower_right = cell_at(position.rows // 2, position.columns // 2)
     return lower_right - ROW_STEP - 1, lower_right
+
+
+@inline_kernel
+def turn_key(position: Position) -> int:
+    """The quiet count, and how far the turn has come."""
+    turn = position.phase | position.flies[0] << 3 | position.flies[1] << 4 | position.owed << 5
+    key = hash_word(turn | (position.selected + 1) << 12 | position.quiet << 24)
+    if position.jumps:
+        for row in range(position.rows):
+            key = hash_word(key ^ position.jumped[row])
+    return key
 
 
 @inline_kernel

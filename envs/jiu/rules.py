@@ -97,6 +97,12 @@ def stone_lead(position: Position, seat: int) -> int:
 
 
 @inline_kernel
+def may_win_at_once(position: Position) -> bool:
+    """Whether the opponent has no stone to spare. Other wins are too dear to look for."""
+    return position.phase > SELECT and position.counts[1 - position.to_play] <= FEWEST_STONES
+
+
+@inline_kernel
 def _offer_placements(position: Position) -> None:
     if position.turns >= 2:
         offer_all(position, EMPTY)

@@ -28,6 +28,7 @@ from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError
+from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.support.checks import flag, one_of, whole_number
 
 MAX_ENVS = 1 << 20
@@ -148,6 +149,12 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             raise ResetNeeded("call reset() before looking at a game")
         index = whole_number("index", index, 0, self.num_envs - 1)
         return self._rules.new_game.at_position(self._state.positions[index].tobytes())
+
+    def positions(self) -> Positions:
+        """A copy of every game's position."""
+        if not self._was_reset:
+            raise ResetNeeded("call reset() before looking at the positions")
+        return Positions.from_structs(self._rules.new_game, copy_structs(self._state.positions))
 
     def render(self) -> Any:
         """A frame for each game. The window shows only the first."""

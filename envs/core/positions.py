@@ -1,0 +1,183 @@
+"""Many positions of one size and rule set, with no episodes: for searches and data sets."""
+
+from collections.abc import Iterable
+from typing import Any, Self, SupportsIndex
+
+import numpy as np
+
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.board import cell_of, is_legal
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.keys import write_keys
+from jiumoku.envs.core.outcomes import NOBODY, PLAYING, IllegalActionError
+from jiumoku.envs.core.verbs import play, write_view
+from jiumoku.envs.support.checks import as_integer
+
+PICKLE_VERSION = 1
+
+
+class Positions:
+    """Copies of boards, in mid-turn too, without their histories."""
+
+    blank: Game
+    """A board of their size and rules, for reading only."""
+    structs: Array
+
+    def __init__(self, games: Iterable[Game]) -> None:
+        if not isinstance(games, Iterable):
+            raise TypeError(
+                f"expected a list of boards, such as [game], not {type(games).__name__}"
+            )
+        boards = list(games)
+        if not boards:
+            raise ValueError("Positions needs at least one board, to tell the size and rules")
+        for board in {id(board): board for board in boards}.values():
+            if not isinstance(board, Game):
+                raise TypeError(f"expected Gomoku or Jiu boards, not {type(board).__name__}")
+            _check_alike(boards[0], board)
+        self.blank = boards[0].at_position(boards[0].structs.tobytes())
+        memory = bytearray().join([board.structs.data for board in boards])
+        self.structs = np.frombuffer(memory, self.blank.struct.dtype)
+
+    @classmethod
+    def from_structs(cls, blank: Game, structs: Array) -> Self:
+        """Over a contiguous array of `blank`'s structs, which is not copied."""
+        positions = object.__new__(cls)
+        positions.blank, positions.structs = blank, structs
+        return positions
+
+    def __len__(self) -> int:
+        return len(self.structs)
+
+    def __getitem__(self, indices: Any) -> Self:
+        """A copy, by slice, index array or boolean array. One index gives a batch of one."""
+        rows = self._rows().take(self._chosen(indices))
+        return self.from_structs(self.blank, rows.view(self.structs.dtype))
+
+    def __setitem__(self, indices: Any, part: "Positions | Game") -> None:
+        """`part` has a position for each index, or one for them all."""
+        part = Positions([part]) if isinstance(part, Game) else part
+        if not isinstance(part, Positions):
+            raise TypeError(f"expected Positions or a board, not {type(part).__name__}")
+        _check_alike(self.blank, part.blank)
+        chosen = self._chosen(indices)
+        if len(part) not in (1, len(chosen)):
+            raise ValueError(f"cannot put {len(part):,} positions in {len(chosen):,} places")
+        self._rows()[chosen] = part._rows().copy()  # the part may be this batch
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} positions of {_rules(self.blank)}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        rules = type(self.blank), self.blank.options
+        return {"version": PICKLE_VERSION, "rules": rules, "structs": self.structs.tobytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > PICKLE_VERSION:
+            raise ValueError("these positions were pickled by a newer version of jiumoku")
+        kind, options = state["rules"]
+        self.blank = kind(**options)
+        self.structs = np.frombuffer(bytearray(state["structs"]), kind.struct.dtype)
+
+    @property
+    def to_play(self) -> Array:
+        """The seat that acts next in each."""
+        return self.structs["to_play"].astype(np.int64)
+
+    @property
+    def is_over(self) -> Array:
+        return np.asarray(self.structs["reason"] != PLAYING)
+
+    @property
+    def winners(self) -> Array:
+        """0, 1, or -1 for a draw or a game that goes on."""
+        return np.where(self.is_over, self.structs["winner"], NOBODY).astype(np.int64)
+
+    def push(self, actions: Any) -> None:
+        """Take one action in each live game, or raise `IllegalActionError` and change nothing."""
+        given = np.asarray(actions)
+        if given.shape != (len(self),) or (given.size and given.dtype.kind not in "iu"):
+            raise IllegalActionError(
+                f"actions must be {len(self)} integers, "
+                f"not an array of {given.dtype} with shape {given.shape}"
+            )
+        index = _play_if_all_legal(self.structs, given.astype(np.int64))
+        if index >= 0:
+            refusal = self.game(index).refusal(int(given[index]))
+            raise IllegalActionError(f"in position {index}, {refusal}")
+
+    def observations(self) -> Array:
+        """Fresh int8 planes, (positions, planes, rows, columns), each from its mover's side."""
+        return self.view()[0]
+
+    def action_masks(self) -> Array:
+        """A fresh int8 array, (positions, actions), with a 1 for each legal action."""
+        return self.view()[1]
+
+    def view(self) -> tuple[Array, Array]:
+        """The observations and the masks, for the price of one."""
+        planes = np.empty((len(self), np.prod(self.blank.observation_shape)), np.int8)
+        masks = np.empty((len(self), self.blank.action_count), np.int8)
+        _write_views(self.structs, planes, masks)
+        return planes.reshape(-1, *self.blank.observation_shape), masks
+
+    def keys(self) -> Array:
+        """Each position's `Game.key`, as uint64."""
+        keys = np.empty(len(self), np.int64)
+        write_keys(self.structs, self.blank.rules_key(), keys)
+        return keys.view(np.uint64)
+
+    def game(self, index: SupportsIndex) -> Game:
+        """One position as a board, with an empty history."""
+        number = as_integer(index)
+        if number is None:
+            raise TypeError(f"index must be an integer, not {index!r}")
+        return self.blank.at_position(self._rows()[number].tobytes())
+
+    def _rows(self) -> Array:
+        """As plain bytes: NumPy would copy structs field by field."""
+        return self.structs.view(f"V{self.structs.itemsize}")
+
+    def _chosen(self, indices: Any) -> Array:
+        chosen = np.atleast_1d(np.arange(len(self))[indices])
+        if chosen.ndim > 1:
+            raise IndexError(f"indices must have one axis, not the shape {chosen.shape}")
+        return chosen
+
+
+def as_positions(given: Positions | Game | Iterable[Game]) -> Positions:
+    """For a function that takes a batch: one board, or a list of them, will do too."""
+    if isinstance(given, Positions):
+        return given
+    return Positions([given] if isinstance(given, Game) else given)
+
+
+def _check_alike(first: Game, other: Game) -> None:
+    if other.struct is not first.struct or other.options != first.options:
+        raise ValueError(
+            f"a batch has one size and rule set: {_rules(other)} is not {_rules(first)}"
+        )
+
+
+def _rules(game: Game) -> str:
+    options = ", ".join(f"{name}={value!r}" for name, value in game.options.items())
+    return f"{type(game).__name__}({options})"
+
+
+@kernel
+def _play_if_all_legal(positions: Array, actions: Array) -> int:
+    """The index of the first illegal action, or -1."""
+    for index in range(len(positions)):
+        if positions[index].reason == PLAYING and not is_legal(positions[index], actions[index]):
+            return index
+    for index in range(len(positions)):
+        if positions[index].reason == PLAYING:
+            play(positions[index], cell_of(positions[index], actions[index]))
+    return -1
+
+
+@kernel
+def _write_views(positions: Array, planes: Array, masks: Array) -> None:
+    for index in range(len(positions)):
+        write_view(positions[index], positions[index].to_play, planes[index], masks[index])
