@@ -3,12 +3,16 @@
 from jiumoku.agents.gomoku.kit import GOMOKU_KIT
 from jiumoku.agents.jiu.kit import JIU_KIT
 from jiumoku.agents.kits import KITS
+from jiumoku.agents.learned.evaluator import load_network
 from jiumoku.agents.learned.files import save_network
 from jiumoku.agents.levels.curriculum import Curriculum
 from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
 from jiumoku.agents.released import HOMES
 from jiumoku.agents.specs import make
+from jiumoku.agents.tree.agent import from_network
+from jiumoku.agents.tree.results import SearchResult
+from jiumoku.agents.tree.search import tree_search
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.core.players import Agent
 from jiumoku.envs.support.aliases import Aliases
@@ -17,11 +21,15 @@ __all__ = [
     "Agent",
     "Curriculum",
     "Level",
+    "SearchResult",
     "Weights",
+    "from_network",
     "from_policy",
     "ladder",
+    "load_network",
     "make",
     "save_network",
+    "tree_search",
 ]
 
 KITS.update(gomoku=GOMOKU_KIT, jiu=JIU_KIT)

@@ -1,23 +1,17 @@
-"""The agent that plays a network's choice, with no search."""
-
-import functools
-from pathlib import Path
+"""The agent that plays a network's choice, or searches with it."""
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from jiumoku.agents.kits import KITS
-from jiumoku.agents.learned.files import load_network
-from jiumoku.agents.learned.network import Network
+from jiumoku.agents.learned.evaluator import NetworkEvaluator, read_network
 from jiumoku.agents.policies import NetworkAgent
-from jiumoku.envs import Game
+from jiumoku.agents.tree.agent import DEFAULT_METHOD, TreeAgent, playing_options
+from jiumoku.agents.tree.options import MAX_SIMULATIONS
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.kinds import name_of
-from jiumoku.envs.support.checks import existing_file
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.positions import Positions
+from jiumoku.envs.support.checks import whole_number
 
-_SHIPPED = Path(__file__).parents[1] / "data"
-# A batch goes through in pieces with about this many features, which stay in the processor's cache.
-_FEATURES_AT_ONCE = 1 << 15
+_GAMES_AT_ONCE = 128  # so that a huge batch takes little memory
 
 
 class LearnedAgent(NetworkAgent):
@@ -25,59 +19,51 @@ class LearnedAgent(NetworkAgent):
 
     spec = ""
     """The spec that made it, if one did."""
+    _searcher: TreeAgent | None = None
 
-    def __init__(self, *, path: str | None = None, sample: bool = False) -> None:
+    def __init__(
+        self,
+        *,
+        path: str | None = None,
+        sample: bool = False,
+        simulations: int = 0,
+        method: str | None = None,
+    ) -> None:
         super().__init__(sample)
-        self._own = None if path is None else load_network(existing_file("path", path))
-        self._name = "the shipped network" if path is None else f"the network in {path}"
+        self._own, self._name = read_network(path)
+        if whole_number("simulations", simulations, 0, MAX_SIMULATIONS):
+            options = playing_options(simulations, method or DEFAULT_METHOD, sample)
+            self._searcher = TreeAgent(self._evaluator, options)
+        elif method is not None:
+            raise ValueError("method needs simulations, as in learned:simulations=200")
+
+    @property
+    def _evaluator(self) -> NetworkEvaluator:
+        return NetworkEvaluator(self._own, self._name)
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        if self._searcher:
+            self._searcher.reset(seed)
 
     def prepare(self, game: Game) -> None:
         """Refuse the wrong game now, rather than at the first move."""
-        self._network_for(game)
+        (self._searcher or self._evaluator).prepare(game)
+
+    def act(self, game: Game) -> int:
+        return self._searcher.act(game) if self._searcher else super().act(game)
+
+    def act_on_positions(self, positions: Positions) -> Array:
+        return (self._searcher or super()).act_on_positions(positions)
 
     def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
-        network = self._network_for(game or self._game_shaped(observations.shape[1:]))
+        if self._searcher:
+            raise TypeError("a search needs boards: observations do not hold the whole position")
+        if game is not None:
+            self._evaluator.prepare(game)
         actions = masks.argmax(axis=1)  # right already where there is no choice
         choices = np.flatnonzero(masks.sum(axis=1) > 1)
-        at_once = max(1, _FEATURES_AT_ONCE // (masks.shape[1] * network.channels))
-        # Products this small gain little from threads, which wait long for a core that is busy.
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            for start in range(0, len(choices), at_once):
-                games = choices[start : start + at_once]
-                with np.errstate(all="ignore"):  # a network that overflows must still move legally
-                    logits = np.nan_to_num(network.logits(observations[games]))
-                actions[games] = self._choose(np.where(masks[games], logits, -np.inf))
+        for games in np.split(choices, range(_GAMES_AT_ONCE, len(choices), _GAMES_AT_ONCE)):
+            logits, _ = self._evaluator(observations[games], masks[games])
+            actions[games] = self._choose(np.where(masks[games], logits, -np.inf))
         return np.asarray(actions)
-
-    def _game_shaped(self, shape: tuple[int, ...]) -> Game:
-        """For a caller who gives no board: the one that a network of that shape plays."""
-        networks = [self._own] if self._own else [_load_shipped(game) for game in KITS]
-        boards = {network.game.observation_shape: network.game for network in networks}
-        if shape not in boards:
-            ours = " or ".join(map(str, boards))
-            raise ValueError(
-                f"{self._name} was trained for observations shaped {ours}, not {shape}"
-            )
-        return boards[shape]
-
-    def _network_for(self, game: Game) -> Network:
-        network = self._own or _load_shipped(name_of(type(game)))
-        if difference := network.difference_from(game):
-            raise ValueError(
-                f"{self._name} was trained for {difference[0]}, not {difference[1]}: train one for "
-                "this game with examples/recipe/train.py, and play it as learned:path=FILE"
-            )
-        return network
-
-
-@functools.cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-@functools.cache
-def _load_shipped(game: str) -> Network:
-    file = _SHIPPED / f"{game}-network.npz"
-    if not file.is_file():
-        raise ValueError(f"no network is shipped for {game}: give one as learned:path=FILE")
-    return load_network(file)

@@ -1,4 +1,4 @@
-"""The policy of a trained `ConvNetwork`, computed by NumPy alone."""
+"""The policy and value of a trained `ConvNetwork`, computed by NumPy alone."""
 
 from collections.abc import Mapping
 from itertools import count
@@ -61,7 +61,10 @@ class Network:
         return None
 
     def logits(self, observations: Array) -> Array:
-        """From (games, planes, rows, columns) to (games, actions).
+        return self.logits_and_values(observations)[0]
+
+    def logits_and_values(self, observations: Array) -> tuple[Array, Array]:
+        """From (games, planes, rows, columns) to (games, actions) and (games,).
 
         Each game has its own matrix products, so the rest of the batch cannot change its rounding.
         """
@@ -75,11 +78,9 @@ class Network:
             hidden += features
             features = _relu(hidden)
         logits = self._apply("point_logits", features).reshape(len(features), -1)
-        if not self.game.traits.extra_actions:
-            return logits
         pools = features.mean((1, 2), keepdims=True), features.max((1, 2), keepdims=True)
         summary = self._apply("summary.2", _relu(self._apply("summary.0", np.concat(pools, -1))))
-        return np.concat([logits, summary[:, 0, 0, 1:]], axis=1)  # the first output is the value
+        return np.concat([logits, summary[:, 0, 0, 1:]], axis=1), summary[:, 0, 0, 0]
 
     def _convolve(self, name: str, features: Array) -> Array:
         games, rows, columns, channels = features.shape

@@ -14,9 +14,11 @@ from jiumoku import agents
 from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.kits import KITS
 from jiumoku.agents.levels.agent import LevelAgent
+from jiumoku.agents.tree.forest import Forest
+from jiumoku.agents.tree.options import Options
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.workers.pools import Placement, play_all, start_workers
-from jiumoku.envs import Game, sample_actions
+from jiumoku.envs import Game, Positions, sample_actions
 from jiumoku.envs.adapters.batch.env import BoardVectorEnv
 from jiumoku.envs.compiled import cache
 from jiumoku.envs.compiled.kernels import compile_side_by_side
@@ -77,6 +79,12 @@ def _other_players(kind: type[Game]) -> None:
     compile_side_by_side(*(partial(player.compile_for, kind()) for player in compiled))
 
 
+def _tree_search(kind: type[Game]) -> None:
+    batch = Positions([kind()])
+    Forest(batch[:0], Options(1, "gumbel")).compile()
+    compile_side_by_side(batch.view, batch.keys, partial(batch[:0].push, []))
+
+
 def _environments(kind: type[Game]) -> None:
     kind().compile_own_kernels()
     env_id, rng = f"jiumoku/{kind.__name__}-v0", np.random.default_rng(0)
@@ -92,4 +100,4 @@ def _environments(kind: type[Game]) -> None:
 
 
 # The slowest first.
-_PARTS = (_search, _environments, _other_players)
+_PARTS = (_search, _tree_search, _environments, _other_players)

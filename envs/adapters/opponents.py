@@ -10,7 +10,7 @@ from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.players import Agent, ArrayPlayer, Coach, CompiledPlayer
+from jiumoku.envs.core.players import Agent, BatchPlayer, Coach, CompiledPlayer
 from jiumoku.envs.support.checks import as_integer
 
 DEFAULT_OPPONENT = "level-2"
@@ -43,7 +43,7 @@ class Pool(list[Agent]):
         super().__init__(() if opponent is None else map(_make_agent, members))
         self._is_ours = [isinstance(member, str) for member in members]
         for agent in self:  # so that one that cannot play this game says so now
-            if isinstance(agent, CompiledPlayer | ArrayPlayer) and hasattr(agent, "prepare"):
+            if isinstance(agent, CompiledPlayer | BatchPlayer) and hasattr(agent, "prepare"):
                 agent.prepare(game)
 
     @property

@@ -11,6 +11,7 @@ from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game, check_live
+from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.core.verbs import TurnLog, try_action
 
 
@@ -47,15 +48,29 @@ class CompiledPlayer(ABC):
         compile_side_by_side(play, partial(try_action, positions, -1))
 
 
-class ArrayPlayer(ABC):
-    """A player that needs only what an environment shows, and so can act for many games at once."""
+class BatchPlayer(ABC):
+    """A player that acts for many games at once, one action at a time."""
+
+    @abstractmethod
+    def act_on_positions(self, positions: Positions) -> Array:
+        """One integer for each of these live positions, legal or not."""
+
+    @abstractmethod
+    def reset(self, seed: int | None = None) -> None: ...
+
+    @abstractmethod
+    def act(self, game: Game) -> int: ...
+
+
+class ArrayPlayer(BatchPlayer):
+    """One that needs only what an environment shows."""
 
     @abstractmethod
     def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
         """One integer for each row, legal or not. `game` is any board of their size and rules."""
 
-    @abstractmethod
-    def reset(self, seed: int | None = None) -> None: ...
+    def act_on_positions(self, positions: Positions) -> Array:
+        return self.act_on_arrays(*positions.view(), positions.blank)
 
     def act(self, game: Game) -> int:
         check_live(game)

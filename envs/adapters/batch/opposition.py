@@ -11,7 +11,8 @@ from jiumoku.envs.adapters.episodes import EpisodeRules
 from jiumoku.envs.adapters.opponents import Pool
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.outcomes import NOBODY, IllegalActionError
-from jiumoku.envs.core.players import Agent, ArrayPlayer, CompiledPlayer
+from jiumoku.envs.core.players import Agent, BatchPlayer, CompiledPlayer
+from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.core.verbs import TurnLog
 from jiumoku.envs.support.checks import as_integer
 
@@ -75,7 +76,7 @@ class Opposition:
                 if isinstance(agent, CompiledPlayer):
                     least = agent.games_worth_a_thread
                     self._threads.run(self._play_compiled, its_games, agent, least=least)
-                elif isinstance(agent, ArrayPlayer):
+                elif isinstance(agent, BatchPlayer):
                     self._play_policy(its_games, agent)
                 else:
                     for game in its_games:
@@ -104,12 +105,10 @@ class Opposition:
     def _play_compiled(self, games: Array, agent: CompiledPlayer) -> None:
         agent.play_turns(self._state.positions, self._state.streams, games, TurnLog.zeros())
 
-    def _play_policy(self, games: Array, agent: ArrayPlayer) -> None:
+    def _play_policy(self, games: Array, agent: BatchPlayer) -> None:
         blank, positions = self._rules.new_game, self._state.positions
-        planes = np.empty((len(games), *blank.observation_shape), np.int8)
-        masks = np.empty((len(games), blank.action_count), np.int8)
-        stepping.show_movers(games, positions, planes.reshape(len(games), -1), masks)
-        actions = agent.act_on_arrays(planes, masks, blank).astype(np.int64)
+        actions = agent.act_on_positions(Positions.from_structs(blank, positions)[games])
+        actions = actions.astype(np.int64)
         check_actions(self._rules, positions, games, actions)
         stepping.play_actions(games, positions, actions)
 
@@ -134,7 +133,7 @@ class Opposition:
 
 def _seed_policies(pool: Pool, seed: int) -> None:
     for agent in pool:
-        if isinstance(agent, ArrayPlayer):
+        if isinstance(agent, BatchPlayer):
             agent.reset(seed=seed)
 
 

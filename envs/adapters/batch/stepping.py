@@ -184,13 +184,6 @@ def list_waiting(games: Array, state: State, waiting: Array) -> int:
 
 
 @kernel
-def show_movers(games: Array, positions: Array, planes: Array, masks: Array) -> None:
-    """Write the mover's view of each, in rows that follow `games`."""
-    for index, game in enumerate(games):
-        write_view(positions[game], positions[game].to_play, planes[index], masks[index])
-
-
-@kernel
 def write_masks(positions: Array, spare_planes: Array, masks: Array) -> None:
     for game in range(len(positions)):
         write_view(positions[game], 0, spare_planes, masks[game])

@@ -38,13 +38,13 @@ def test_a_huge_batch_takes_little_memory(tmp_path):
 
 def test_it_computes_on_one_thread_and_leaves_the_setting_as_it_was(monkeypatch):
     blas = threadpoolctl.ThreadpoolController().select(user_api="blas")
-    seen, logits = [], Network.logits
+    seen, logits = [], Network.logits_and_values
 
     def watched(*arguments):
         seen.append(min(pool["num_threads"] for pool in blas.info()))
         return logits(*arguments)
 
-    monkeypatch.setattr(Network, "logits", watched)
+    monkeypatch.setattr(Network, "logits_and_values", watched)
     with blas.limit(limits=2):
         agents.make("learned").act(Gomoku())
         assert {pool["num_threads"] for pool in blas.info()} == {2}

@@ -1,0 +1,80 @@
+"""From the roots of finished searches to their actions, policies and values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jiumoku.agents.tree.nodes import PROVED
+from jiumoku.agents.tree.options import Options
+from jiumoku.envs.compiled.structs import Array
+
+
+class SearchResult(NamedTuple):
+    """One row a position."""
+
+    actions: Array
+    """The action to play, or -1 if the game is over."""
+    policies: Array
+    """The training target, (positions, actions). A row sums to 1, or to 0 if the game is over."""
+    values: Array
+    """For the seat that acts, from -1 to 1."""
+    proved: Array
+    """Whether the value is exact."""
+
+
+def softmax(logits: Array) -> Array:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def conclude(
+    roots: Array, trees: Array, branches: Array, options: Options, rng: np.random.Generator
+) -> SearchResult:
+    values = roots["value"] * (1 - 2 * roots["seat"]) + 0  # so that no zero has a sign
+    proved, wins = roots["state"] == PROVED, trees["winning_action"]
+    actions, policies = wins.astype(np.int64), np.zeros(branches.shape, np.float32)
+    policies[wins >= 0, wins[wins >= 0]] = 1
+    solved = proved & (roots["edge_count"] > 0) & (wins < 0)
+    if solved.any():
+        actions[solved], policies[solved] = _by_proof(branches[solved], values[solved])
+    if not proved.all():
+        rest = branches if not proved.any() else branches[~proved]
+        found = (
+            _by_gumbel(rest) if options.is_gumbel else _by_visits(rest, options.temperature, rng)
+        )
+        actions[~proved], policies[~proved] = found
+    return SearchResult(actions, policies, values, proved)
+
+
+def _by_proof(branches: Array, values: Array) -> tuple[Array, Array]:
+    """The quickest wins, any draw, or the slowest losses."""
+    keeps_value = (branches["distance"] >= 0) & (branches["value"] == values[:, None])
+    merits = np.where(keeps_value, -values[:, None] * branches["distance"], -np.inf)
+    logits = np.where(merits == merits.max(axis=1, keepdims=True), branches["logit"], -np.inf)
+    return (logits + branches["noise"]).argmax(axis=1), softmax(logits)
+
+
+def _by_gumbel(branches: Array) -> tuple[Array, Array]:
+    improved = branches["logit"] + branches["bonus"]
+    is_open = np.isfinite(improved) & (branches["distance"] < 0)
+    sweeps = np.where(is_open, branches["sweeps"], -1)
+    # A proved draw needs no sweeps to stay in the running.
+    is_finalist = (sweeps == sweeps.max(axis=1, keepdims=True)) | (branches["distance"] >= 0)
+    scores = np.where(is_finalist, improved + branches["noise"], -np.inf)
+    return scores.argmax(axis=1), softmax(improved)
+
+
+def _by_visits(
+    branches: Array, temperature: float, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    is_playable = np.isfinite(branches["logit"] + branches["bonus"])
+    visits = (branches["visits"] * is_playable).astype(np.float32)
+    all_lost = ~visits.any(axis=1)  # of those that were tried
+    visits[all_lost] = softmax(np.where(is_playable, branches["logit"], -np.inf)[all_lost])
+    policies = visits / visits.sum(axis=1, keepdims=True)
+    if temperature:
+        with np.errstate(divide="ignore"):
+            scores = np.log(policies) + temperature * rng.gumbel(size=policies.shape)
+    else:
+        scores = np.where(visits == visits.max(axis=1, keepdims=True), branches["value"], -np.inf)
+    return scores.argmax(axis=1), policies
