@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -19,6 +20,8 @@ START_SECONDS = 60
 GRACE_SECONDS = 2
 _RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4}
 _MAX_LINE = 1 << 20
+_POINT = re.compile(r"(-?\d{1,9})\s*,\s*(-?\d{1,9})")
+_SUGGESTION = re.compile(rf"SUGGEST\s+{_POINT.pattern}", re.IGNORECASE)
 
 
 class GomocupEngine:
@@ -48,12 +51,12 @@ class GomocupEngine:
         self._options, (rows, columns) = game.options, game.size
         start = f"START {rows}" if rows == columns else f"RECTSTART {columns},{rows}"
         self._send(start)
-        for reply in self._replies(START_SECONDS):  # some engines print a banner first
-            if reply.upper() == "OK":
-                break
-            if reply.upper().startswith(("ERROR", "UNKNOWN")):
-                self.close()
-                raise PlayerError(f"it answered {start} with {reply[:200]!r}")
+        if (reply := self._read_verdict(START_SECONDS)).upper() != "OK":
+            self.close()
+            raise PlayerError(f"it answered {start} with {reply[:200]!r}")
+        self._send_settings(game)
+
+    def _send_settings(self, game: Game) -> None:
         settings = {
             "rule": _RULE_CODES[game.options["rule"]],
             "timeout_turn": round(1000 * self._seconds),
@@ -69,10 +72,11 @@ class GomocupEngine:
         history, (rows, columns) = game.history, game.size
         if history and self._known == (game.origin, history[:-1]):
             self._send(f"TURN {history[-1] % columns},{history[-1] // columns}")
-        elif self._known is None and not history and not game.origin:
-            self._send("BEGIN")
         else:
-            self._send("BOARD", *_stone_lines(game), "DONE")
+            if self._known is not None:
+                self._clear_board(game)
+            stones = _stone_lines(game)
+            self._send(*(["BOARD", *stones, "DONE"] if stones else ["BEGIN"]))
         column, row = self._read_move()
         if not (0 <= row < rows and 0 <= column < columns):
             self.close()
@@ -93,13 +97,34 @@ class GomocupEngine:
         if self._engine is not None:
             self._engine.send("".join(f"{line}\r\n" for line in lines).encode())
 
+    def _clear_board(self, game: Game) -> None:
+        """Engines built on Piskvork's template add BOARD's stones to those that they have."""
+        self._send("RESTART")
+        with suppress(TimeoutError, PlayerError):
+            if self._read_verdict(self._seconds_to_answer()).upper() == "OK":
+                self._send_settings(game)
+                return
+        self.close()  # RESTART is optional
+        self.prepare(game)
+
+    def _seconds_to_answer(self) -> float:
+        return 2 * self._seconds + GRACE_SECONDS
+
+    def _read_verdict(self, seconds: float) -> str:
+        """OK or a refusal. Some engines print a banner first."""
+        replies = self._replies(seconds)
+        return next(it for it in replies if re.match(r"OK$|ERROR|UNKNOWN", it, re.IGNORECASE))
+
     def _read_move(self) -> tuple[int, int]:
         """Other lines are passed over while there is time: real engines' messages break lines."""
-        stray = None
+        stray = suggestion = None
         try:
-            for reply in self._replies(2 * self._seconds + GRACE_SECONDS):
-                if point := re.fullmatch(r"(-?\d{1,9})\s*,\s*(-?\d{1,9})", reply):
+            for reply in self._replies(self._seconds_to_answer()):
+                if point := _POINT.fullmatch(reply):
                     return int(point[1]), int(point[2])
+                # Only once: an engine that never reads would otherwise fill the pipe and hold us.
+                if not suggestion and (suggestion := _SUGGESTION.fullmatch(reply)):
+                    self._send(f"PLAY {suggestion[1]},{suggestion[2]}")
                 stray = reply[:200]
                 if reply.upper().startswith("ERROR"):
                     break

@@ -1,5 +1,6 @@
 """A child process that talks in lines, cannot make us wait for ever, and cannot outlive us."""
 
+import io
 import os
 import queue
 import signal
@@ -9,7 +10,7 @@ import time
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import IO, Any
+from typing import Any
 
 # Waits on a pipe that only our death closes, and then kills the child and all that it started.
 _GUARDIAN = 'read _; kill -KILL -"$0" 2>/dev/null'
@@ -62,7 +63,7 @@ class ChildProcess:
             stdin.flush()
 
     def receive(self, countdown: Countdown) -> bytes:
-        """The next line, which must come before the countdown ends."""
+        """The next line, which must come before the countdown ends. CR LF gives a blank one too."""
         while countdown.tick():
             with suppress(queue.Empty):
                 if line := self._lines.get(timeout=_TICK_SECONDS):
@@ -79,13 +80,31 @@ class ChildProcess:
         self._kill()
 
 
+class _AnyLineEnd(io.RawIOBase):
+    """Reads CR as LF. A text file would hold back a line that ends in CR until more came."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read1(len(buffer)).replace(b"\r", b"\n")
+        buffer[: len(data)] = data
+        return len(data)
+
+
 def _read_lines(
-    stream: IO[bytes], max_line: int, lines: "queue.Queue[bytes]", is_closed: threading.Event
+    stream: io.BufferedReader,
+    max_line: int,
+    lines: "queue.Queue[bytes]",
+    is_closed: threading.Event,
 ) -> None:
     """Pass on each line, and an empty one at the end."""
-    with stream:
+    with stream, io.BufferedReader(_AnyLineEnd(stream)) as reader:
         while True:
-            line = stream.readline(max_line)
+            line = reader.readline(max_line)
             while not is_closed.is_set():
                 with suppress(queue.Full):
                     lines.put(line, timeout=0.1)

@@ -51,6 +51,10 @@ class Board:
         return ["".join(row) for row in rows]
 
 
+def write_point(point: Point) -> str:
+    return f"{point[0]},{point[1]}"
+
+
 def read_numbers(text: str, form: str) -> list[int]:
     """The whole numbers in `text`, which must be as many as `form`, such as "x,y", names."""
     parts = re.split(r"\s*,\s*|\s+", text.strip())

@@ -1,5 +1,6 @@
 """How long to think. All times are in seconds."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,15 +35,25 @@ class Clock:
     """0 is no limit."""
     _reported_left: float | None = None
     _spent: float = 0
-    """Since the report, or without one since the game began."""
+    """On turns, since the report, or without one since the game began."""
+    _spent_on_start: float = 0
 
     def report_left(self, seconds: float) -> None:
-        self._reported_left, self._spent = seconds, 0
+        self._reported_left, self._spent, self._spent_on_start = seconds, 0, 0
 
     def spend(self, seconds: float) -> None:
         self._spent += seconds
 
+    def spend_on_start(self, seconds: float) -> None:
+        self._spent_on_start = seconds
+
+    def most_to_spend(self) -> float:
+        """What the match can spare for any one command."""
+        left = self._left()
+        return math.inf if left is None else left * _LARGEST_SHARE
+
     def new_game(self) -> None:
+        self._spent_on_start = 0
         if self._spent:  # a report that came just before START is for this game
             self._reported_left, self._spent = None, 0
 
@@ -54,7 +65,7 @@ class Clock:
             turn = LONGEST_TURN if has_other_limit or self.match_limit else DEFAULT_TURN
         limit = share = min(turn, LONGEST_TURN)
         if left is not None:
-            limit = min(limit, left * _LARGEST_SHARE)
+            limit = min(limit, self.most_to_spend())
             most_moves = (empty_points + 1) // 2
             spare = max(0, left - most_moves * _COST_OF_A_MOVE)
             share = spare / min(most_moves, _MOVES_TO_PLAN_FOR)
@@ -64,4 +75,6 @@ class Clock:
 
     def _left(self) -> float | None:
         whole = self.match_limit if self._reported_left is None else self._reported_left
-        return None if whole is None or self.match_limit == 0 else max(0, whole - self._spent)
+        if whole is None or self.match_limit == 0:
+            return None
+        return max(0, whole - self._spent - self._spent_on_start)

@@ -3,14 +3,13 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
-from typing import IO
 
+from jiumoku.arena.gomocup.inbox import Inbox
 from jiumoku.arena.gomocup.protocol import Engine
 from jiumoku.arena.gomocup.searcher import Searcher
 
-_MAX_LINE = 4096
 _INTERRUPTED = 130
 
 
@@ -40,17 +39,11 @@ def _compile() -> None:
 
 def _converse() -> None:
     with closing(Searcher()) as searcher, suppress(BrokenPipeError):
-        for reply in Engine(searcher).converse(_lines(sys.stdin.buffer)):
+        inbox = Inbox(sys.stdin.fileno(), on_abort=searcher.abandon)
+        for reply in Engine(searcher, inbox.awaits_move).converse(inbox):
+            if inbox.is_aborted:
+                return
             os.write(sys.stdout.fileno(), f"{reply}\n".encode("ascii", "backslashreplace"))
-
-
-def _lines(stream: IO[bytes]) -> Iterator[str]:
-    """A line that is too long for any command is cut short."""
-    while line := stream.readline(_MAX_LINE):
-        rest = line
-        while rest and not rest.endswith(b"\n"):
-            rest = stream.readline(_MAX_LINE)
-        yield line.decode("utf-8-sig", "replace")
 
 
 if __name__ == "__main__":

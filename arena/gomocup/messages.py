@@ -1,5 +1,6 @@
 """What the engine and its worker say to each other, each as one line of JSON."""
 
+import re
 from typing import NamedTuple
 
 # The worker says COMPILING if it must, then READY. It answers each request with MOVE or REFUSAL,
@@ -24,3 +25,9 @@ class Reply(NamedTuple):
     kind: str
     text: str = ""
     action: int | None = None
+
+    @property
+    def score(self) -> int | None:
+        """For the side to move. The text of an OFFER or a MOVE gives it."""
+        found = re.search(r"\bscore (-?\d+)", self.text)
+        return int(found[1]) if found else None

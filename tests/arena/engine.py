@@ -14,6 +14,13 @@ def note(text):
         print(text, file=log)
 
 
+def say(text):
+    if habit == "ends_lines_with_cr":
+        print(text.replace("\n", "\r"), end="\r", flush=True)
+    else:
+        print(text, flush=True)
+
+
 def move():
     if len(taken) > 4:
         if habit == "crashes":
@@ -23,6 +30,8 @@ def move():
             time.sleep(600)
         while habit == "floods":
             print("MESSAGE " + "x" * 1000)
+        while habit == "nags":
+            print("SUGGEST 8,8")
         replies = {
             "babbles": "I resign",
             "fails": "ERROR no memory",
@@ -32,23 +41,33 @@ def move():
         if habit in replies:
             return replies[habit]
     point = next(p for y in range(rows) for x in range(columns) if (p := f"{x},{y}") not in taken)
+    if habit == "suggests":
+        return f"SUGGEST {point}"
     taken.add(point)
     return f"MESSAGE think\ning\r\nDEBUG \xe9\r\n\r\n{point}"
 
 
 note(f"pid {os.getpid()}")
-print("A banner", flush=True)
+say("A banner")
 for line in sys.stdin:
     note(line.strip())
     command, _, argument = line.strip().partition(" ")
     if command in ("START", "RECTSTART"):
         columns, rows = map(int, (argument.split(",") * 2)[:2])
-        print("ERROR unsupported size" if habit == "refuses" else "OK", flush=True)
+        say("ERROR unsupported size" if habit == "refuses" else "OK")
     elif command in ("BEGIN", "TURN", "DONE"):
         taken.update(argument.split())
-        print(move(), flush=True)
-    elif command == "BOARD":
+        say(move())
+    elif command == "PLAY":
+        taken.add(argument)
+        say(argument)
+    elif command == "RESTART" and habit == "cannot_restart":
+        say("UNKNOWN command")
+    elif command == "RESTART" and habit == "exits_at_restart":
+        break
+    elif command == "RESTART":  # as in Piskvork's template, BOARD does not clear the board
         taken.clear()
+        say("OK")
     elif command[:1].isdigit():
         taken.add(command.rpartition(",")[0])
     elif command == "END":

@@ -41,3 +41,11 @@ def test_a_new_game_has_the_whole_match_time_unless_told_otherwise():
 def test_the_default_turn_gives_way_to_a_limit_on_nodes():
     assert Clock().allowance(225, has_other_limit=False).last_answer < DEFAULT_TURN
     assert Clock().allowance(225, has_other_limit=True).search > 3600
+
+
+def test_the_time_taken_to_start_counts_against_the_match_until_the_manager_reports():
+    clock = Clock(30, 10)
+    clock.spend_on_start(9)
+    assert clock.allowance(225, False).last_answer < 1
+    clock.report_left(8)
+    assert clock.allowance(225, False).last_answer > 1

@@ -5,20 +5,21 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 
 import psutil
 import pytest
 
+from jiumoku.arena.gomocup import memory
 from jiumoku.arena.gomocup.main import main
 from jiumoku.arena.gomocup.messages import Request
 from jiumoku.arena.gomocup.searcher import WORKER, Searcher
 from tests.support import run_python
 
-ENGINE = [sys.executable, "-m", "jiumoku.arena.gomocup.main"]
 REQUEST = Request(1, ["....."] * 5, 0, "freestyle", 0, None, None)
 NEVER = time.perf_counter() + 86_400
+GOMOCUPS_LIMIT = 350 * memory.MEGABYTE
 
 
 def has_ended(process):
@@ -28,10 +29,57 @@ def has_ended(process):
         return True
 
 
-def scripted_worker(*replies, then="sys.stdin.read()"):
-    """None among the replies waits for a request."""
+def script(*replies, then="sys.stdin.read()"):
+    """A worker's command. None among the replies waits for a request."""
     steps = [f"print(json.dumps({r!r}), flush=True)" if r else "input()" for r in replies]
-    return closing(Searcher([sys.executable, "-c", "; ".join(["import json, sys", *steps, then])]))
+    return [sys.executable, "-S", "-c", "; ".join(["import json, sys", *steps, then])]
+
+
+def scripted_worker(*replies, **options):
+    return closing(Searcher(script(*replies, **options)))
+
+
+class Pipes:
+    def __init__(self, process):
+        self.process = process
+
+    def tell(self, data):
+        self.process.stdin.write(data)
+        self.process.stdin.flush()
+
+    def hear(self):
+        return self.process.stdout.readline().decode().strip()
+
+    def ask(self, data, end=b"\r\n"):
+        self.tell(data + end)
+        return self.hear()
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def resident_bytes(self):
+        total = 0
+        for process in (psutil.Process(self.process.pid), *self.children()):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total
+
+
+@contextmanager
+def running_engine(worker=WORKER, **options):
+    """It waits for ever for its worker to load, and takes any pause before END for a long one."""
+    code = (
+        "from jiumoku.arena.gomocup import inbox, main, protocol, searcher\n"
+        "protocol.START_SECONDS, inbox._PAUSE_SECONDS = 86_400, 0\n"
+        f"main.Searcher = lambda: searcher.Searcher({worker!r})\n"
+        "raise SystemExit(main.main([]))"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes, **options) as process:
+        try:
+            yield Pipes(process)
+        finally:
+            process.kill()
 
 
 def test_the_engine_imports_nothing_slow():
@@ -41,25 +89,75 @@ def test_the_engine_imports_nothing_slow():
     assert not {"numpy", "numba", "gymnasium", "jiumoku.envs"} & set(modules)
 
 
-def test_a_conversation_through_pipes(capsys, wait_until):
-    assert main(["--compile"]) == 0
-    assert "compiled" in capsys.readouterr().out
-    with subprocess.Popen(ENGINE, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as engine:
+def test_each_line_is_answered_as_soon_as_it_ends_however_it_ends():
+    with running_engine(script(["ready"])) as engine:
+        assert engine.ask(b"\xef\xbb\xbfABOUT") == f'name="jiumoku", version="{version("jiumoku")}"'
+        assert engine.ask(b"\xff\x00" * 10_000).startswith("UNKNOWN")
+        for end in (b"\r", b"\n", b"\r\n", b"\r"):
+            assert engine.ask(b"START 15 15", end) == "OK"
+        engine.tell(b"RESTART\rPLAY 1,2")
+        assert engine.process.communicate()[0] == b"OK\n1,2\n"
+        assert engine.process.returncode == 0
 
-        def ask(text):
-            engine.stdin.write(text + b"\r\n")
-            engine.stdin.flush()
-            return engine.stdout.readline().decode().strip()
 
-        assert ask(b"\xef\xbb\xbfABOUT") == f'name="jiumoku", version="{version("jiumoku")}"'
-        assert ask(b"\xff\x00" * 10_000).startswith("UNKNOWN")
-        assert ask(b"INFO max_node 1000\r\nSTART 20") == "OK"
-        assert ask(b"BOARD\n0,0,2\n1,0,2\n2,0,2\n3,0,2\nDONE").startswith("MESSAGE depth")
-        assert engine.stdout.readline() == b"4,0\n"
-        (worker,) = psutil.Process(engine.pid).children()
-        assert ask(b"END") == ""
-        assert engine.wait() == 0
-    wait_until(lambda: has_ended(worker))
+def test_a_manager_that_does_not_wait_for_ok_is_not_kept_waiting_for_the_search():
+    with running_engine(script()) as engine:
+        assert engine.ask(b"START 15\nINFO timeout_turn 200\nBOARD\nDONE") == "OK"
+        assert engine.hear().startswith("MESSAGE stand-in move, as the search is still loading")
+        assert engine.hear() == "7,7"
+
+
+def test_a_short_match_is_not_spent_on_waiting_for_the_search():
+    with running_engine(script()) as engine:
+        assert engine.ask(b"INFO timeout_match 100\nSTART 15") == "OK"
+
+
+def test_a_script_gets_the_searchs_move_though_it_has_sent_end():
+    with running_engine(script(["ready"], None, ["move", "depth 1", 1])) as engine:
+        replies = engine.process.communicate(b"START 15\nINFO max_node 9\nBEGIN\nEND\nABOUT\n")[0]
+        assert replies.decode().splitlines()[::2] == ["OK", "1,0"]
+
+
+def test_end_cuts_a_search_short(tmp_path, wait_until):
+    sign = tmp_path / "searching"
+    worker = script(["ready"], None, then=f"open({str(sign)!r}, 'w'); sys.stdin.read()")
+    with running_engine(worker) as engine:
+        assert engine.ask(b"START 15\nINFO max_depth 64\nBEGIN") == "OK"
+        wait_until(sign.exists)
+        assert engine.ask(b"END") == ""
+        assert engine.process.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("state", "limit", "cause"),
+    [
+        ("ready", 80, "the search needs"),
+        ("compiling", 350, "compiling (run pbrain-jiumoku --compile first) needs"),
+    ],
+)
+def test_a_worker_that_would_pass_max_memory_is_ended(state, limit, cause):
+    with running_engine(script([state])) as engine:
+        assert engine.ask(b"START 15") == "OK"
+        assert len(engine.children()) == 1
+        message = engine.ask(b"INFO max_memory %d\nBEGIN" % (limit * memory.MEGABYTE))
+        assert message.startswith(f"MESSAGE stand-in move, as {cause}")
+        assert f"max_memory is {limit} MB" in message
+        assert (engine.hear(), engine.children()) == ("7,7", [])
+        assert engine.resident_bytes() < memory.STAND_IN_NEEDS
+
+
+def test_a_worker_that_starts_to_compile_after_the_limit_is_set_is_ended():
+    with scripted_worker(["compiling"]) as searcher:
+        searcher.limit_memory(GOMOCUPS_LIMIT)
+        assert "--compile" in searcher.think(REQUEST, NEVER, NEVER).text
+
+
+def test_the_search_comes_back_when_max_memory_allows():
+    with scripted_worker(["ready"], None, ["move", "", 3]) as searcher:
+        searcher.limit_memory(memory.SEARCH_NEEDS - 1)
+        assert searcher.think(REQUEST, NEVER, NEVER).action is None
+        searcher.limit_memory(GOMOCUPS_LIMIT)
+        assert searcher.think(REQUEST, NEVER, NEVER).action == 3
 
 
 def test_a_compiler_is_not_waited_for():
@@ -83,6 +181,23 @@ def test_a_worker_that_dies_is_reported_and_replaced():
         for _ in range(2):
             reply = searcher.think(REQUEST, NEVER, NEVER)
             assert reply[1:] == ("the search exited with status 7", None)
+
+
+@pytest.mark.slow
+def test_the_real_search_plays_within_the_memory_that_it_claims(capsys, wait_until):
+    assert main(["--compile"]) == 0
+    assert "compiled" in capsys.readouterr().out
+    with running_engine() as engine:
+        engine.tell(b"INFO max_node 300000\nINFO max_memory %d\n" % memory.SEARCH_NEEDS)
+        for rule in (0, 1, 4):
+            assert engine.ask(b"INFO rule %d\nSTART 20" % rule) == "OK"
+            assert engine.ask(b"BOARD\n0,0,2\n9,9,1\nDONE").startswith("MESSAGE depth")
+            assert "," in engine.hear()
+            assert engine.resident_bytes() < memory.SEARCH_NEEDS
+        (worker,) = engine.children()
+        assert engine.ask(b"END") == ""
+        assert engine.process.wait() == 0
+    wait_until(lambda: has_ended(worker))
 
 
 @pytest.mark.slow

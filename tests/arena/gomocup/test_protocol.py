@@ -5,7 +5,7 @@ import random
 import pytest
 
 from jiumoku.arena.gomocup import board
-from jiumoku.arena.gomocup.messages import REFUSAL, Reply
+from jiumoku.arena.gomocup.messages import MOVE, REFUSAL, Reply
 from jiumoku.arena.gomocup.protocol import Engine
 from jiumoku.arena.gomocup.worker import Thinker
 from jiumoku.envs import Gomoku
@@ -17,6 +17,9 @@ class Searcher:
 
     def wait_until_loaded(self, deadline):
         pass
+
+    def limit_memory(self, limit):
+        self.memory_limit = limit
 
     def think(self, request, first_deadline, last_deadline):
         self.requests.append(request)
@@ -52,7 +55,7 @@ def listing(own, opposing):
     [
         ("START 20", 20, 0, "freestyle"),
         ("RECTSTART 9,6", (6, 9), 1, "standard"),
-        ("start 9", 9, 4, "renju"),
+        ("start 9 9", 9, 4, "renju"),
     ],
 )
 def test_two_engines_play_a_legal_game(start, size, code, rule):
@@ -131,6 +134,7 @@ def test_a_finished_game_still_gets_a_move():
         (["五"], "UNKNOWN command '\\u4e94'"),
         (["START 4"], "ERROR a side of the board must be 5 to 22 points"),
         (["START"], "ERROR expected the board's size, not ''"),
+        (["START 9 15"], "ERROR START is for a square board: use RECTSTART"),
         (["RECTSTART 9"], "ERROR expected width,height, not '9'"),
         (["TURN 9,0"], "ERROR 9,0 is off the board"),
         (["TURN -1,0"], "ERROR -1,0 is off the board"),
@@ -143,6 +147,11 @@ def test_a_finished_game_still_gets_a_move():
         ),
         (["INFO timeout_turn -1"], "MESSAGE timeout_turn cannot be negative"),
         (["INFO rule 8", "TURN 8,8", "INFO rule 0"], "ERROR rule 8 is not supported"),
+        (["INFO max_memory 1000000", "TURN 8,8", "INFO max_memory 0"], "ERROR the engine needs"),
+        (["PLAY 0,0"], "ERROR 0,0 is occupied"),
+        (["SUGGEST 1,1"], "UNKNOWN command 'SUGGEST'"),
+        (["SWAP2BOARD", "1,1", "DONE"], "ERROR SWAP2BOARD takes 0, 3 or 5 stones, not 1"),
+        (["SWAP2BOARD", "1,1", "2,2", "1,1", "DONE"], "ERROR 1,1 is occupied"),
         (["DONE"], "ERROR DONE must follow BOARD"),
         (["BOARD", "1,1,1", "1,1,2", "DONE"], "ERROR 1,1 is occupied"),
         (["BOARD", "1,1", "2,2,1", "DONE"], "ERROR expected x,y,field, not '1,1'"),
@@ -158,6 +167,74 @@ def test_a_bad_line_gets_one_reply_and_changes_nothing(lines, reply):
     manager.send("TURN 8,8")
     stones = "".join(manager.searcher.requests[-1].rows)
     assert (stones[0], stones[-1], stones.count(".")) == ("X", "X", 78)
+
+
+@pytest.mark.parametrize(
+    ("code", "name"), [(2, "a continuous game"), (6, "a continuous game"), (9, "caro")]
+)
+@pytest.mark.parametrize("lines", [["BEGIN"], ["BOARD", "1,1,3", "DONE"], ["SWAP2BOARD", "DONE"]])
+def test_another_game_is_declined_once_and_by_name_when_a_move_is_asked_for(code, name, lines):
+    manager = Manager(is_ready=False)
+    assert manager.send(f"INFO rule {code}", "START 15") + manager.messages == ["OK"]
+    (reply,) = manager.send(*lines)
+    assert reply.startswith(f"ERROR rule {code} is not supported, as it asks for {name}")
+    assert "4 (renju)" in reply
+
+
+def test_every_key_of_the_protocol_is_taken_in_silence():
+    manager = Manager(is_ready=False)
+    values = {"timeout_turn": 0, "timeout_match": 0, "time_left": -5, "max_memory": 2**32}
+    values |= {"game_type": 2, "rule": 1, "evaluate": "3,4", "folder": "C:\\五 子棋"}
+    assert manager.send(*(f"INFO {key} {value}" for key, value in values.items())) == []
+    assert (manager.messages, manager.searcher.memory_limit) == ([], 2**32)
+
+
+def test_play_imposes_a_move():
+    manager = Manager(is_ready=False)
+    assert manager.send("START 5", "PLAY 1,0", "TURN 0,0")[:2] == ["OK", "1,0"]
+    assert manager.searcher.requests[-1].rows[0] == "OX..."
+
+
+@pytest.mark.parametrize(
+    ("start", "width", "height"), [("START 15", 15, 15), ("RECTSTART 5,7", 5, 7)]
+)
+def test_swap2_sets_out_three_stones(manager, start, width, height):
+    _, opening = manager.send(start, "SWAP2BOARD", "DONE")
+    points = {tuple(map(int, point.split(","))) for point in opening.split(" ")}
+    assert len(points) == 3
+    assert all(0 <= x < width and 0 <= y < height for x, y in points)
+
+
+def test_swap2_sets_out_the_opening_that_the_search_finds_most_even():
+    manager, scores = Manager(is_ready=False), iter([-300, 90, -20, *range(21, 99)])
+    requests = manager.searcher.requests
+
+    def think(request, *deadlines):
+        requests.append(request)
+        return Reply(MOVE, f"depth 1, score {next(scores)}", 0)
+
+    manager.searcher.think = think
+    _, opening = manager.send("START 15", "SWAP2BOARD", "DONE")
+    points = [map(int, point.split(",")) for point in opening.split()]
+    assert [requests[2].rows[y][x] for x, y in points] == ["X", "O", "X"]
+    assert {request.to_play for request in requests} == {1}
+
+
+@pytest.mark.parametrize("stones", ["7,7 0,0 8,7", "7,7 0,0 8,7 14,0 8,8"])
+def test_swap2_takes_black_when_black_is_better(manager, stones):
+    assert manager.send("START 15", "SWAP2BOARD", *stones.split(), "DONE") == ["OK", "SWAP"]
+    manager.send("TURN 0,14")
+    assert manager.searcher.requests[-1].to_play == 0
+
+
+@pytest.mark.parametrize("stones", ["0,0 7,7 14,0", "0,0 7,7 14,0 8,7 14,14"])
+def test_swap2_moves_as_white_when_white_is_better(stones):
+    manager = Manager()
+    _, move = manager.send("START 15", "SWAP2BOARD", *stones.split(), "DONE")
+    x, y = map(int, move.split(","))
+    manager.send("TURN 0,14")
+    request = manager.searcher.requests[-1]
+    assert (request.rows[y][x], request.to_play) == ("O", 1)
 
 
 def test_the_order_of_commands():

@@ -42,13 +42,12 @@ def test_what_an_engine_is_told(engine, tmp_path):
     assert agent.act(game) == 2
     assert agent.act(Gomoku.from_diagram(padded("OXX", 6, 9), 1, rule="renju")) == 3
     agent.close()
+    info = ["INFO rule 4", "INFO timeout_turn 10", "INFO timeout_match 0"]
+    info += ["INFO time_left 2147483647", "INFO max_node 50"]
     assert logged(tmp_path)[1:] == [
-        "RECTSTART 9,6",
-        *("INFO rule 4", "INFO timeout_turn 10", "INFO timeout_match 0"),
-        *("INFO time_left 2147483647", "INFO max_node 50"),
-        *("BEGIN", "TURN 3,2"),
-        *("BOARD", "0,0,1", "1,0,2", "DONE"),
-        *("BOARD", "1,0,2", "0,0,1", "2,0,2", "DONE"),
+        *("RECTSTART 9,6", *info, "BEGIN", "TURN 3,2"),
+        *("RESTART", *info, "BOARD", "0,0,1", "1,0,2", "DONE"),
+        *("RESTART", *info, "BOARD", "1,0,2", "0,0,1", "2,0,2", "DONE"),
         "END",
     ]
 
