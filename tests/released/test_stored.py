@@ -1,0 +1,86 @@
+"""What release 939f1b0 stored opens whole, and its unfinished runs end as they would have."""
+
+import csv
+import dataclasses
+import json
+import runpy
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.agents.levels import ratings
+from jiumoku.envs.records import read_records
+from tests.released import write_stored as stored
+from tests.support import ROOT
+
+EXPECTED = json.loads(zipfile.Path(stored.HERE / "stored.zip", "expected.json").read_bytes())
+
+
+@pytest.fixture(autouse=True)
+def _unpacked(tmp_path, monkeypatch):
+    with zipfile.ZipFile(stored.HERE / "stored.zip") as archive:
+        archive.extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+
+def whole_lines(journal):
+    return journal.read_bytes().rpartition(b"\n")[0]
+
+
+@pytest.mark.parametrize("name", ["gomoku.json", "jiu.json"])
+def test_weights(name):
+    assert dict(agents.Weights.load(name)) == EXPECTED[name]
+
+
+@pytest.mark.parametrize("name", stored.RECORDS)
+def test_a_records_tag(name):
+    (record,) = read_records(name)
+    assert stored.record_facts(record) == EXPECTED[name]
+
+
+def test_a_ladder(monkeypatch):
+    monkeypatch.setattr(ratings, "_SHIPPED", Path())
+    levels = ratings._load.__wrapped__("gomoku")
+    assert list(map(dataclasses.asdict, levels)) == EXPECTED["ladder"]
+
+
+def test_a_network():
+    assert stored.network_moves("recipe/network.npz") == EXPECTED["recipe"]
+
+
+@pytest.mark.parametrize("name", stored.RUNS)
+def test_an_unfinished_run_opens_and_resumes(name):
+    kept = whole_lines(journal := Path(name, "games.jsonl"))
+    assert stored.games_of(arena.load(name)) == EXPECTED[name][:2]
+    stored.RUNS[name](name)
+    assert journal.read_bytes().startswith(kept)
+    assert stored.games_of(arena.load(name)) == EXPECTED[name]
+
+
+@pytest.mark.parametrize(("method", "library"), [("evolution", "cma"), ("network", "sklearn")])
+def test_an_unfinished_tuning_resumes(method, library):
+    pytest.importorskip(library, reason="needs the tune extra")
+    kept = whole_lines(journal := Path(method, "trials.jsonl"))
+    tuning = arena.tune("gomoku:size=9", method=method, out=method, **stored.TUNING)
+    assert journal.read_bytes().startswith(kept)
+    assert len(journal.read_bytes().splitlines()) == 21
+    # Other versions of the libraries may round, and so answer, a little differently.
+    assert tuning.factors == pytest.approx(EXPECTED[method], rel=0.05)
+
+
+@pytest.mark.slow
+def test_an_unfinished_recipe_resumes(monkeypatch, capsys):
+    pytest.importorskip("torch", reason="needs PyTorch")
+    script, log = ROOT / "examples" / "recipe" / "train.py", Path("recipe/log.csv")
+    before = log.read_text()
+    log.unlink()  # so that its row must come from the checkpoint
+    monkeypatch.syspath_prepend(script.parent)
+    monkeypatch.setattr(sys, "argv", [str(script), *stored.RECIPE.split()])
+    runpy.run_path(str(script), run_name="__main__")
+    assert "1 of 1 s done" in capsys.readouterr().out
+    assert log.read_text().startswith(before)
+    rows = csv.DictReader(log.read_text().splitlines())
+    assert [row["stage"] for row in rows] == ["imitation", "ppo"]
