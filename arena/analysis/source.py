@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from jiumoku.arena.support.games import check_kind, parse_game
+from jiumoku.arena.support.games import check_kind, numbered_game, parse_game
 from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord
 from jiumoku.envs.records.formats import diagram_in, parse_records, read_source
@@ -19,7 +19,12 @@ class Source(NamedTuple):
 
 
 def load(
-    path: str, spec: str | None, number: int | None, turns: int | None, to_play: str | None
+    path: str,
+    spec: str | None,
+    number: int | None,
+    turns: int | None,
+    to_play: str | None,
+    skip_bad: bool = False,
 ) -> Source:
     kind, options = parse_game(spec) if spec else (None, {})
     text = read_source(path)
@@ -32,12 +37,12 @@ def load(
             return Source(_set_up(diagram, kind, options, to_play))
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
-    records = parse_records(path, text, options)
+    records = parse_records(path, text, options, skip_bad=skip_bad)
     if to_play:
         raise ValueError(f"{path} is a record, so --to-play does not apply: give --turns")
     if number is None and len(records) > 1:
         raise ValueError(f"{path} has {len(records):,} games: choose one with --number")
-    record = records[0 if number is None else whole_number("--number", number, 1, len(records)) - 1]
+    record = numbered_game(path, records, min(records) if number is None else number)
     check_kind(path, record, kind)
     return _after_turns(record, turns)
 

@@ -8,6 +8,11 @@ GAME_HELP = "gomoku or jiu, with any options: gomoku:size=9,rule=renju"
 PLAYER_HELP = "a spec, such as level-5 or python:target=MODULE:NAME; jiumoku agents lists them"
 
 
+def add_skip_bad(parser: argparse.ArgumentParser, games: str = "the file's games") -> None:
+    text = f"leave out those of {games} that cannot be read, and list them"
+    parser.add_argument("--skip-bad", action="store_true", help=text)
+
+
 def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--jobs", type=int, metavar="J", help="games at a time (default: 1; on Ray, one a CPU)")

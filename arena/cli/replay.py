@@ -4,16 +4,20 @@ import argparse
 import io
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
+from jiumoku.arena.cli.arguments import add_skip_bad
 from jiumoku.arena.cli.outputs import input_files, output_file
-from jiumoku.arena.support.games import check_kind, game_spec, parse_game
+from jiumoku.arena.support.games import check_kind, game_spec, numbered_game, parse_game
 from jiumoku.envs import Game
 from jiumoku.envs.drawing.picture import as_png, draw
-from jiumoku.envs.records import GameRecord, read_records, write_records
+from jiumoku.envs.drawing.scene import Scene
+from jiumoku.envs.records import GameRecord, write_records
+from jiumoku.envs.records.formats import parse_records, read_source
 from jiumoku.envs.support.checks import whole_number
 from jiumoku.envs.support.files import write_atomically
 
@@ -23,9 +27,10 @@ _TURN_MILLISECONDS, _LAYOUT_MILLISECONDS, _END_MILLISECONDS = 500, 60, 3000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help=".psq, SGF or move lists for Gomoku; TC/FC or .jiu for Jiu")
+    add("file", metavar="FILE", help=".psq, SGF, .rif or move lists; for Jiu, TC/FC or .jiu")
     add("--game", metavar="GAME", help="what the file does not say, such as gomoku:rule=renju")
     add("--number", type=int, metavar="N", help="only the file's Nth game, from 1")
+    add_skip_bad(parser)
     add("--turns", type=int, metavar="T", help="stop after T turns, Jiu's layout included")
     add("--image", metavar="FILE", help="a .png of the last position, or a .gif of the whole game")
     add("--save", metavar="FILE", help="write the games in the format of this extension")
@@ -39,12 +44,12 @@ def run(arguments: argparse.Namespace) -> None:
     save = output_file("--save", arguments.save, inputs)
     if image and image.suffix.lower() not in (".png", ".gif"):
         raise ValueError(f"--image must end in .png or .gif, not {arguments.image!r}")
-    records = read_records(arguments.file, **options)
-    check_kind(arguments.file, records[0], kind)
-    first = 1
+    path = arguments.file
+    numbered = parse_records(path, read_source(path), options, skip_bad=arguments.skip_bad)
     if arguments.number is not None:
-        first = whole_number("--number", arguments.number, 1, len(records))
-        records = [records[first - 1]]
+        numbered = {arguments.number: numbered_game(path, numbered, arguments.number)}
+    records = list(numbered.values())
+    check_kind(path, records[0], kind)
     if arguments.turns is not None:
         turns = whole_number("--turns", arguments.turns, 0)
         records = [_shortened(record, turns) for record in records]
@@ -55,13 +60,23 @@ def run(arguments: argparse.Namespace) -> None:
     if save:
         write_records(save, records)
     if arguments.json:
-        print(json.dumps([_facts(record) for record in records], indent=2))
+        print(json.dumps(list(map(_facts, numbered, records)), indent=2))
         return
-    for number, record in enumerate(records, start=first):
+    for number, record in zip(numbered, records, strict=True):
         seats = zip(record.kind.colours, record.players, strict=True)
         names = "".join(f", {colour} {name!r}" for colour, name in seats if name)
         game = record.game()
-        print(f"Game {number}: {len(game.turns())} turns{names}\n{game}\n")
+        print(f"Game {number}: {len(game.turns())} turns{names}\n{_last_scene(record).as_text()}\n")
+
+
+def _last_scene(record: GameRecord) -> Scene:
+    game = record.game()
+    scene = game.scene()
+    return (
+        scene
+        if record.result == record.outcome
+        else replace(scene, status=game.status(record.result))
+    )
 
 
 def _positions(record: GameRecord) -> Iterator[Game]:
@@ -76,15 +91,16 @@ def _positions(record: GameRecord) -> Iterator[Game]:
 
 def _shortened(record: GameRecord, turns: int) -> GameRecord:
     for turn, game in enumerate(_positions(record)):
-        if turn == turns:
+        if turn == turns and len(game.history) < len(record.actions):
             return GameRecord.from_game(game, record.players)
     return record
 
 
-def _facts(record: GameRecord) -> dict[str, Any]:
+def _facts(number: int, record: GameRecord) -> dict[str, Any]:
     game = record.game()
-    winner, reason = record.outcome or (None, None)
+    winner, reason = record.result or (None, None)
     return {
+        "number": number,
         "game": game_spec(game),
         "players": dict(zip(game.colours, record.players, strict=True)),
         "turns": game.turns(),
@@ -96,7 +112,7 @@ def _facts(record: GameRecord) -> dict[str, Any]:
 
 def _write_image(path: Path, record: GameRecord) -> None:
     if path.suffix.lower() == ".png":
-        write_atomically(path, as_png(record.game().scene()))
+        write_atomically(path, as_png(_last_scene(record)))
         return
     durations = [
         _LAYOUT_MILLISECONDS if getattr(game, "phase", "") == "place" else _TURN_MILLISECONDS

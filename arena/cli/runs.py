@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jiumoku import arena
-from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
+from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_skip_bad, add_worker_arguments
 from jiumoku.arena.cli.outputs import input_files, output_file
 from jiumoku.arena.cli.tables import describe
 from jiumoku.arena.matches.runs import DEFAULT_GAMES, REPORT_FILE, PlayOptions, RunOptions
@@ -42,6 +42,7 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--openings", metavar="FILE", help="one a line (default: generated)")
+    add_skip_bad(parser, "the openings")
     add("--names", nargs="+", metavar="NAME", help="for the players, in order")
     add_play_arguments(parser, "for each pairing")
 
@@ -93,7 +94,12 @@ def play_options(arguments: argparse.Namespace, players: Sequence[str] = ()) -> 
 
 def _options(arguments: argparse.Namespace, players: Sequence[str]) -> RunOptions:
     options = play_options(arguments, players)
-    return {**options, "openings": arguments.openings, "names": arguments.names}
+    return {
+        **options,
+        "openings": arguments.openings,
+        "skip_bad": arguments.skip_bad,
+        "names": arguments.names,
+    }
 
 
 def show(results: arena.Results, arguments: argparse.Namespace) -> None:

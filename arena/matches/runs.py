@@ -58,6 +58,8 @@ class RunOptions(PlayOptions, total=False):
 
     openings: FilePath | None
     """A file of them, used in order and again from the top; by default they are generated."""
+    skip_bad: bool
+    """Leave out the openings that cannot be read, with a warning for each."""
     names: Sequence[str] | None
 
 
@@ -120,6 +122,7 @@ def _run(
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     openings: FilePath | None = None,
+    skip_bad: bool = False,
     names: Sequence[str] | None = None,
     timeout: float = 60,
     jobs: int | None = None,
@@ -145,7 +148,7 @@ def _run(
         inputs = files_of(players) + ([] if openings is None else [as_path(openings)])
         for name in outputs:
             check_not_input(out / name, inputs)
-    given = None if openings is None else read_openings(openings, empty)
+    given = None if openings is None else read_openings(openings, empty, skip_bad=skip_bad)
     if given and len(given) < games // 2:
         warnings.warn(
             f"{games // 2} pairs of games will repeat the {len(given)} openings of {openings}: "

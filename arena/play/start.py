@@ -10,12 +10,16 @@ from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord, read_records
 
 
-def first_record(spec: str, load: Path | None, save: Path | None) -> GameRecord:
+def first_record(
+    spec: str, load: Path | None, save: Path | None, skip_bad: bool = False
+) -> GameRecord:
     """An empty board, or the last game in the file `load`."""
     if load is None:
         return GameRecord.from_game(make_game(spec))
     kind, options = parse_game(spec)
-    records = read_records(load, **options)
+    if skip_bad and save and save.exists() and save.samefile(load):
+        raise ValueError(f"--save would replace {load}, and lose any games that --skip-bad skips")
+    records = read_records(load, skip_bad=skip_bad, **options)
     check_kind(load, records[-1], kind)
     if len(records) > 1:
         if save and save.exists() and save.samefile(load):

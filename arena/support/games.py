@@ -8,6 +8,7 @@ from jiumoku.agents.specs import parse_spec
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import KINDS, name_of, spelt, without_unused
 from jiumoku.envs.records import GameRecord
+from jiumoku.envs.support.checks import whole_number
 
 
 def parse_game(spec: str) -> tuple[type[Game], dict[str, Any]]:
@@ -42,6 +43,13 @@ def game_spec(game: Game) -> str:
     options = without_unused(type(game), game.options) | {"size": size}
     listed = ",".join(f"{name}={spelt(value)}" for name, value in options.items())
     return f"{name_of(type(game))}:{listed}"
+
+
+def numbered_game(path: object, records: dict[int, GameRecord], number: int) -> GameRecord:
+    """The game that --number names. Games keep their numbers when others are skipped."""
+    if whole_number("--number", number, 1, max(records)) not in records:
+        raise ValueError(f"game {number} of {path} cannot be read: choose another with --number")
+    return records[number]
 
 
 def check_kind(path: object, record: GameRecord, kind: type[Game] | None) -> None:

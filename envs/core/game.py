@@ -146,6 +146,10 @@ class Game(ABC):
         """64 bits that stand for the position and its rules, in every process and release."""
         return first_key(self.structs, self.rules_key()) % 2**64
 
+    def foregone_outcome(self) -> Outcome | None:
+        """The result of a live game that referees stop at this position, if they do."""
+        return None
+
     def push(self, action: SupportsIndex) -> None:
         """Take one action, or raise `IllegalActionError` and change nothing."""
         number = action if type(action) is int else as_integer(action)

@@ -7,6 +7,7 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import EMPTY, MAX_SIDE, action_of, cell_of, holds
 from jiumoku.envs.core.diagrams import empty_board
 from jiumoku.envs.core.game import Game, Traits
+from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.core.verbs import Verbs
 from jiumoku.envs.drawing.scene import Scene
 from jiumoku.envs.gomoku import notation, renju, rules
@@ -37,6 +38,22 @@ class Gomoku(Game):
         _judge(Gomoku().structs, 0)
         _winning_line(Gomoku().structs, 0)
 
+    def foregone_outcome(self) -> Outcome | None:
+        """White has won if it threatens five on a point forbidden to Black, who has no five."""
+        if self._options["rule"] != "renju" or self.to_play == 1 or self.outcome():
+            return None
+        if not (forbidden := self._forbidden_points()):
+            return None
+        white_to_play = self.from_diagram(self.diagram(), 1, rule="renju")
+        if _has_win(white_to_play, forbidden) and not _has_win(self.copy(), self.legal_actions()):
+            return Outcome(1, "forbidden_block")
+        return None
+
+    def _forbidden_points(self) -> list[int]:
+        is_forbidden = (self.contents().ravel() == EMPTY) & (self.action_mask() == 0)
+        points: list[int] = np.flatnonzero(is_forbidden).tolist()
+        return points
+
     def _set_up(self, contents: Array) -> None:
         self.structs["rule"] = RULES.index(self._options["rule"])
         rules.set_up(self.structs, contents)
@@ -59,10 +76,9 @@ class Gomoku(Game):
 
     def scene(self) -> Scene:
         outcome, last_move = self.outcome(), self.history[-1:]
-        empty = self.contents().ravel() == EMPTY
         was_won = outcome is not None and outcome.reason == "five"
         is_judged = outcome is None or outcome.reason == "no_legal_move"
-        forbidden = np.flatnonzero(empty & (self.action_mask() == 0)).tolist() if is_judged else ()
+        forbidden = self._forbidden_points() if is_judged else ()
         row_labels, column_labels = notation.labels(self.size)
         detail = self._options["rule"]
         if last_move:
@@ -78,6 +94,16 @@ class Gomoku(Game):
             forbidden=forbidden,
             winning_line=_winning_line(self.structs, last_move[0]) if was_won and last_move else (),
         )
+
+
+def _has_win(game: Gomoku, actions: list[int]) -> bool:
+    for action in actions:
+        game.push(action)
+        outcome = game.outcome()
+        game.pop()
+        if outcome and outcome.winner == game.to_play:
+            return True
+    return False
 
 
 @kernel

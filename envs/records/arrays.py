@@ -1,6 +1,7 @@
 """Records as arrays for imitation learning."""
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,10 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.records.record import GameRecord, Games, as_records
 from jiumoku.envs.support.checks import one_of, whole_number
 
-_ACTION_AND_RESULT_BYTES = 9
+_ACTION_AND_RESULT_BYTES = 10
 
 
-class Examples(NamedTuple):
-    """One row for each action, in the order played, from the side of the seat that acted."""
-
+class _Columns(NamedTuple):
     observations: Array
     """int8, (actions, planes, rows, columns): the position before the action."""
     masks: Array
@@ -22,25 +21,33 @@ class Examples(NamedTuple):
     actions: Array
     """int64."""
     results: Array
-    """int8: +1 if the seat that acted went on to win by the rules, -1 if it lost, else 0."""
+    """int8: +1 if the seat that acted went on to win, -1 if it lost, else 0."""
 
 
-def to_arrays(games: Games, *, unfinished: str = "draw", max_bytes: int = 8 * 2**30) -> Examples:
+class Examples(_Columns):
+    """One row for each action, in the order played, from the side of the seat that acted."""
+
+    # Outside the tuple, which programs unpack into four names.
+    has_result: Array | None = None
+    """bool: False in an unfinished game, whose 0 in `results` is no draw."""
+
+
+def to_arrays(games: Games, *, unfinished: str = "warn", max_bytes: int = 8 * 2**30) -> Examples:
     """The observation, mask, action and result of every action in games of one kind and size.
 
     Args:
         games: a game, a record, or several.
-        unfinished: a game with no ending by the rules, such as a resignation or a loss on time,
-            counts as a "draw", is left out ("skip"), or is an "error".
+        unfinished: a game with no result is kept, with a warning ("warn") or without ("keep"), is
+            left out ("skip"), is counted as a "draw", or is an "error".
         max_bytes: larger arrays are refused before any memory is taken.
     """
-    one_of("unfinished", unfinished, ("draw", "skip", "error"))
+    one_of("unfinished", unfinished, ("warn", "keep", "skip", "draw", "error"))
     max_bytes = whole_number("max_bytes", max_bytes, 0)
     records = as_records(games)
     _check(records, unfinished)
     first = records[0].first_position()
     shape, action_count = first.observation().shape, len(first.action_mask())
-    records = [record for record in records if record.outcome or unfinished != "skip"]
+    records = [record for record in records if record.result or unfinished != "skip"]
     count = sum(len(record.actions) for record in records)
     total = count * (math.prod(shape) + action_count + _ACTION_AND_RESULT_BYTES)
     if total > max_bytes:
@@ -54,9 +61,13 @@ def to_arrays(games: Games, *, unfinished: str = "draw", max_bytes: int = 8 * 2*
         np.empty(count, np.int64),
         np.empty(count, np.int8),
     )
+    examples.has_result = np.repeat(
+        [bool(record.result) or unfinished == "draw" for record in records],
+        np.array([len(record.actions) for record in records], np.intp),
+    ).astype(bool)
     row = 0
     for record in records:
-        game, winner = record.first_position(), record.outcome.winner if record.outcome else None
+        game, winner = record.first_position(), record.result.winner if record.result else None
         for action in record.actions:
             seat = game.to_play
             examples.observations[row], examples.masks[row] = game.view(seat)
@@ -77,8 +88,16 @@ def _check(records: list[GameRecord], unfinished: str) -> None:
                 f"game {number} is {_board(record)}, but game 1 is {first}: "
                 "arrays hold one game and one size"
             )
-        if unfinished == "error" and not record.outcome:
-            raise ValueError(f"game {number} has no ending by the rules")
+        if unfinished == "error" and not record.result:
+            raise ValueError(f"game {number} has no ending, by the rules or in its record")
+    count = sum(1 for record in records if record.actions and not record.result)
+    if unfinished == "warn" and count:
+        warnings.warn(
+            f"{count:,} of {len(records):,} games are unfinished, so their results of 0 are not "
+            'draws. Pass unfinished="skip" to leave them out, or "keep" and mask the results with '
+            "has_result",
+            stacklevel=3,
+        )
 
 
 def _board(record: GameRecord) -> str:

@@ -10,8 +10,14 @@ from typing import Any, TypeAlias
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.jiu.game import Jiu
-from jiumoku.envs.records import jiu_files, move_lists, psq, sgf, sgf_syntax, tcfc
-from jiumoku.envs.records.reading import MAX_FILE_BYTES, MAX_GAMES, Reading, RecordError
+from jiumoku.envs.records import jiu_files, move_lists, psq, rif, sgf, sgf_syntax, tcfc
+from jiumoku.envs.records.reading import (
+    MAX_FILE_BYTES,
+    MAX_GAMES,
+    BadGameError,
+    Reading,
+    RecordError,
+)
 from jiumoku.envs.records.record import GameRecord, Games, as_records
 from jiumoku.envs.records.text import plain
 from jiumoku.envs.support.files import FilePath, read_text, write_atomically
@@ -19,28 +25,46 @@ from jiumoku.envs.support.files import FilePath, read_text, write_atomically
 Reader: TypeAlias = Callable[[str, Reading], Iterator[GameRecord]]
 Writer: TypeAlias = Callable[[list[GameRecord]], str]
 
-_READERS: dict[str, Reader] = {".psq": psq.read, ".sgf": sgf.read, ".jiu": jiu_files.read}
+_READERS: dict[str, Reader] = {
+    ".psq": psq.read,
+    ".sgf": sgf.read,
+    ".rif": rif.read,
+    ".jiu": jiu_files.read,
+}
 _WRITERS: dict[type[Game], dict[str, Writer]] = {
     Gomoku: {".psq": psq.write, ".sgf": sgf.write, ".txt": move_lists.write},
     Jiu: {".jiu": jiu_files.write, ".txt": tcfc.write},
 }
+_WE_READ = "jiumoku reads .psq, SGF, RenjuNet's .rif, move lists, TC/FC and .jiu"
+_FOREIGN_EXTENSIONS = {
+    ".rec": "a Gomotur record (.rec), which Piskvork can save as .psq",
+    ".lib": "a RenLib library (.lib)",
+    ".sav": "a Yixin position (.sav)",
+}
+_FOREIGN_MARKS = {
+    b"\xffRenLib\xff": _FOREIGN_EXTENSIONS[".lib"],
+    b"\x1f\x8b": "compressed with gzip, so unpack it first",
+    b"PK\x03\x04": "a zip archive, so unpack it first",
+}
 _COMMENTS = re.compile(r"(?:[\s\ufeff]*+#.*+)*+[\s\ufeff]*+")
+_SKIP_HINT = " (--skip-bad, or skip_bad=True, reads the other games)"
 _SAMPLE_LENGTH = 10_000
 
 
-def read_records(path: FilePath, **options: Any) -> list[GameRecord]:
-    """The games in a .psq, SGF, move-list, TC/FC or .jiu file, each checked by replaying it.
+def read_records(path: FilePath, *, skip_bad: bool = False, **options: Any) -> list[GameRecord]:
+    """The games in a .psq, SGF, .rif, move-list, TC/FC or .jiu file, each checked by replaying it.
 
     `options` are a game's (`rule="renju"`, `size=20`), and supply what the file does not say.
+    With `skip_bad`, a game that cannot be read is left out, with a warning that says which and why.
 
     Raises:
         RecordError: the file is damaged, has an illegal move or contradicts `options`.
         OSError: the file cannot be opened.
     """
-    return parse_records(path, read_source(path), options)
+    return list(parse_records(path, read_source(path), options, skip_bad=skip_bad).values())
 
 
-def read_openings(path: FilePath, game: Game) -> list[GameRecord]:
+def read_openings(path: FilePath, game: Game, *, skip_bad: bool = False) -> list[GameRecord]:
     """The openings in a file, for the size and rules of `game`, which must be an empty board.
 
     Gomoku: one a line, as a move list or as `dx,dy` pairs from the centre. Jiu: one a line, as
@@ -52,7 +76,7 @@ def read_openings(path: FilePath, game: Game) -> list[GameRecord]:
     template = GameRecord.from_game(game)
     if template.actions or template.start:
         raise ValueError("openings start from an empty board, but this game has begun")
-    return parse_records(path, read_source(path), game.options, game)
+    return list(parse_records(path, read_source(path), game.options, game, skip_bad).values())
 
 
 def write_records(path: FilePath, games: Games) -> None:
@@ -78,9 +102,17 @@ def write_records(path: FilePath, games: Games) -> None:
 
 def read_source(path: FilePath) -> str:
     try:
-        return read_text(path, MAX_FILE_BYTES, sgf_syntax.declared_encoding)
+        return read_text(path, MAX_FILE_BYTES, _declared_encoding)
     except ValueError as error:
         raise RecordError(str(error)) from None
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """Called with a file's bytes before they are decoded, so it also names binary formats."""
+    for mark, name in _FOREIGN_MARKS.items():
+        if data.startswith(mark):
+            raise ValueError(f"the file is {name}. {_WE_READ}")
+    return rif.declared_encoding(data) or sgf_syntax.declared_encoding(data)
 
 
 def diagram_in(text: str) -> str | None:
@@ -91,22 +123,40 @@ def diagram_in(text: str) -> str | None:
 
 
 def parse_records(
-    path: FilePath, text: str, options: dict[str, Any], opening_of: Game | None = None
-) -> list[GameRecord]:
-    reading, records = Reading(os.fspath(path), options), []
+    path: FilePath,
+    text: str,
+    options: dict[str, Any],
+    opening_of: Game | None = None,
+    skip_bad: bool = False,
+) -> dict[int, GameRecord]:
+    """The games by their number in the file, from 1."""
+    reading, records = Reading(os.fspath(path), options, skip_bad=skip_bad), {}
+    reading.is_of_openings, extension = opening_of is not None, Path(path).suffix.lower()
     try:
-        reader = _READERS.get(Path(path).suffix.lower()) or _reader_for(text, opening_of)
+        reader = _READERS.get(extension) or _reader_for(text, opening_of)
         for record in reader(text, reading):
-            if opening_of is not None and record.outcome:
-                raise ValueError("the opening ends the game")
-            records.append(record)
+            with reading.one_game():
+                if reading.is_of_openings and record.outcome:
+                    raise ValueError("the opening ends the game")
+                records[reading.game] = record
     except ValueError as error:
-        raise RecordError(reading.message(error)) from None
+        if not records:
+            _refuse_foreign(path)
+        hint = _SKIP_HINT if records and isinstance(error, BadGameError) else ""
+        raise RecordError(reading.message(error) + hint) from None
+    records = {number: it for number, it in records.items() if number not in reading.skipped}
     if not records:
-        raise RecordError(f"{path}: the file holds no games")
-    for message in reading.warnings:
+        _refuse_foreign(path)
+        raise RecordError(next(iter(reading.skipped.values()), f"{path}: the file holds no games"))
+    for message in (*reading.warnings, *(f"skipped {it}" for it in reading.skipped.values())):
         warnings.warn(message, stacklevel=3)
     return records
+
+
+def _refuse_foreign(path: FilePath) -> None:
+    """For a file that could not be read. One of our formats may have any extension."""
+    if name := _FOREIGN_EXTENSIONS.get(Path(path).suffix.lower()):
+        raise RecordError(f"{path}: the file seems to be {name}. {_WE_READ}") from None
 
 
 def _sample(text: str) -> str:
@@ -119,6 +169,8 @@ def _reader_for(text: str, opening_of: Game | None) -> Reader:
     sample = _sample(text)
     if sample.startswith("piskvorky"):
         return psq.read
+    if sample.startswith(("<?xml", "<database")):
+        return rif.read
     if sgf_syntax.looks_like_sgf(sample):
         return sgf.read
     if re.match(r"\[|0\s*,\s*[a-z;]", sample):

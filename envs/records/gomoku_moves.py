@@ -1,7 +1,12 @@
-"""What the Gomoku formats share: playing a recorded move, and the names of the rules."""
+"""What the Gomoku formats share: playing the recorded moves, and the names of the rules."""
 
-from jiumoku.envs.core.outcomes import IllegalActionError
+from collections.abc import Container, Iterator
+
+from jiumoku.envs.core.board import EMPTY
+from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
 from jiumoku.envs.gomoku.game import Gomoku
+from jiumoku.envs.records.reading import Reading
+from jiumoku.envs.records.results import FOUL, ILLEGAL_ACTION
 
 # Words in the names that tournaments and programs give to each rule. The first found decides.
 _RULE_WORDS = {
@@ -26,9 +31,35 @@ def action_at(size: tuple[int, int], row: int, column: int, written: str) -> int
     return row * columns + column
 
 
-def play(game: Gomoku, action: int) -> None:
+def play_all(
+    game: Gomoku, actions: Iterator[int], reading: Reading, may_forfeit: Container[int] = ()
+) -> Outcome | None:
+    """Play a record's moves. If the last is not allowed, leave it out and give the loss it means.
+
+    A forbidden point is a foul. An occupied one is more often a slip of the pen, so it is a loss
+    only for the seats in `may_forfeit`.
+    """
+    reading.turn = "turn 1"
+    for turn, action in enumerate(actions, start=1):
+        try:
+            game.push(action)
+        except IllegalActionError:
+            line, is_foul = reading.line, game.contents().flat[action] == EMPTY
+            loses = not game.outcome() and (is_foul or game.to_play in may_forfeit)
+            if loses and not reading.is_of_openings and _is_exhausted(actions):
+                return Outcome(1 - game.to_play, FOUL if is_foul else ILLEGAL_ACTION)
+            reading.line = line
+            game.push_turn(game.point_name(action))  # fails too, but in players' notation
+        reading.turn = f"turn {turn + 1}"
+    return None
+
+
+def losers(stated: Outcome | None) -> tuple[int, ...]:
+    return () if stated is None or stated.winner is None else (1 - stated.winner,)
+
+
+def _is_exhausted(actions: Iterator[int]) -> bool:
     try:
-        game.push(action)
-    except IllegalActionError:
-        # Slower, but its error is in players' notation.
-        game.push_turn(game.point_name(action))
+        return next(actions, None) is None
+    except ValueError:
+        return False

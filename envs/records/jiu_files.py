@@ -7,17 +7,18 @@ which A is 10. A turn is the stone's path, the stones it jumped, and then those 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 from string import ascii_uppercase, digits
 
 from jiumoku.envs.core.board import EMPTY
 from jiumoku.envs.core.diagrams import empty_board, write_diagram
-from jiumoku.envs.core.game import MAX_TURN_LENGTH
 from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.core.turns import Turn
 from jiumoku.envs.jiu import notation
 from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.jiu.position import BLACK, WHITE
+from jiumoku.envs.records.jiu_syntax import END, Statement, statements
 from jiumoku.envs.records.jiu_turns import Replay, layout_and_turns
 from jiumoku.envs.records.reading import Reading
 from jiumoku.envs.records.record import GameRecord
@@ -27,87 +28,58 @@ from jiumoku.envs.records.text import plain, shown
 MAX_HEADER_FIELDS = 100
 
 _COLUMNS = digits + ascii_uppercase
-_END = "clrall"
-# In square brackets, full-width ones or Chinese lenticular ones.
-_FIELD = re.compile(r"[\s,;\uff0c\uff1b]*+[\[\uff3b\u3010]([^\]\uff3d\u3011]*+)[\]\uff3d\u3011]")
-_NUMBERED = re.compile(r"([0-9]{1,9})\s*+,(.*)")
+_RESULTS = {0: "先手胜", 1: "后手胜", None: "和棋"}
 _SIZE = re.compile(r"JIU\s*([0-9]{1,3})(?:x([0-9]{1,3}))?", re.IGNORECASE)
 
 
 def read(text: str, reading: Reading) -> Iterator[GameRecord]:
+    for _, game in groupby(statements(text, reading), lambda statement: statement.game):
+        reading.next_game()
+        with reading.one_game():
+            yield _read_game(game, reading)
+
+
+def _read_game(game: Iterator[Statement], reading: Reading) -> GameRecord:
     header: list[str] = []
-    replay = None
-    for number, body in _statements(text, reading):
-        if replay and not number:
-            yield replay.record()
-            replay, reading.turn = None, ""
+    replay, has_ended = None, False
+    for _, number, body, fault in game:
+        if fault:
+            reading.turn = f"turn {number}" if replay else ""
+            raise ValueError(fault)
         if number is None:
             header.append(body)
             if len(header) > MAX_HEADER_FIELDS:
                 raise ValueError(f"the header has more than {MAX_HEADER_FIELDS} fields")
         elif number == 0:
-            reading.next_game()
-            replay, header = _lay_out(body, _read_header(header), reading), []
-        elif replay is None:
+            replay = _lay_out(body, _read_header(header, reading), reading)
+        elif replay is None or has_ended:
             reading.turn = f"turn {number}"
             raise ValueError("the turn is in no game: a game runs from its layout, '0,', to clrall")
-        elif body.lower() == _END:
-            yield replay.record()
-            replay = None
+        elif body.lower() == END:
+            has_ended = True
         else:
             replay.begin_turn(number)
             _play(replay, body)
-    if header:
+    if replay is None:
         raise ValueError("the header is not followed by a layout, '0,'")
-    if replay:
-        yield replay.record()
+    return replay.record()
 
 
-def _statements(text: str, reading: Reading) -> Iterator[tuple[int | None, str]]:
-    """Each turn's number and text, or None and a field of a header.
-
-    A turn ends at ";" or where a line starts the next, so a long layout may be wrapped.
-    """
-    number, body, latest = None, "", 0
-    for line in reading.lines(text):
-        position = 0
-        while field := _FIELD.match(line, position):
-            if number is not None:
-                yield number, body
-            number, position = None, field.end()
-            yield None, field[1].strip()
-        for index, piece in enumerate(plain(line[position:]).partition("#")[0].split(";")):
-            start = _NUMBERED.fullmatch(piece := piece.strip())
-            if number is not None and (index or start):
-                yield number, body
-                number = None
-            if start:
-                number = latest = int(start[1])
-                body = start[2].strip()
-            elif number is not None:
-                body += f" {piece}" * bool(piece)
-            elif piece.strip(","):
-                reading.turn = f"turn {latest + 1}" if reading.game else ""
-                raise ValueError(f"{shown(piece)} is not a numbered turn, such as '4,h8-h7;'")
-            if len(body) > MAX_TURN_LENGTH:
-                raise ValueError(f"turn {latest} is over {MAX_TURN_LENGTH:,} characters")
-    if number is not None:
-        yield number, body
-
-
-def _read_header(fields: list[str]) -> Facts:
+def _read_header(fields: list[str], reading: Reading) -> Facts:
+    name, white, black, result = [*fields, "", "", "", ""][:4]
+    facts = None
     for field in reversed(fields[3:]):  # a player's name is never the tag
-        if tag := read_tag(field, Jiu):
-            return tag
-    size = _SIZE.fullmatch(plain(fields[0])) if fields else None
-    if not size:
-        return Facts()
-    white, black = [*fields[1:], "", ""][:2]
-    return Facts({"size": (int(size[1]), int(size[2] or size[1]))}, (white, black))
+        if facts := read_tag(field, Jiu):
+            break
+    if size := _SIZE.fullmatch(plain(name)):
+        facts = facts or Facts({"size": (int(size[1]), int(size[2] or size[1]))}, (white, black))
+        if not facts.result and not read_tag(result, Jiu):
+            facts = replace(facts, result=reading.result_in(result, Jiu))
+    return facts or Facts()
 
 
 def _lay_out(body: str, facts: Facts, reading: Reading) -> Replay:
-    replay = Replay(reading.new_game(Jiu, facts), facts.players, reading)
+    replay = Replay(reading.new_game(Jiu, facts), facts, reading)
     game, words = replay.game, re.findall(r"[^\s,]+", body)
     stones = []
     for number, word in enumerate(words, start=1):
@@ -129,7 +101,7 @@ def _lay_out(body: str, facts: Facts, reading: Reading) -> Replay:
                 raise ValueError(cause) from None
             counts = f"{(contents == WHITE).sum()} White, {(contents == BLACK).sum()} Black"
             note = f"the layout is irregular ({counts}), so it is loaded as a position: {cause}"
-            reading.warnings.append(reading.message(note))
+            reading.warn(note)
             contents.flat[list(game.centre_points())] = EMPTY
             diagram = write_diagram(contents, Jiu.symbols())
             replay.game = Jiu.from_diagram(diagram, BLACK, **game.options)
@@ -204,8 +176,9 @@ def _write_game(record: GameRecord) -> str:
         return (letter.lower() if seat == WHITE else letter) + _COLUMNS[point % columns]
 
     size = str(rows) if rows == columns else f"{rows}x{columns}"
-    # The result, score, date, duration and place stay blank, and the tag stands for the event.
-    header = [f"JIU{size}", *map(escape, record.players), *[""] * 5, write_tag(record)]
+    # A result that the moves show is left out, as are the score, date, duration and place.
+    result = _RESULTS[record.result.winner] if record.result and not record.outcome else ""
+    header = [f"JIU{size}", *map(escape, record.players), result, *[""] * 4, write_tag(record)]
     layout, turns = layout_and_turns(record)
     lines = [
         ",".join(f"[{field}]" for field in header),
@@ -218,5 +191,5 @@ def _write_game(record: GameRecord) -> str:
         if looks_like_jump and record.options["victory"] == "formation":
             taken.insert(0, "")
         lines.append(",".join([str(number), path, *taken]))
-    lines.append(f"{turns[-1][0] + 1 if turns else 1},{_END}")
+    lines.append(f"{turns[-1][0] + 1 if turns else 1},{END}")
     return "".join(f"{line};\n" for line in lines)

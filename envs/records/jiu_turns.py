@@ -11,7 +11,8 @@ from jiumoku.envs.core.turns import Turn
 from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.jiu.position import BLACK, WHITE
 from jiumoku.envs.records.reading import Reading
-from jiumoku.envs.records.record import GameRecord, Players
+from jiumoku.envs.records.record import GameRecord
+from jiumoku.envs.records.tags import Facts
 
 FIRST_MOVE = 3
 
@@ -21,7 +22,7 @@ class Replay:
     """A Jiu game that is being read, with the checks on its turns' numbers and colours."""
 
     game: Jiu
-    players: Players
+    facts: Facts
     reading: Reading
     number: int = 0  # of the latest turn; 0 in the layout
     has_moved: bool = False
@@ -65,11 +66,11 @@ class Replay:
         if not self.is_irregular:
             raise ValueError(cause)
         note = f"{cause}, so the game is loaded from this position, without the earlier turns"
-        self.reading.warnings.append(self.reading.message(note))
+        self.reading.warn(note)
         self.game = Jiu.from_diagram(game.diagram(), seat, **game.options)
 
     def record(self) -> GameRecord:
-        return GameRecord.from_game(self.game, self.players)
+        return self.reading.record(self.game, self.facts)
 
 
 def layout_and_turns(record: GameRecord) -> tuple[list[int], list[tuple[int, int, Turn]]]:

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
+from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.gomoku.game import Gomoku
-from jiumoku.envs.records.gomoku_moves import action_at, play, rule_named
+from jiumoku.envs.records.gomoku_moves import action_at, play_all, rule_named
 from jiumoku.envs.records.reading import Reading
-from jiumoku.envs.records.record import GameRecord
+from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players
+from jiumoku.envs.records.results import AS_RECORDED, ILLEGAL_ACTION, TIMEOUT
 from jiumoku.envs.records.tags import Facts, read_tag, write_tag
 from jiumoku.envs.records.text import plain, shown
 
@@ -15,8 +19,28 @@ MAX_LINES = 10_000
 _HEADER = re.compile(r"piskvorky\s*([0-9]{1,4})\s*x\s*([0-9]{1,4})\b", re.IGNORECASE)
 _MOVE = re.compile(r"(-?[0-9]{1,4})\s*,\s*(-?[0-9]{1,4})(?:\s*,\s*(?:-?[0-9]+)?)?")
 _CODE = re.compile(r"-?[0-9]+")
-_EVENT = re.compile(r"-?[0-9]+\s*,\s*([^\W\d].*)")
+_EVENT = re.compile(r"(-?[0-9]+)\s*,\s*([^\W\d].*)")
 _BROKEN_MOVE = re.compile(r"[-0-9]*\s*,|[-0-9\s.;]+$|[^,]*,\s*[0-9]+\s*(?:,|$)")
+_SECOND_BEGAN = re.compile(r".*:[0-9]+\s*,\s*1$")
+_TIMEOUT_CODE = "15"
+
+
+class _Trailer(NamedTuple):
+    names: Players
+    code: str
+    """Piskvork's reason for stopping."""
+    verdict: str
+    """That of Gomocup's judge, who writes it before the event."""
+    event: str
+
+    def result(self, to_play: int) -> Outcome | None:
+        # 1 and 2 are not the colours. But short of a five, the judge stops a game only when the
+        # side to move fails.
+        if self.verdict == "0":
+            return Outcome(None, AS_RECORDED)
+        if self.verdict in ("1", "2"):
+            return Outcome(1 - to_play, AS_RECORDED)
+        return Outcome(1 - to_play, TIMEOUT) if self.code == _TIMEOUT_CODE else None
 
 
 def read(text: str, reading: Reading) -> Iterator[GameRecord]:
@@ -39,35 +63,56 @@ def read(text: str, reading: Reading) -> Iterator[GameRecord]:
             trailer.append((reading.line, line))
 
     reading.turn = f"turn {len(moves) + 1}"
-    names, event = _read_trailer(trailer, reading)
+    ending = _read_trailer(trailer, reading)
+    names, event = ending.names, ending.event
+    if _SECOND_BEGAN.match(header.string):  # Piskvork lists the players by their side of the window
+        names = names[1], names[0]
     reading.line, reading.turn = 0, ""
     size = {"size": (int(header[2]), int(header[1]))}
-    facts = Facts(tag.options | size, tag.players, tag.start) if tag else Facts(size, names)
+    facts = replace(tag, options=tag.options | size) if tag else Facts(size, names)
     if "caro" in event.lower() and "rule" not in reading.options:
         raise ValueError(f"the rule of {shown(event)} is not supported: give another as rule=")
     game = reading.new_game(Gomoku, facts, rule=rule_named(event) or "freestyle")
-    for turn, (line_number, move) in enumerate(moves, start=1):
-        reading.line, reading.turn = line_number, f"turn {turn}"
+    is_judged = ending.verdict in ("1", "2") and not reading.is_of_openings
+    missed_board = is_judged and moves and _is_off_board(moves[-1][1], game.size)
+    actions = _actions(moves[:-1] if missed_board else moves, game.size, reading)
+    loss = play_all(game, actions, reading, may_forfeit=() if missed_board else (0, 1))
+    if missed_board and not (loss or game.outcome()):
+        loss = Outcome(1 - game.to_play, ILLEGAL_ACTION)
+    if not (facts.result or game.outcome()):
+        facts = replace(facts, result=ending.result(game.to_play))
+    yield reading.record(game, facts, loss)
+
+
+def _actions(
+    moves: list[tuple[int, re.Match[str]]], size: tuple[int, int], reading: Reading
+) -> Iterator[int]:
+    for reading.line, move in moves:
         column, row = int(move[1]), int(move[2])
-        play(game, action_at(game.size, row - 1, column - 1, f"{column},{row}"))
-    yield GameRecord.from_game(game, facts.players)
+        yield action_at(size, row - 1, column - 1, f"{column},{row}")
 
 
-def _read_trailer(trailer: list[tuple[int, str]], reading: Reading) -> tuple[tuple[str, str], str]:
-    """The players and the event. Strict, so that a damaged move does not pass for the end."""
+def _is_off_board(move: re.Match[str], size: tuple[int, int]) -> bool:
+    return not (1 <= int(move[2]) <= size[0] and 1 <= int(move[1]) <= size[1])
+
+
+def _read_trailer(trailer: list[tuple[int, str]], reading: Reading) -> _Trailer:
+    """Strict, so that a damaged move does not pass for the end."""
     lines = [plain(line).strip() for _, line in trailer]
     has_names = len(lines) >= 2 and not any(map(_BROKEN_MOVE.match, lines[:2]))
-    position, event = 2 * has_names, ""
+    position, code, verdict, event = 2 * has_names, "", "", ""
     if position < len(lines) and _CODE.fullmatch(lines[position]):
-        position += has_names or lines[position] == "-1"
+        code = lines[position]
+        position += has_names or code == "-1"
     if 0 < position < len(lines) and (match := _EVENT.fullmatch(lines[position])):
-        position, event = position + 1, match[1]
+        position, verdict, event = position + 1, match[1], match[2]
     if position < len(lines):
         reading.line, line = trailer[position]
         if _HEADER.match(lines[position]):
             raise ValueError("a second game starts here, but a .psq file holds one")
         raise ValueError(f"{shown(line)} is neither a move (x,y,time) nor the ending of the file")
-    return (trailer[0][1], trailer[1][1]) if has_names else ("", ""), event
+    names = (trailer[0][1], trailer[1][1]) if has_names else NO_PLAYERS
+    return _Trailer(names, code, verdict, event)
 
 
 def write(records: list[GameRecord]) -> str:

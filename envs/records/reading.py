@@ -6,13 +6,17 @@ A reader raises a plain ValueError with the cause, and the place is added in one
 import inspect
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.records.record import begin
-from jiumoku.envs.records.tags import Facts
+from jiumoku.envs.core.outcomes import Outcome
+from jiumoku.envs.records.record import GameRecord, begin
+from jiumoku.envs.records.results import read_result
+from jiumoku.envs.records.tags import Facts, read_tag
+from jiumoku.envs.records.text import shown
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_GAMES = 1_000_000
@@ -27,6 +31,10 @@ class RecordError(ValueError):
     """A record that cannot be read or written. The message says where and why."""
 
 
+class BadGameError(ValueError):
+    """A fault that `skip_bad` would have passed over."""
+
+
 @dataclass
 class Reading:
     """One pass over a file. Games, lines and turns count from 1."""
@@ -37,11 +45,28 @@ class Reading:
     line: int = 0
     turn: str = ""
     warnings: list[str] = field(default_factory=list)
+    is_of_openings: bool = False
+    skip_bad: bool = False
+    skipped: dict[int, str] = field(default_factory=dict)
+    """By number, the games left out, each with its error."""
 
     def message(self, cause: object) -> str:
         game, line = self.game and f"game {self.game}", self.line and f"line {self.line}"
         place = ", ".join(part for part in (self.path, line, game, self.turn) if part)
         return f"{place}: {cause}"
+
+    def warn(self, cause: str) -> None:
+        self.warnings.append(self.message(cause))
+
+    @contextmanager
+    def one_game(self) -> Iterator[None]:
+        """A fault in the block is the present game's alone, so reading may go on after it."""
+        try:
+            yield
+        except ValueError as error:
+            if not self.skip_bad:
+                raise BadGameError(error) from None
+            self.skipped.setdefault(self.game, self.message(error))
 
     def next_game(self) -> None:
         self.game += 1
@@ -59,8 +84,33 @@ class Reading:
                 raise ValueError(f"the line is over {MAX_LINE_LENGTH:,} characters")
             yield match[0].rstrip()
 
+    def tag_in(self, line: str, kind: type[Game]) -> Facts | None:
+        try:
+            return read_tag(line, kind)
+        except ValueError as error:
+            if not self.skip_bad:
+                raise
+            return Facts(fault=f"its tag, on line {self.line}, cannot be read: {error}")
+
+    def result_in(self, text: str, kind: type[Game]) -> Outcome | None:
+        try:
+            return read_result(text, kind)
+        except ValueError as error:
+            self.warn(f"the result {shown(text)} is ignored, as {error}")
+            return None
+
+    def record(self, game: Game, facts: Facts, loss: Outcome | None = None) -> GameRecord:
+        """A game that is all read. `loss` is what a last move that was not allowed means."""
+        self.turn, played, stated = "", game.outcome() or loss, facts.result
+        if played and stated and played.winner != stated.winner:
+            said, seen = game.status(stated).partition(":")[0], game.status(played)
+            self.warn(f"the file says {said!r}, but the moves say {seen!r}, which is kept")
+        return GameRecord.from_game(game, facts.players, played or stated)
+
     def new_game(self, kind: type[G], facts: Facts, **hints: Any) -> G:
         """The first position. The caller may overrule `hints`, but must agree with `facts`."""
+        if facts.fault:
+            raise ValueError(facts.fault)
         known = _option_names(kind)
         for name in (*self.options, *facts.options):
             if name not in known:

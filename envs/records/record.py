@@ -2,11 +2,12 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Self, TypeAlias
 
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import Outcome
+from jiumoku.envs.records.results import AS_RECORDED, check_result
 
 Players: TypeAlias = tuple[str, str]
 Start: TypeAlias = tuple[str, int]
@@ -14,7 +15,7 @@ Start: TypeAlias = tuple[str, int]
 NO_PLAYERS = ("", "")
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, repr=False)
 class GameRecord:
     """A legal game, immutable and two bytes an action. Make one with `from_game`."""
 
@@ -28,10 +29,17 @@ class GameRecord:
     """The ending by the rules; None if the record stops before one."""
     _options: tuple[tuple[str, Any], ...]
     _actions: bytes
+    _verdict: Outcome | None = None
 
     @classmethod
-    def from_game(cls, game: Game, players: Sequence[str] = NO_PLAYERS) -> Self:
-        """The record of a game so far. `players` are the names by seat."""
+    def from_game(
+        cls, game: Game, players: Sequence[str] = NO_PLAYERS, result: Outcome | None = None
+    ) -> Self:
+        """The record of a game so far.
+
+        `players` are the names by seat. `result` is for a game that stopped before the rules
+        ended it, such as `Outcome(0, "resignation")`.
+        """
         if not isinstance(game, Game):
             raise TypeError(f"expected a Gomoku or Jiu game, not {type(game).__name__}")
         if not (
@@ -52,7 +60,13 @@ class GameRecord:
             game.outcome(),
             tuple(game.options.items()),
             array("H", game.history).tobytes(),
+            _verdict_on(game, None if result is None else check_result(result)),
         )
+
+    @property
+    def result(self) -> Outcome | None:
+        """Who won and why, by the rules or otherwise; None if the game is unfinished."""
+        return self.outcome or self._verdict
 
     @property
     def options(self) -> dict[str, Any]:
@@ -78,8 +92,27 @@ class GameRecord:
         options = ", ".join(f"{name}={value!r}" for name, value in self._options)
         return (
             f"<GameRecord of {self.kind.__name__}({options}): {len(self.actions)} actions, "
-            f"players={self.players!r}, outcome={self.outcome!r}>"
+            f"players={self.players!r}, outcome={self.outcome!r}"
+            + (f", result={self._verdict!r}>" if self._verdict else ">")
         )
+
+    def __getstate__(self) -> list[Any]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def __setstate__(self, state: list[Any]) -> None:
+        self.__dict__.update(zip((field.name for field in fields(self)), state, strict=False))
+        if "_verdict" not in self.__dict__ and not self.outcome:  # pickled by the first release
+            self.__dict__["_verdict"] = self.game().foregone_outcome()
+
+
+def _verdict_on(game: Game, stated: Outcome | None) -> Outcome | None:
+    """The result of a game that has no outcome."""
+    if outcome := game.outcome():
+        if stated and stated.winner != outcome.winner:
+            raise ValueError(f"the result {stated!r} is not the game's ({game.status()})")
+        return None
+    foregone = game.foregone_outcome()
+    return foregone if foregone and stated in (None, (foregone.winner, AS_RECORDED)) else stated
 
 
 Games: TypeAlias = Game | GameRecord | Iterable[Game | GameRecord]

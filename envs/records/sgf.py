@@ -1,4 +1,4 @@
-"""Gomoku in SGF: the main line of each game, with its size, rule, players and set-up stones."""
+"""Gomoku in SGF: the main line of each game, with its size, rule, players, result and set-up."""
 
 import re
 from collections.abc import Iterator
@@ -11,9 +11,10 @@ from sgfmill import sgf_grammar
 from jiumoku.envs.core.board import EMPTY
 from jiumoku.envs.core.diagrams import empty_board, read_diagram, write_diagram
 from jiumoku.envs.gomoku.game import Gomoku
-from jiumoku.envs.records.gomoku_moves import action_at, play, rule_named
+from jiumoku.envs.records.gomoku_moves import action_at, losers, play_all, rule_named
 from jiumoku.envs.records.reading import Reading
 from jiumoku.envs.records.record import GameRecord, Start
+from jiumoku.envs.records.results import read_result, write_result
 from jiumoku.envs.records.sgf_syntax import Node, main_lines, text_of
 from jiumoku.envs.records.tags import Facts, read_tag, write_tag
 from jiumoku.envs.records.text import plain, shown
@@ -25,27 +26,35 @@ _RULE_CODES = {"0": "freestyle", "1": "standard", "4": "renju"}
 _GO_RULES = ("", "japanese", "chinese", "korean", "aga", "goe", "nz")
 _TAG_PROPERTY = "JIUMOKU"
 _POINT = re.compile("[a-z]{2}")
+_POINTS = re.compile(rb"[a-z]{2}(?:,[a-z]{2})*")
+# Gomoku Quest's first three stones, and White's answer.
+_OPENING = ("QPR", "QSLW")
+# The standard's properties that may hold a point, or a text that looks like one, and are no move.
+_NO_MOVES = {"C", "N", "CR", "DD", "L", "M", "MA", "SL", "SQ", "TB", "TR", "TW", "VW", "PL"}
+_KNOWN = {*_COLOURS, *_OPENING, *_SET_UP, *_NO_MOVES}
 
 
 def read(text: str, reading: Reading) -> Iterator[GameRecord]:
     for nodes in main_lines(text, reading):
-        facts = _read_root(nodes[0], reading)
-        game = reading.new_game(Gomoku, facts)
-        first_move = next((i for i, n in enumerate(nodes) if "B" in n or "W" in n), len(nodes))
-        if start := _read_set_up(nodes[: first_move + 1], game.size):
-            game = Gomoku.from_diagram(*start, **game.options)
-        turn = 1
-        for index, node in enumerate(nodes[first_move:]):
-            reading.turn = f"turn {turn}"
-            if index and not _SET_UP.keys().isdisjoint(node):
-                raise ValueError("stones are set up in mid-game, which a record cannot hold")
-            turn += _play_node(game, node)
-        yield GameRecord.from_game(game, facts.players)
+        with reading.one_game():
+            yield _read_game(nodes, reading)
+
+
+def _read_game(nodes: list[Node], reading: Reading) -> GameRecord:
+    facts = _read_root(nodes[0], reading)
+    game = reading.new_game(Gomoku, facts)
+    first_move = next((i for i, node in enumerate(nodes) if _moves_of(node)), len(nodes))
+    if start := _read_set_up(nodes[: first_move + 1], game.size):
+        game = Gomoku.from_diagram(*start, **game.options)
+    for name in {name: None for node in nodes[1:] for name in _unknown_points(node)}:
+        reading.warn(f"{shown(name)} is an unknown property, so its points are not played")
+    actions = _actions(game, nodes[first_move:])
+    return reading.record(game, facts, play_all(game, actions, reading, losers(facts.result)))
 
 
 def _read_root(root: Node, reading: Reading) -> Facts:
     kind, size, rule = (plain(text_of(root, name)).strip() for name in ("GM", "SZ", "RU"))
-    if kind not in ("", "1", "4"):  # 1 is Go, but Gomoku programs write it too
+    if kind not in ("", "1", "4", "5"):  # Gomoku programs write Go's 1, and 5, too
         raise ValueError(f"GM is {shown(kind)}, so the game is not Gomoku, GM[4]")
     options: dict[str, object] = {}
     if size:
@@ -58,7 +67,12 @@ def _read_root(root: Node, reading: Reading) -> Facts:
     elif rule.lower() not in _GO_RULES and "rule" not in reading.options:
         raise ValueError(f"RU is {shown(rule)}, an unknown rule: give the one to use as rule=")
     tag = read_tag(text_of(root, _TAG_PROPERTY), Gomoku)
-    return Facts(options, tag.players if tag else (text_of(root, "PB"), text_of(root, "PW")))
+    players = tag.players if tag else (text_of(root, "PB"), text_of(root, "PW"))
+    result = reading.result_in(text_of(root, "RE"), Gomoku)
+    # The tag only adds the reason, since an editor changes RE and leaves the tag behind.
+    if tag and tag.result and result and tag.result.winner == result.winner:
+        result = tag.result
+    return Facts(options, players, result=result)
 
 
 def _read_set_up(nodes: list[Node], size: tuple[int, int]) -> Start | None:
@@ -81,21 +95,35 @@ def _read_set_up(nodes: list[Node], size: tuple[int, int]) -> Start | None:
     return write_diagram(contents, Gomoku.symbols()), to_play
 
 
-def _play_node(game: Gomoku, node: Node) -> bool:
-    """Play a node's move, and say whether it had one."""
+def _moves_of(node: Node) -> list[tuple[int | None, bytes]]:
+    """Each point, after its seat if the file gives one."""
     moves = [(seat, value) for seat in (0, 1) for value in node.get(_COLOURS[seat], ())]
-    if len(moves) > 1:
-        raise ValueError("a node has several moves: a ';' is missing")
-    for seat, value in moves:
-        if not value or (value == b"tt" and max(game.size) < 20):
-            raise ValueError(f"{game.colour_name(seat)} passes, which these rules do not allow")
-        action = _read_point(value, game.size)
-        if seat != game.to_play and not game.outcome():
-            raise ValueError(
-                f"{game.colour_name(seat)} moves on {game.colour_name(game.to_play)}'s turn"
-            )
-        play(game, action)
-    return bool(moves)
+    opening = [value for name in _OPENING for value in node.get(name, ()) if value]
+    return [*((None, point) for value in opening for point in value.split(b",")), *moves]
+
+
+def _unknown_points(node: Node) -> list[str]:
+    """Properties that may be some program's way to write a move."""
+    if "B" in node or "W" in node:
+        return []
+    return [name for name in node if name not in _KNOWN and _POINTS.fullmatch(node[name][0])]
+
+
+def _actions(game: Gomoku, nodes: list[Node]) -> Iterator[int]:
+    """The moves of `nodes`. Each must be played on `game` before the next is asked for."""
+    for index, node in enumerate(nodes):
+        if index and not _SET_UP.keys().isdisjoint(node):
+            raise ValueError("stones are set up in mid-game, which a record cannot hold")
+        if len(node.get("B", ())) + len(node.get("W", ())) > 1:
+            raise ValueError("a node has several moves: a ';' is missing")
+        for seat, value in _moves_of(node):
+            mover = game.colour_name(game.to_play if seat is None else seat)
+            if not value or (value == b"tt" and max(game.size) < 20):
+                raise ValueError(f"{mover} passes, which these rules do not allow")
+            action = _read_point(value, game.size)
+            if seat not in (None, game.to_play) and not game.outcome():
+                raise ValueError(f"{mover} moves on {game.colour_name(game.to_play)}'s turn")
+            yield action
 
 
 def _read_point(value: bytes, size: tuple[int, int]) -> int:
@@ -121,9 +149,10 @@ def _write_game(record: GameRecord) -> str:
             root[f"P{colour}"] = ["".join(c if c.isprintable() else " " for c in name)]
         if not name.isprintable():  # SGF turns tabs and line breaks into spaces
             root[_TAG_PROPERTY] = [write_tag(record)]
-    if record.outcome:
-        winner = record.outcome.winner
-        root["RE"] = ["0" if winner is None else f"{_COLOURS[winner]}+"]
+    if record.result:
+        root["RE"] = [write_result(record.result, Gomoku)]
+        if record.result not in (record.outcome, read_result(root["RE"][0], Gomoku)):
+            root[_TAG_PROPERTY] = [write_tag(record)]
     first = 0
     if record.start:
         diagram, first = record.start

@@ -24,18 +24,19 @@ _VALUES = re.compile(f"({_VALUE})", re.DOTALL)
 _START = re.compile(r"[(\uff08]\s*+[;\uff1b]")
 _UP_TO_PARENTHESIS = re.compile(rf"(?:[^()\uff08\uff09\[]++|{_VALUE})*+", re.DOTALL)
 _MOVE = re.compile(r"[;\uff1b]\s*+[BW]\s*+\[", re.IGNORECASE)
+# A game's first node, which no variation resembles.
+_ROOT = re.compile(r"\(\s*+;(?:\s*+[A-Z]*+\[[^\[\]]{0,200}+\]){0,20}?\s*+(?:FF|GM|SZ)\[")
+_SWALLOWED_MOVE = re.compile(r";\s*+[BW]\[[a-z]{2}\]\Z")
 _LOWER_CASE_NAME = re.compile(r"(?<![A-Za-z])[a-z]++(?![A-Z])")
 _ENCODING = re.compile(rb"(?<![A-Z])CA\s*\[([\w-]{1,20})\]", re.IGNORECASE)
+# Programs declare these and write the larger sets.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949"}
 
 
 def declared_encoding(data: bytes) -> str | None:
     match = _ENCODING.search(data)
-    name = match[1].decode().lower() if match else ""
-    if name.startswith("gb"):
-        return "gb18030"  # files that say GB2312 use its supersets too
-    # Latin-1 is SGF's default, which programs declare whatever they write.
-    trusted = ("big5", "shift", "sjis", "euc", "koi8", "windows-125", "cp")
-    return name if name.startswith(trusted) else None
+    name = match[1].decode().lower() if match else None
+    return _SUPERSETS.get(name or "", name)
 
 
 def looks_like_sgf(text: str) -> bool:
@@ -46,17 +47,34 @@ def main_lines(text: str, reading: Reading) -> Iterator[list[Node]]:
     """The nodes of each game, taking the first variation at every fork."""
     if "[" not in text:  # even the brackets are full-width
         text = plain(text)
-    position = 0
+    position, is_damaged = 0, False
     while True:
-        start = _START.search(text, position)
-        # Text may stand between games, but moves there mean that a parenthesis is wrong.
-        if _MOVE.search(text, position, start.start() if start else len(text)):
-            raise ValueError("there are moves outside any game: a '(;' is missing or a ')' extra")
-        if not start:
+        start, root = _START.search(text, position), None
+        begin = start.start() if start else len(text)
+        with reading.one_game():
+            # Text may stand between games, but moves there mean that a parenthesis is wrong.
+            if _MOVE.search(text, position, begin):
+                raise ValueError(
+                    "there are moves outside any game: a '(;' is missing or a ')' extra"
+                )
+            if not start:
+                return
+            reading.next_game()
+            position = begin + 1
+            # Once the brackets have failed, a game that is left open ends where the next begins.
+            root = _ROOT.search(text, position) if is_damaged else None
+            end = _end_of_game(text, begin, root.start() if root else len(text), reading)
+            yield _parse(text[begin:end], reading)
+            # A game that breaks off inside a value swallows the next, which may be whole.
+            root = _ROOT.search(text, position, end) if reading.game in reading.skipped else None
+            position = root.start() if root else end
+            continue
+        if not (root := root or _ROOT.search(text, position)):
+            rest = len(_START.findall(text, position))
+            if rest:
+                reading.skipped[reading.game] += f"; the {rest:,} '(;' after it are not read"
             return
-        reading.next_game()
-        position = _end_of_game(text, start.start(), reading)
-        yield _parse(text[start.start() : position], reading)
+        position, is_damaged = root.start(), True
 
 
 def text_of(node: Node, name: str) -> str:
@@ -64,8 +82,8 @@ def text_of(node: Node, name: str) -> str:
     return value.decode()
 
 
-def _end_of_game(text: str, start: int, reading: Reading) -> int:
-    depth, position, limit = 0, start, min(len(text), start + MAX_GAME_LENGTH)
+def _end_of_game(text: str, start: int, stop: int, reading: Reading) -> int:
+    depth, position, limit = 0, start, min(stop, start + MAX_GAME_LENGTH)
     while position < limit and text[position] != "[":
         depth += 1 if text[position] in "(\uff08" else -1
         if depth == 0:
@@ -74,15 +92,18 @@ def _end_of_game(text: str, start: int, reading: Reading) -> int:
             raise ValueError(f"variations are nested more than {MAX_NESTING:,} deep")
         skipped = _UP_TO_PARENTHESIS.match(text, position + 1, limit)
         position = skipped.end() if skipped else limit
-    if limit < len(text):
+    if limit < stop:
         raise ValueError(f"the game is not closed within {MAX_GAME_LENGTH:,} characters")
     reading.turn = f"turn {max(1, len(_MOVE.findall(text, start, position + 1)))}"
-    raise ValueError("the game is cut short: a ']' or a ')' is missing")
+    hint = "" if text[start:limit].isascii() else ", or CA does not give the file's encoding"
+    raise ValueError(f"the game is cut short: a ']' or a ')' is missing{hint}")
 
 
 def _parse(game: str, reading: Reading) -> list[Node]:
     # Only what lies outside the values is tidied, so names and points stay as they are.
     parts = _VALUES.split(game)
+    if any(map(_SWALLOWED_MOVE.search, parts[1::2])):
+        reading.warn("a text ends in a move, which is not played: a ']' is missing, or CA is wrong")
     tidied = {part: _tidy(part) for part in set(parts[::2])}
     parts[::2] = [tidied[part] for part in parts[::2]]
     data = "".join(parts).encode()

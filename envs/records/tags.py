@@ -1,6 +1,6 @@
 """Our one extension of every format: a line of text for what the format itself cannot say.
 
-    jiumoku-record 1 gomoku size=9x9 rule=renju black=Ada%20L white=Bo
+    jiumoku-record 1 gomoku size=9x9 rule=renju black=Ada%20L white=Bo result=white:timeout
 
 It has no space, bracket, comma or semicolon inside a value, so it can sit in any format.
 """
@@ -12,7 +12,9 @@ from urllib.parse import quote, unquote
 
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import KINDS, name_of, spelt, without_unused
+from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players, Start
+from jiumoku.envs.records.results import AS_RECORDED, check_result
 from jiumoku.envs.records.text import plain, shown
 
 MARK = "jiumoku-record"
@@ -27,6 +29,9 @@ class Facts:
     options: dict[str, Any] = field(default_factory=dict)
     players: Players = NO_PLAYERS
     start: Start | None = None
+    result: Outcome | None = None
+    fault: str = ""
+    """Why the tag could not be read, when the games under it are to be skipped."""
 
 
 def write_tag(record: GameRecord) -> str:
@@ -38,6 +43,9 @@ def write_tag(record: GameRecord) -> str:
     fields |= {c: escape(n) for c, n in zip(record.kind.colours, record.players, strict=True) if n}
     if record.start:
         fields |= {"start": record.start[0].replace("\n", "/"), "to_play": str(record.start[1])}
+    if record.result and not record.outcome:
+        winner, reason = record.result
+        fields["result"] = f"{'draw' if winner is None else record.kind.colours[winner]}:{reason}"
     return " ".join([MARK, str(VERSION), name_of(record.kind), *map("=".join, fields.items())])
 
 
@@ -59,15 +67,19 @@ def read_tag(text: str, kind: type[Game]) -> Facts | None:
         fields[name.lower()] = value
     first, second = (unquote(fields.pop(c, ""), errors="surrogatepass") for c in kind.colours)
     diagram, to_play = fields.pop("start", ""), _read_value(fields.pop("to_play", "0"))
+    result = _read_result(fields.pop("result").lower(), kind) if "result" in fields else None
     options = {name: _read_value(value.lower()) for name, value in fields.items()}
-    return Facts(options, (first, second), (diagram, to_play) if diagram else None)
+    return Facts(options, (first, second), (diagram, to_play) if diagram else None, result)
 
 
 def tagged(records: list[GameRecord], bodies: list[str]) -> str:
-    """Games in a text file, with a tag wherever the one in force would not describe the next."""
+    """Games in a text file, with a tag wherever the one in force would not describe the next.
+
+    A result holds for one game only, so that a game added by hand does not inherit it.
+    """
     lines, in_force = [], write_tag(GameRecord.from_game(records[0].kind()))
     for record, body in zip(records, bodies, strict=True):
-        if (tag := write_tag(record)) != in_force:
+        if (tag := write_tag(record)) != in_force or record.result != record.outcome:
             lines.append(f"# {tag}")
             in_force = tag
         lines.append(body)
@@ -82,6 +94,14 @@ def escape(name: str) -> str:
         else quote(letter, errors="surrogatepass")
         for letter in name
     )
+
+
+def _read_result(text: str, kind: type[Game]) -> Outcome:
+    winners = {kind.colours[0]: 0, kind.colours[1]: 1, "draw": None}
+    winner, _, reason = text.partition(":")
+    if winner not in winners:
+        raise ValueError(f"the result is {shown(text)}, not black, white or draw, then :reason")
+    return check_result((winners[winner], reason or AS_RECORDED))
 
 
 def _write_value(value: Any) -> str:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
 
 from jiumoku.envs.jiu import notation
 from jiumoku.envs.jiu.game import Jiu
@@ -9,7 +12,7 @@ from jiumoku.envs.records.jiu_turns import Replay, layout_and_turns
 from jiumoku.envs.records.move_lists import lines_with_facts
 from jiumoku.envs.records.reading import Reading
 from jiumoku.envs.records.record import GameRecord
-from jiumoku.envs.records.tags import Facts, read_tag, tagged
+from jiumoku.envs.records.tags import Facts, tagged
 from jiumoku.envs.records.text import plain, shown
 
 LABEL = re.compile(r"\b(?:layout|([BW]) ?([0-9]{1,9}))\s*+:", re.IGNORECASE)
@@ -18,41 +21,66 @@ _COLOURS = "WB"  # by seat
 _LAYOUT_TOKEN = re.compile(r"([A-Z][0-9]{1,3})(?![0-9])|[^\s,;_>-]+")
 
 
+class _Part(NamedTuple):
+    """A label with the text after it, or text that has no label."""
+
+    game: int
+    """The number of layouts so far."""
+    facts: Facts
+    colour: str | None
+    """None for a layout, and "" with no label."""
+    number: str
+    body: str
+
+
 def read(text: str, reading: Reading) -> Iterator[GameRecord]:
-    facts, replay = Facts(), None
+    for _, parts in groupby(_parts(text, reading), lambda part: part.game):
+        reading.next_game()
+        with reading.one_game():
+            yield _read_game(parts, reading)
+
+
+def _parts(text: str, reading: Reading) -> Iterator[_Part]:
+    game, facts = 0, Facts()
     for line in reading.lines(text):
-        facts = read_tag(line, Jiu) or facts
+        facts = reading.tag_in(line, Jiu) or facts
         unlabelled, *parts = LABEL.split(plain(line).partition("#")[0])
         if unlabelled.strip():
-            if replay is None:
-                raise ValueError(f"a game starts with 'layout:', not {shown(unlabelled)}")
-            if replay.number:
-                reading.turn = f"turn {replay.number + 1}"
-                raise ValueError(f"{shown(unlabelled)} needs its colour and number, such as B3:")
-            _place(replay, unlabelled)  # a long layout may be wrapped
+            yield _Part(game, facts, "", "", unlabelled)
         for colour, number, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            game += colour is None
+            yield _Part(game, facts, colour, number, body)
             if colour is None:
-                if replay:
-                    yield replay.record()
-                reading.next_game()
-                replay = Replay(reading.new_game(Jiu, facts), facts.players, reading)
-                _place(replay, body)
-            elif replay is None:
-                raise ValueError("a game starts with 'layout:' and the stones placed")
-            else:
-                replay.begin_turn(int(number))
-                _play(replay, _COLOURS.index(colour.upper()), body.strip(" \t;."))
-    if replay:
-        yield replay.record()
+                facts = replace(facts, result=None)
+
+
+def _read_game(parts: Iterator[_Part], reading: Reading) -> GameRecord:
+    layout = next(parts)
+    if layout.colour:
+        raise ValueError("a game starts with 'layout:' and the stones placed")
+    if layout.colour is not None:
+        raise ValueError(f"a game starts with 'layout:', not {shown(layout.body)}")
+    replay = Replay(reading.new_game(Jiu, layout.facts), layout.facts, reading)
+    _place(replay, layout.body)
+    for part in parts:
+        if part.colour:
+            replay.begin_turn(int(part.number))
+            _play(replay, _COLOURS.index(part.colour.upper()), part.body.strip(" \t;."))
+        elif replay.number:
+            reading.turn = f"turn {replay.number + 1}"
+            raise ValueError(f"{shown(part.body)} needs its colour and number, such as B3:")
+        else:
+            _place(replay, part.body)  # a long layout may be wrapped
+    return replay.record()
 
 
 def read_layouts(text: str, reading: Reading) -> Iterator[GameRecord]:
     """Openings, one a line, as the points of a layout with no label."""
     for facts, line in lines_with_facts(text, reading, Jiu):
-        replay = Replay(reading.new_game(Jiu, facts), facts.players, reading)
-        _place(replay, line)
-        reading.turn = ""
-        yield replay.record()
+        with reading.one_game():
+            replay = Replay(reading.new_game(Jiu, facts), facts, reading)
+            _place(replay, line)
+            yield replay.record()
 
 
 def _place(replay: Replay, points: str) -> None:

@@ -1,6 +1,5 @@
 """Reading text files as people save them, and writing files whole or not at all."""
 
-import codecs
 import errno
 import io
 import os
@@ -12,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from jiumoku.envs.support.decoding import decode
 from jiumoku.envs.support.paths import FilePath as FilePath
 from jiumoku.envs.support.paths import as_path, check_not_of_run, kind_of, real_path
 
@@ -19,50 +19,24 @@ PIPE_SECONDS = 3
 """How long a named pipe may go without a program at its other end."""
 _CHUNK_BYTES = 1 << 20
 
-# UTF-32 comes first, as its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
-)
-_ACCENTED_LETTER = re.compile(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][a-z]{2}")
-_CHINESE_CHARACTER = re.compile(rb"[\x81-\xfe]{2}")
-
 
 def read_text(
     path: FilePath, max_bytes: int, declared: Callable[[bytes], str | None] | None = None
 ) -> str:
-    """The text of a UTF-8, UTF-16, GBK or Windows-1252 file, with every line ending in "\\n".
+    """A file's text, with every line ending in "\\n".
 
-    `declared` finds the encoding that the file itself names. It is asked only about a file that
-    is not Unicode, because editors convert files and leave their declarations behind.
+    `declared` finds the encoding that the file itself names.
 
     Raises:
         ValueError: the file is over `max_bytes` or is not text. The message starts with the path.
     """
     data = read_bytes(path, max_bytes)
-    for encoding in _likely_encodings(data, declared):
-        with suppress(UnicodeError, LookupError):
-            text = data.decode(encoding)
-            if "\0" not in text:
-                # Old Windows programs end a file with Ctrl-Z.
-                return re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a")
-    raise ValueError(f"{path}: the file is not text in UTF-8, UTF-16 or GBK")
-
-
-def _likely_encodings(data: bytes, declared: Callable[[bytes], str | None] | None) -> list[str]:
-    for marks, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(marks):
-            return [encoding]
-    if b"\0" in data:  # the high byte of each ASCII character in UTF-16
-        return ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
-    if data.isascii():
-        return ["ascii"]
-    # GBK would take an accented letter and the byte after it for one character.
-    is_western = _ACCENTED_LETTER.search(data) and not _CHINESE_CHARACTER.search(data)
-    guesses = ["cp1252"] if is_western else ["gb18030", "cp1252"]
-    named = declared and declared(data)
-    return ["utf-8", named, *guesses] if named else ["utf-8", *guesses]
+    try:
+        text = decode(data, declared(data) if declared else None)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    # Old Windows programs end a file with Ctrl-Z.
+    return re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a")
 
 
 def read_bytes(path: FilePath, max_bytes: int) -> bytes:

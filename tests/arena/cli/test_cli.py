@@ -1,6 +1,8 @@
+import io
 import json
 import subprocess
 import sysconfig
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -72,6 +74,34 @@ def test_replay(command):
     assert "Black wins: five" in command("replay games.txt")
     command("replay games.txt --number 1 --turns 3 --save short.psq")
     assert read_records("short.psq")[0].game().turns() == ["h8", "a1", "i8"]
+
+
+def test_replay_keeps_a_stated_result(command):
+    Path("a.sgf").write_text("(;RE[W+R];B[hh];W[aa])")
+    assert "White wins: resignation" in command("replay a.sgf --turns 2 --save a.txt")
+    (game,) = json.loads(command("replay a.txt --json"))
+    assert (game["winner"], game["reason"]) == ("white", "resignation")
+    assert json.loads(command("replay a.txt --turns 1 --json"))[0]["winner"] is None
+
+
+def test_commands_skip_bad_games_and_keep_the_files_numbers(command, capsys, monkeypatch):
+    Path("bad.txt").write_text("h8\nh8 h8\nh8 i9 g7\n")
+    assert "game 2, turn 2" in command("replay bad.txt", 2)
+    with warnings.catch_warnings():
+        warnings.simplefilter("always")
+        assert main(["replay", "bad.txt", "--skip-bad", "--json"]) == 0
+        printed = capsys.readouterr()
+        assert [game["number"] for game in json.loads(printed.out)] == [1, 3]
+        assert "warning: skipped bad.txt, line 2, game 2, turn 2: " in printed.err
+        assert "game 2 of bad.txt cannot be" in command("replay bad.txt --skip-bad --number 2", 2)
+        found = command("analyse bad.txt --skip-bad --number 3 --depth 1 --json")
+        assert json.loads(found)["turns"] == ["h8", "i9", "g7"]
+        monkeypatch.setattr("sys.stdin", io.StringIO())
+        line = "play gomoku --terminal --opponent random --load bad.txt --skip-bad"
+        assert "last move g7" in command(line)
+        assert "lose any games" in command(f"{line} --save bad.txt", 2)
+        line = "match gomoku random random --games 4 --openings bad.txt --skip-bad --json"
+        assert json.loads(command(line))["games"] == 4
 
 
 def test_pictures(command):

@@ -12,6 +12,36 @@ def test_the_size_limit(saved):
         read_text(path, 3)
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        *((word, "cp1252") for word in ("joué", "Peña", "Zoë", "très bien", "it\u2019s")),
+        *((word, "gbk") for word in ("李", "誠", "黑方超时", "→")),
+        *(("José 李", name) for name in ("utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")),
+    ],
+)
+def test_one_odd_word_in_a_long_undeclared_file(saved, word, encoding):
+    text = f"{';B[hh]' * 3000}C[{word}]{';W[aa]' * 5000}"
+    assert read_text(saved("a.sgf", text.encode(encoding)), 1 << 20) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "declared"),
+    [
+        ("[Иван]", "koi8-r", "koi8-r"),
+        ("[é]", "latin-1", "latin-1"),
+        ("[模式]", "gbk", "gbk"),  # its bytes are UTF-8 too
+        # Declarations that an editor left behind, or that name no encoding of text.
+        ("[好]", "utf-8", "gbk"),
+        ("[José]", "utf-8", "latin-1"),
+        ("[José]", "cp1252", "utf-8"),
+        *(("[José!]", "utf-8", name) for name in ("utf-16", "hex", "punycode", "ansi-1")),
+    ],
+)
+def test_declared_encodings(saved, text, encoding, declared):
+    assert read_text(saved("a.sgf", text.encode(encoding)), 99, lambda _: declared) == text
+
+
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(saved, monkeypatch):
     def fail(descriptor):
         raise OSError(28, "No space left on device")

@@ -9,7 +9,7 @@ from jiumoku.envs.records import RecordError, read_openings, read_records
 from tests.envs.records.samples import JIU_LAYOUT, SAMPLES
 from tests.envs.records.version_1 import VERSION_1
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*is loaded (as a|from this) position")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 fuzz = settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 SEEDS = {name: (text, options) for name, (text, options, _) in SAMPLES.items()}
@@ -28,6 +28,11 @@ def damaged(draw, text):
 
 
 def check(path, reader, *arguments, **options):
+    for skip_bad in (False, True):
+        check_once(path, reader, *arguments, skip_bad=skip_bad, **options)
+
+
+def check_once(path, reader, *arguments, **options):
     try:
         records = reader(path, *arguments, **options)
     except RecordError as error:

@@ -4,33 +4,31 @@ import re
 import pytest
 
 from jiumoku.envs import Gomoku
-from jiumoku.envs.records import RecordError, read_openings, read_records, write_records
+from jiumoku.envs.records import RecordError, read_openings, read_records, to_arrays, write_records
 from tests.support import outside_file
 
-ILLEGAL_LAST_MOVES = {"renju/11_3_8_2.psq": "k12", "renju/5_8_4_2.psq": "l9"}
+REASONS = {
+    "five": "five",
+    "overline_win": "five",
+    "draw_at_225": "board_full",
+    "draw_at_200": "as_recorded",
+    "unfinished": "as_recorded",
+    "illegal_last_move": "illegal_action",
+    "black_must_block_on_forbidden_point": "forbidden_block",
+}
 
 
 def test_gomocup_games():
     rows = list(csv.DictReader(outside_file("gomoku/games.csv").read_text().splitlines()))
-    undecided = 0
+    assert len(rows) == 138
     for row in rows:
-        path = outside_file(f"gomoku/{row['file']}")
-        if row["ending"] == "illegal_last_move":
-            cause = f"turn {row['moves']}: .*{ILLEGAL_LAST_MOVES[row['file']]} is occupied"
-            with pytest.raises(RecordError, match=cause):
-                read_records(path)
-            continue
-        (record,) = read_records(path)
-        assert (record.options["rule"], len(record.actions)) == (row["rule"], int(row["moves"]))
+        (record,) = read_records(outside_file(f"gomoku/{row['file']}"))
+        moves = int(row["moves"]) - (row["ending"] == "illegal_last_move")
+        assert (record.options["rule"], len(record.actions)) == (row["rule"], moves)
         assert all(record.players)
-        if row["ending"] in ("five", "overline_win"):
-            assert Gomoku.colours[record.outcome.winner] == row["winner"]
-        elif row["moves"] == "225":
-            assert (record.outcome, row["winner"]) == ((None, "board_full"), "draw")
-        else:
-            assert record.outcome is None
-            undecided += 1
-    assert (len(rows), undecided) == (138, 33)
+        winner = {"black": 0, "white": 1, "draw": None}[row["winner"]]
+        assert record.result == (winner, REASONS[row["ending"]])
+        assert to_arrays(record).results[0] == {0: 1, 1: -1, None: 0}[winner]
 
 
 def test_refereed_games():

@@ -1,0 +1,82 @@
+"""Files of the kinds that public collections hold, in faults/."""
+
+from pathlib import Path
+
+import pytest
+
+from jiumoku.envs.records import RecordError, read_records, to_arrays
+
+FAULTS = Path(__file__).with_name("faults")
+NINE_MOVES = ["h8", "a15", "i8", "a14", "j8", "a13", "k8", "a12", "l8"]
+
+
+@pytest.mark.parametrize(
+    ("name", "black"),
+    [
+        ("latin1-undeclared.sgf", "Associação"),
+        ("latin1-name.sgf", "Associação"),
+        ("latin2-name.sgf", "Łódź klub"),
+        ("gb2312-name.sgf", "模式"),
+        ("quest-opening.sgf", ""),
+        ("gm5.sgf", ""),
+    ],
+)
+def test_black_wins_in_nine_moves(name, black):
+    (record,) = read_records(FAULTS / name)
+    assert record.game().turns() == NINE_MOVES
+    assert (record.players[0], record.result) == (black, (0, "five"))
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "result"),
+    [
+        ("renju-foul.sgf", 8, (1, "foul")),
+        ("renju-foul.psq", 8, (1, "foul")),
+        ("occupied-last.psq", 3, (0, "illegal_action")),
+        ("renju-block-forbidden.txt", 10, (1, "forbidden_block")),
+        ("games.rif", 9, (0, "five")),
+    ],
+)
+def test_results_reach_the_arrays(name, moves, result):
+    (record,) = read_records(FAULTS / name)
+    assert record.result == result
+    labels = [1 if turn % 2 == result[0] else -1 for turn in range(moves)]
+    assert to_arrays(record).results.tolist() == labels
+
+
+def test_a_pass_costs_only_its_own_game(saved):
+    parts = [(FAULTS / name).read_bytes() for name in ("gm5.sgf", "renju-pass.sgf", "gm5.sgf")]
+    path = saved("a.sgf", b"\n".join(parts))
+    with pytest.raises(RecordError, match=r"game 2, turn 4: White passes.*--skip-bad"):
+        read_records(path)
+    with pytest.warns(UserWarning, match=r"skipped .*a\.sgf, game 2, turn 4: White passes"):
+        records = read_records(path, skip_bad=True)
+    assert [record.game().turns() for record in records] == [NINE_MOVES] * 2
+
+
+def test_moves_that_may_be_hidden_give_a_warning(read):
+    with pytest.warns(UserWarning, match="'XOP' is an unknown property"):
+        read("a.sgf", "(;GM[4];XOP[hh,aa];B[ih]TR[ih];C[ok])")
+    with pytest.warns(UserWarning, match="a text ends in a move"):
+        read("a.sgf", "(;GM[4];B[hh]C[good;W[aa])")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.rec", "first.exe\nsecond.exe\n9,9,0\n10,10,0\n0\n", "a Gomotur record"),
+        ("a.SAV", "15\n15\n2\n7 7\n8 8\n", "a Yixin position"),
+        ("a.lib", b"\xffRenLib\xff\x03\x04" + b"\xff" * 10 + b"\x78\0", "a RenLib library"),
+        ("a.sgf", b"\xffRenLib\xff\x03\x04" + b"\xff" * 10 + b"\x78\0", "a RenLib library"),
+        ("a.rif", b"\x1f\x8b\x08\0\0\0", "gzip, so unpack it first"),
+    ],
+    ids=range(5),
+)
+@pytest.mark.parametrize("skip_bad", [False, True])
+def test_other_programs_formats_are_named(read, name, content, message, skip_bad):
+    with pytest.raises(RecordError, match=rf"{name}: .*{message}.*reads \.psq, SGF"):
+        read(name, content, skip_bad=skip_bad)
+
+
+def test_our_formats_read_under_those_extensions_too(read):
+    assert read("a.rec", "h8 i9")[0].game().turns() == ["h8", "i9"]
