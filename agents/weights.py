@@ -72,7 +72,9 @@ class Weights(Mapping[str, int]):
         text = read_text(path, MAX_FILE_BYTES)
         try:
             return _from_json(json.loads(text, object_pairs_hook=_without_repeats))
-        except (json.JSONDecodeError, RecursionError) as error:
+        except json.JSONDecodeError as error:
+            raise ValueError(f"{path}: a weights file must be JSON: {_cause(error)}") from None
+        except RecursionError as error:
             raise ValueError(f"{path}: a weights file must be JSON: {error}") from None
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
@@ -97,6 +99,18 @@ def _load_shipped(game: str, name: str) -> Weights:
     return Weights(game) if name == "designed" else Weights.load(_SHIPPED / f"{game}-{name}.json")
 
 
+def _cause(error: json.JSONDecodeError) -> str:
+    """The parser says what it expected, and this what it found."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not before and not rest:
+        return "the file is empty"
+    if rest.startswith(("//", "/*", "#")):
+        return f"line {error.lineno} has a comment, which JSON does not allow"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return f"the comma after the last item, on line {before.count(chr(10)) + 1}, must go"
+    return f"{error.msg}: line {error.lineno} has {rest.partition(chr(10))[0]!r:.60}"
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, value in pairs:
@@ -110,4 +124,6 @@ def _from_json(stored: Any) -> Weights:
     check_format(stored, FORMAT, VERSION, "this is not a weights file: it")
     if not isinstance(stored.get("weights"), dict):
         raise ValueError('"weights" must hold names and numbers')
-    return Weights(stored.get("game", ""), stored["weights"])
+    if "game" not in stored:
+        raise ValueError(f'it lacks "game", which is one of {", ".join(KITS)}')
+    return Weights(stored["game"], stored["weights"])

@@ -14,6 +14,7 @@ from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.records import GameRecord
 from jiumoku.envs.records.record import begin
 from jiumoku.envs.support.checks import whole_number
@@ -235,7 +236,10 @@ class Results:
         """A game's whole turns, for `write_records` and `to_arrays`."""
         board = game.board(self.game)
         board.undo_unfinished_turn()  # after a forfeit
-        return GameRecord.from_game(board, [self.names[player] for player in game.players])
+        names = [self.names[player] for player in game.players]
+        is_forfeit = game.reason in FORFEITS and not board.outcome()
+        forfeit = Outcome(game.winner, game.reason) if is_forfeit else None
+        return GameRecord.from_game(board, names, forfeit)
 
     def summary(self) -> dict[str, Any]:
         """The figures as plain data, which is what `--json` prints."""

@@ -19,7 +19,7 @@ from jiumoku.envs.records.reading import (
     RecordError,
 )
 from jiumoku.envs.records.record import GameRecord, Games, as_records
-from jiumoku.envs.records.text import plain
+from jiumoku.envs.records.text import plain, without_separator_line
 from jiumoku.envs.support.files import FilePath, read_text, write_atomically
 
 Reader: TypeAlias = Callable[[str, Reading], Iterator[GameRecord]]
@@ -102,7 +102,7 @@ def write_records(path: FilePath, games: Games) -> None:
 
 def read_source(path: FilePath) -> str:
     try:
-        return read_text(path, MAX_FILE_BYTES, _declared_encoding)
+        return without_separator_line(read_text(path, MAX_FILE_BYTES, _declared_encoding))
     except ValueError as error:
         raise RecordError(str(error)) from None
 
@@ -132,6 +132,8 @@ def parse_records(
     """The games by their number in the file, from 1."""
     reading, records = Reading(os.fspath(path), options, skip_bad=skip_bad), {}
     reading.is_of_openings, extension = opening_of is not None, Path(path).suffix.lower()
+    if not text or text.isspace():
+        raise RecordError(f"{path}: the file is empty, so it holds no games")
     try:
         reader = _READERS.get(extension) or _reader_for(text, opening_of)
         for record in reader(text, reading):
@@ -167,7 +169,7 @@ def _sample(text: str) -> str:
 
 def _reader_for(text: str, opening_of: Game | None) -> Reader:
     sample = _sample(text)
-    if sample.startswith("piskvorky"):
+    if sample.lstrip('"').startswith("piskvorky"):
         return psq.read
     if sample.startswith(("<?xml", "<database")):
         return rif.read

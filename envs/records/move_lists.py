@@ -13,13 +13,14 @@ from jiumoku.envs.records.reading import Reading
 from jiumoku.envs.records.record import GameRecord
 from jiumoku.envs.records.results import SCORE
 from jiumoku.envs.records.tags import Facts, tagged
-from jiumoku.envs.records.text import plain, shown
+from jiumoku.envs.records.text import NUMBER, cells, plain, shown, whole
 
 NO_MOVES = "(no moves)"
 
 # A point, a move number such as "12.", or anything else that is no separator.
-_TOKEN = re.compile(r"([a-z])([0-9]{1,3})(?![0-9])|[0-9]{1,3}\.|([^\s,;_>-]+)")
-_OFFSETS = re.compile(r"\(?\s*[-+]?[0-9]+\s*,")
+_TOKEN = re.compile(r"([a-z])([0-9]{1,3})(?![0-9])|[0-9]{1,3}\.|([^\s,;_>\"-]+)")
+_OFFSETS = re.compile(rf"\(?\s*{NUMBER}\)?\s*,")
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A\b|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)")
 _LAST_SCORE = re.compile(rf"[\s,;]({SCORE})[,;]?$")
 
 
@@ -27,8 +28,8 @@ def read(text: str, reading: Reading) -> Iterator[GameRecord]:
     for facts, line in lines_with_facts(text, reading, Gomoku):
         with reading.one_game():
             game = reading.new_game(Gomoku, facts)
-            if _OFFSETS.match(line):
-                actions = _read_offsets(line, game.size)
+            if _OFFSETS.match(cells(line)):
+                actions = _read_offsets(cells(line), game.size, reading)
             else:
                 if score := _LAST_SCORE.search(line):
                     line = line[: score.start()].rstrip()
@@ -42,7 +43,10 @@ def lines_with_facts(text: str, reading: Reading, kind: type[Game]) -> Iterator[
     facts = Facts()
     for line in reading.lines(text):
         facts = reading.tag_in(line, kind) or facts
-        if (content := plain(line).partition("#")[0].strip()).strip(",;-_"):
+        content, mark, comment = plain(line).partition("#")
+        if error := _SPREADSHEET_ERROR.match(mark + comment):
+            reading.warn(f"{error[0]} is a spreadsheet's error: the line is read only up to it")
+        if (content := content.strip()).strip(',;-_"\t '):
             reading.next_game()
             yield facts, content
             facts = replace(facts, result=None) if facts.result else facts
@@ -52,18 +56,21 @@ def read_points(line: str, size: tuple[int, int]) -> Iterator[int]:
     for match in _TOKEN.finditer(line):
         letter, number, stray = match.groups()
         if stray:
-            raise ValueError(f"{shown(stray)} is not a move, such as h8")
+            hint = " (a title or a note must start with #)" * (match.start() == 0)
+            raise ValueError(f"{shown(stray)} is not a move, such as h8{hint}")
         if letter:
             yield action_at(size, size[0] - int(number), ascii_lowercase.index(letter), match[0])
 
 
-def _read_offsets(line: str, size: tuple[int, int]) -> Iterator[int]:
-    words = re.findall(r"[^\s,;()]+", line)
+def _read_offsets(line: str, size: tuple[int, int], reading: Reading) -> Iterator[int]:
+    if bracketed := re.search(r"\([0-9]+\)", line):
+        reading.warn(f"{bracketed[0]} is read as positive: write a negative number with a minus")
+    words = re.findall(r"[^\s,()]+", line)
     for index in range(0, len(words), 2):
         pair = ",".join(words[index : index + 2])
-        if not re.fullmatch(r"[-+]?[0-9]{1,3},[-+]?[0-9]{1,3}", pair):
-            raise ValueError(f"{shown(pair)} is not a pair dx,dy from the centre")
-        across, down = map(int, pair.split(","))
+        across, down = (whole(word) for word in pair.partition(",")[::2])
+        if across is None or down is None:
+            raise ValueError(f"{shown(pair)} is not a pair dx,dy from the centre, such as 2,-1")
         yield action_at(size, size[0] // 2 + down, size[1] // 2 + across, pair)
 
 

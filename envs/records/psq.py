@@ -12,12 +12,13 @@ from jiumoku.envs.records.reading import Reading
 from jiumoku.envs.records.record import NO_PLAYERS, GameRecord, Players
 from jiumoku.envs.records.results import AS_RECORDED, ILLEGAL_ACTION, TIMEOUT
 from jiumoku.envs.records.tags import Facts, read_tag, write_tag
-from jiumoku.envs.records.text import plain, shown
+from jiumoku.envs.records.text import NUMBER, cells, shown
 
 MAX_LINES = 10_000
 
 _HEADER = re.compile(r"piskvorky\s*([0-9]{1,4})\s*x\s*([0-9]{1,4})\b", re.IGNORECASE)
-_MOVE = re.compile(r"(-?[0-9]{1,4})\s*,\s*(-?[0-9]{1,4})(?:\s*,\s*(?:-?[0-9]+)?)?")
+_COORDINATE = r"(-?[0-9]{1,4})(?:\.0+)?"
+_MOVE = re.compile(rf"{_COORDINATE}\s*,\s*{_COORDINATE}(?:\s*,\s*{NUMBER})?")
 _CODE = re.compile(r"-?[0-9]+")
 _EVENT = re.compile(r"(-?[0-9]+)\s*,\s*([^\W\d].*)")
 _BROKEN_MOVE = re.compile(r"[-0-9]*\s*,|[-0-9\s.;]+$|[^,]*,\s*[0-9]+\s*(?:,|$)")
@@ -49,17 +50,19 @@ def read(text: str, reading: Reading) -> Iterator[GameRecord]:
     trailer: list[tuple[int, str]] = []
     lines, tag = reading.lines(text), None
     reading.next_game()
-    header = _HEADER.match(plain(next(lines, "")))
+    first = next((line for line in lines if not line.startswith("#")), "")
+    header = _HEADER.match(cells(first))
     if not header:
-        raise ValueError("a .psq file starts with its size, such as 'Piskvorky 15x15, 11:11, 0'")
+        example = "Piskvorky 15x15, 11:11, 0"
+        raise ValueError(f"a .psq file starts with its size, as in {example!r}, not {shown(first)}")
     for line in lines:
         if len(moves) + len(trailer) >= MAX_LINES:
             raise ValueError(f"a .psq file may have at most {MAX_LINES:,} lines")
-        if not trailer and (move := _MOVE.fullmatch(plain(line).strip())):
+        if not trailer and (move := _MOVE.fullmatch(cells(line))):
             moves.append((reading.line, move))
-        elif facts := read_tag(line, Gomoku):
+        elif facts := read_tag(_name(line), Gomoku):
             tag = facts
-        elif not line.startswith("#"):
+        elif cells(line) and not line.startswith("#"):
             trailer.append((reading.line, line))
 
     reading.turn = f"turn {len(moves) + 1}"
@@ -98,7 +101,7 @@ def _is_off_board(move: re.Match[str], size: tuple[int, int]) -> bool:
 
 def _read_trailer(trailer: list[tuple[int, str]], reading: Reading) -> _Trailer:
     """Strict, so that a damaged move does not pass for the end."""
-    lines = [plain(line).strip() for _, line in trailer]
+    lines = [cells(line) for _, line in trailer]
     has_names = len(lines) >= 2 and not any(map(_BROKEN_MOVE.match, lines[:2]))
     position, code, verdict, event = 2 * has_names, "", "", ""
     if position < len(lines) and _CODE.fullmatch(lines[position]):
@@ -111,8 +114,14 @@ def _read_trailer(trailer: list[tuple[int, str]], reading: Reading) -> _Trailer:
         if _HEADER.match(lines[position]):
             raise ValueError("a second game starts here, but a .psq file holds one")
         raise ValueError(f"{shown(line)} is neither a move (x,y,time) nor the ending of the file")
-    names = (trailer[0][1], trailer[1][1]) if has_names else NO_PLAYERS
+    names = (_name(trailer[0][1]), _name(trailer[1][1])) if has_names else NO_PLAYERS
     return _Trailer(names, code, verdict, event)
+
+
+def _name(line: str) -> str:
+    """Without the quotes and the empty cells that a spreadsheet adds."""
+    name = line.rstrip(',;\t"')
+    return name[1:] if name.startswith('"') else line.rstrip(",;\t")
 
 
 def write(records: list[GameRecord]) -> str:

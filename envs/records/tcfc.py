@@ -18,7 +18,7 @@ from jiumoku.envs.records.text import plain, shown
 LABEL = re.compile(r"\b(?:layout|([BW]) ?([0-9]{1,9}))\s*+:", re.IGNORECASE)
 
 _COLOURS = "WB"  # by seat
-_LAYOUT_TOKEN = re.compile(r"([A-Z][0-9]{1,3})(?![0-9])|[^\s,;_>-]+")
+_LAYOUT_TOKEN = re.compile(r"([A-Z][0-9]{1,3})(?![0-9])|[^\s,;_>\"-]+")
 
 
 class _Part(NamedTuple):

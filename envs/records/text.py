@@ -1,4 +1,6 @@
-"""Text as people type it, made plain."""
+"""Text as people type it, or a spreadsheet saves it, made plain."""
+
+import re
 
 _FULL_WIDTH = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
 _LOOK_ALIKES = {
@@ -16,10 +18,30 @@ _LOOK_ALIKES = {
 _PLAIN = _FULL_WIDTH | {ord(odd): usual for group, usual in _LOOK_ALIKES.items() for odd in group}
 _SHOWN_LENGTH = 80
 
+NUMBER = r"[-+]?[0-9]{1,12}(?:\.[0-9]{1,20})?(?:[eE][-+]?[0-9]{1,2})?"
+_SEPARATOR_LINE = re.compile(r'\A"?sep=."?$', re.MULTILINE | re.IGNORECASE)
+
 
 def plain(text: str) -> str:
     """Full-width forms, dashes and arrows in ASCII. Unlike NFKC, it is linear on any input."""
     return text if text.isascii() else text.translate(_PLAIN)
+
+
+def without_separator_line(text: str) -> str:
+    """Excel is told a table's separator by a first line such as "sep=;"."""
+    line = _SEPARATOR_LINE.match(text)
+    return text[line.end() :] if line else text
+
+
+def cells(line: str) -> str:
+    """A row of a table, plain, with commas between its cells, no quotes and no empty last cells."""
+    return re.sub("[;\t]", ",", plain(line).replace('"', "")).rstrip(", ").strip()
+
+
+def whole(text: str) -> int | None:
+    """The whole number in "12", "12.0" or "1.2E+01"."""
+    is_whole = re.fullmatch(NUMBER, text) and float(text).is_integer()
+    return int(float(text)) if is_whole else None
 
 
 def shown(text: str) -> str:

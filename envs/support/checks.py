@@ -52,7 +52,9 @@ def check_format(stored: Any, name: str, version: int, refusal: str) -> None:
     """Parsed JSON must name this format and version. `refusal` starts the message for another."""
     if not isinstance(stored, dict) or stored.get("format") != name:
         raise ValueError(f'{refusal} lacks "format": "{name}"')
-    if as_integer(found := stored.get("version")) != version:
+    if isinstance(found := stored.get("version"), str):
+        raise ValueError(f"the version is the text {found!r:.99}: write numbers without quotes")
+    if as_integer(found) != version:
         raise ValueError(f"only version {version} of the format can be read, not {found!r:.99}")
 
 

@@ -36,7 +36,13 @@ def read_text(
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     # Old Windows programs end a file with Ctrl-Z.
-    return re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a")
+    return _without_fence(re.sub(r"\r+\n?", "\n", text).removesuffix("\x1a"))
+
+
+def _without_fence(text: str) -> str:
+    """Pasted text may come with Markdown's code fence. Lines keep their numbers."""
+    fence = re.match(r"(\s*+)```.*", text)
+    return fence[1] + text[fence.end() :].rstrip().removesuffix("```") if fence else text
 
 
 def read_bytes(path: FilePath, max_bytes: int) -> bytes:

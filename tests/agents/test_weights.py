@@ -51,6 +51,10 @@ def test_every_shipped_set_survives_saving_and_pickling(game, file):
     [
         ("{", "", "must be JSON"),
         ("7", "[" * 100_000, "must be JSON"),
+        ("{", "// mine\n{", "line 1 has a comment"),
+        ("}", ",}", "the comma after the last item"),
+        ('"version": 1', '"version": "1"', "write numbers without quotes"),
+        ('"game"', '"name"', 'it lacks "game"'),
         ("jiumoku-weights", "other", "not a weights file"),
         ('"version": 1', '"version": 2', "only version 1"),
         ("gomoku", "go", "game must be one of"),

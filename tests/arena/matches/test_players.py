@@ -134,6 +134,7 @@ def test_a_faulty_function_forfeits_and_the_run_goes_on(policy, reason, detail):
     )
     assert [(game.reason, detail in game.detail) for game in results.games] == [(reason, True)] * 2
     assert (results.score().wins, results.score().opponent_forfeits) == (2, 2)
+    assert [results.record(game).result for game in results.games] == [(0, reason), (1, reason)]
 
 
 def test_a_random_function_plays_the_same_games_whatever_the_jobs():

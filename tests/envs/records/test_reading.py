@@ -34,6 +34,8 @@ SAVED_AS = {
     "gbk": lambda text: full_width(",:")(text).encode("gbk"),
     "arrows": lambda text: re.sub(r"(?<=[a-zA-Z]\d)-|(?<=: [A-Z]\d),", "→", text),
     "other case": swap_case,
+    "comment on top": lambda text: f"# Exported today\n{text}",
+    "code fence": lambda text: f"```text\n{text}```\n",
 }
 
 
@@ -46,6 +48,31 @@ def test_files_as_people_save_them(read, name, change):
     for file_name in (name, "unknown.dat"):
         (record,) = read(file_name, SAVED_AS[change](text), **options)
         assert record.game().turns() == turns
+
+
+SPREADSHEETS = {
+    "semicolons": lambda text: "sep=;\n" + text.replace(",", ";"),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "quotes": lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text),
+    "empty cells": lambda text: text.replace("\n", ",,\n") + ",,,\n",
+    "decimals": lambda text: re.sub(r"(?m)(?<=^\d,\d,)\d+$", lambda m: f"{int(m[0]):.2E}", text),
+}
+
+
+@pytest.mark.parametrize("change", SPREADSHEETS)
+@pytest.mark.parametrize("text", [PSQ, "h8,i9,g7\n", "0,0,1,-1\n"], ids=range(3))
+def test_files_that_went_through_a_spreadsheet(read, text, change):
+    assert read("a.csv", SPREADSHEETS[change](text)) == read("b.csv", text)
+
+
+def test_what_a_spreadsheet_does_to_numbers(read):
+    assert read("a.csv", "0.0,0E+00,1.0,-1.0") == read("b.csv", "0,0,1,-1")
+    with pytest.warns(UserWarning, match="line 2.*#REF! is a spreadsheet's error"):
+        read("a.csv", "0,0\n0,0,#REF!,1")
+    with pytest.warns(UserWarning, match=r"\(1\) is read as positive"):
+        read("a.csv", "0,0,1,(1)")
+    with pytest.raises(RecordError, match=r"'1\.5,1' is not a pair"):
+        read("a.csv", "0,0,1.5,1")
 
 
 @pytest.mark.parametrize("name", ["game.psq", "game.sgf", "game.jiu"])
@@ -215,6 +242,8 @@ def test_a_flight_that_looks_like_a_jump(read, turn):
     [
         ("a.txt", "\n# nothing\n", "holds no games"),
         ("a.sgf", "hello", "holds no games"),
+        ("a.psq", "", "the file is empty"),
+        ("a.txt", "Club games\nh8", "a title or a note must start with #"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0", "not text"),
         ("a.txt", padded("XO", 6).replace("/", "\n"), "this is a diagram"),
         ("a.txt", "h8" * 600_000, "line is over 1,000,000"),
@@ -224,7 +253,7 @@ def test_a_flight_that_looks_like_a_jump(read, turn):
         ("a.jiu", "[]" * 1_000, "more than 100 fields"),
         ("a.jiu", "0," + "g6,\n" * 10_000, "over 10,000 characters"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_what_is_refused_outright(read, name, content, message):
     with pytest.raises(RecordError, match=message):
