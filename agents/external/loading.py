@@ -49,6 +49,7 @@ class SavedModel(NetworkAgent):
                 self._model = MaskablePPO.load(file, device="cpu", custom_objects={"seed": None})
         except Exception as error:
             raise ValueError(f"{path} is not a saved MaskablePPO model: {error}") from error
+        del self._model.rollout_buffer  # for training only, and hundreds of MB in a pickle
         space: Any = self._model.observation_space
         self._takes_dict = space.shape is None
         self._shape = space["observation"].shape if self._takes_dict else space.shape

@@ -9,6 +9,9 @@ from jiumoku.agents.search.limits import Limits
 from jiumoku.agents.search.state import Search
 from jiumoku.envs.compiled.structs import Array
 
+# About 1 MB. A fuller table, of up to 25 MB, stays behind when its agent is pickled.
+MAX_PICKLED_ENTRIES = 40_000
+
 
 class Engine(Protocol):
     """One game's evaluator and search. It holds only its settings, so threads can share it.
@@ -48,9 +51,18 @@ class Memory:
         self.struct, self.rules = struct, rules
         self.searches = struct.zeros()
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Memory":
+        twin = Memory(self.struct, self.rules)
+        table = self.searches["table"][0]
+        slots = np.flatnonzero(table["check"])  # pages that stay untouched take no memory
+        twin.searches["table"][0, slots] = table[slots]
+        return twin
+
     def __getstate__(self) -> tuple[Any, ...]:
         table = self.searches["table"][0]
         slots = np.flatnonzero(table["check"])
+        if len(slots) > MAX_PICKLED_ENTRIES:
+            slots = slots[:0]
         return self.struct, self.rules, slots, table[slots]
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

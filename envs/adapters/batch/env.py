@@ -10,7 +10,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 
 from jiumoku.envs.adapters.batch import stepping
 from jiumoku.envs.adapters.batch.opposition import Opposition, check_actions
-from jiumoku.envs.adapters.batch.results import Results, batch_space
+from jiumoku.envs.adapters.batch.results import Results
+from jiumoku.envs.adapters.batch.spaces import batch_space, folded, unfolded
 from jiumoku.envs.adapters.batch.stepping import (
     ENDED,
     Episode,
@@ -166,6 +167,12 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self._threads.close()
         self._renderer.close()
         self._opposition.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "observation_space": folded(self.observation_space)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, observation_space=unfolded(state["observation_space"]))
 
     def _rehearsals(self) -> list[Callable[[], object]]:
         """A step's kernels, each on no games."""

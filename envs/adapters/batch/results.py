@@ -1,11 +1,9 @@
 """What a batch returns: its kernels' output, in the forms that Gymnasium expects."""
 
-import copy
 import math
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from jiumoku.envs.adapters.batch.recycling import Recycler
 from jiumoku.envs.adapters.batch.stepping import ENDINGS_PER_REASON, FIRST_FORFEIT, Output, State
@@ -81,17 +79,3 @@ class Results:
 
 def _with_presence(values: dict[str, Any], present: Array) -> dict[str, Any]:
     return values | {f"_{key}": present.copy() for key in values}
-
-
-def batch_space(space: spaces.Space[Any], count: int) -> spaces.Space[Any]:
-    """As Gymnasium's, whose boxes would hold four arrays the size of a batch's observations."""
-    if isinstance(space, spaces.Dict):
-        return spaces.Dict({key: batch_space(part, count) for key, part in space.items()})
-    if isinstance(space, spaces.Discrete):
-        return spaces.MultiDiscrete(np.full(count, space.n))
-    box = copy.deepcopy(space)
-    shape = (count, *(space.shape or ()))
-    spaces.Space.__init__(box, shape, space.dtype)
-    for bound in ("low", "high", "bounded_below", "bounded_above"):
-        setattr(box, bound, np.broadcast_to(getattr(space, bound), shape))
-    return box
