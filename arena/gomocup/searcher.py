@@ -20,6 +20,10 @@ _LATE = Reply(REFUSAL, "the search is late")
 class Searcher:
     """Deadlines are by `time.perf_counter`. A worker that has died is replaced at the next use."""
 
+    _child: Child
+    _latest: Reply
+    _is_busy: bool
+
     def __init__(self, command: Sequence[str] = WORKER) -> None:
         self._command = command
         self._memory_limit = math.inf

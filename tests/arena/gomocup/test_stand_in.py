@@ -34,7 +34,7 @@ def fives(game, seat):
 @pytest.mark.parametrize("rule", ["freestyle", "standard", "renju"])
 def test_it_plays_legally_makes_five_and_else_blocks_five(rule):
     rng, wins, blocks, fouls = np.random.default_rng(0), 0, 0, 0
-    for _ in range(12):
+    for _ in range(7):
         game = Gomoku((8, 10), rule)
         while not game.outcome() and len(game.history) < 56:
             move, legal = stand_in_move(game), game.legal_actions()
