@@ -18,6 +18,7 @@ from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.jiu import weights as groups
 from jiumoku.agents.jiu.evaluation.stages import STYLES
 from jiumoku.agents.weights import Weights
+from jiumoku.arena.report.figures import percent
 from jiumoku.envs import Jiu, records
 
 PHASES = ("layout", "battle", "flying")
@@ -80,9 +81,9 @@ def _match_from_start(size: int, games: int, *players: object) -> arena.Results:
 
 def _row(name: str, results: arena.Results) -> None:
     score = results.score()
-    interval = f"{score.score_low:.0%} to {score.score_high:.0%}"
+    interval = f"{percent(score.score_low)} to {percent(score.score_high)}"
     tally = f"{score.wins} | {score.draws} | {score.losses}"
-    print(f"| {name} | {tally} | {score.score:.1%} ({interval}) |", flush=True)
+    print(f"| {name} | {tally} | {percent(score.score)} ({interval}) |", flush=True)
 
 
 def _header(title: str) -> None:

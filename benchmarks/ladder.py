@@ -6,6 +6,7 @@ import time
 import numpy as np
 
 from jiumoku import agents, arena
+from jiumoku.arena.report.figures import percent
 from jiumoku.envs.core.kinds import KINDS
 
 
@@ -41,7 +42,7 @@ def table(game: str, numbers: list[int], seconds: float) -> None:
         costs = [float(f"{1000 * part:.2g}") for part in cost(game, level.name, seconds)]
         times = " | ".join(f"{part:g}" for part in costs)
         interval = f"{level.elo_low} to {level.elo_high}" if number else ""
-        score = f"{level.score:.1%} of {level.games:,}" if number else ""
+        score = f"{percent(level.score)} of {level.games:,}" if number else ""
         print(
             f"| {number} | {level.plays} | {level.elo} | {interval} | {score} | {times} |",
             flush=True,

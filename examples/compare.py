@@ -34,8 +34,9 @@ for game, simulations in SIMULATIONS.items():
         )
     except (ValueError, OSError) as error:
         parser.error(str(error))
-    print(f"{game:24}{'Elo':>7}{'score':>8}{'ms a turn':>11}")
+    print(f"{game:24}{'Elo':>7}{'W-D-L':>14}{'ms a turn':>11}")
     for rating in results.ratings():
         time = 1000 * rating.seconds_per_turn
-        print(f"{rating.name:24}{rating.elo:+7.0f}{rating.score:8.1%}{time:11.3f}")
+        tally = f"{rating.wins}-{rating.draws}-{rating.losses}"
+        print(f"{rating.name:24}{rating.elo:+7.0f}{tally:>14}{time:11.3f}")
     print(f"Prior: {results.prior}.\nThe intervals and the plot are in {folder / 'report.html'}\n")

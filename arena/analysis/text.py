@@ -39,7 +39,9 @@ def _summary(findings: Findings) -> str:
         line = findings.line
     else:
         line = textwrap.wrap(" ".join(findings.line), _WIDTH - _LABEL_WIDTH)
+    turns = len(findings.game.turns())
     facts = {
+        "Position": f"after turn {turns}" if turns else None,
         "Best turn": findings.line[0],
         "Played": findings.source.played,
         "Score": findings.verdict(),

@@ -9,8 +9,13 @@ from pathlib import Path
 from jiumoku import arena
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_skip_bad, add_worker_arguments
 from jiumoku.arena.cli.outputs import input_files, output_file
-from jiumoku.arena.cli.tables import describe
+from jiumoku.arena.cli.tables import describe, describe_calibration
+from jiumoku.arena.matches.calibration import load_calibration
 from jiumoku.arena.matches.runs import DEFAULT_GAMES, REPORT_FILE, PlayOptions, RunOptions
+from jiumoku.arena.matches.store import holds_run
+from jiumoku.arena.rating.calibrated import Calibration
+from jiumoku.arena.report.page import write_calibration_report
+from jiumoku.arena.tuning.store import FORMAT as TUNING
 from jiumoku.envs.support.paths import as_folder
 
 
@@ -35,7 +40,9 @@ def add_tournament_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_report_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", help="the --out of a run, finished or not")
+    parser.add_argument(
+        "folder", metavar="DIR", help="the --out of a run or a calibration, finished or not"
+    )
     _add_output_arguments(parser)
 
 
@@ -76,7 +83,15 @@ def tournament(arguments: argparse.Namespace) -> None:
 def report(arguments: argparse.Namespace) -> None:
     arguments.folder = as_folder(arguments.folder)
     arguments.report = output_file("--report", arguments.report)
-    show(arena.load(arguments.folder), arguments)
+    if Path(arguments.folder, TUNING.header_file).exists() and not holds_run(arguments.folder):
+        raise ValueError(
+            f"{arguments.folder} holds a tuning, which has no report: "
+            "the same `jiumoku tune` command prints its results again"
+        )
+    if calibration := load_calibration(arguments.folder):
+        show_calibration(calibration, arguments)
+    else:
+        show(arena.load(arguments.folder), arguments)
 
 
 def play_options(arguments: argparse.Namespace, players: Sequence[str] = ()) -> PlayOptions:
@@ -109,3 +124,11 @@ def show(results: arena.Results, arguments: argparse.Namespace) -> None:
     out = getattr(arguments, "out", None)
     if written := arguments.report or (out and Path(out, REPORT_FILE)):
         print(f"The report is in {written}", file=sys.stderr)
+
+
+def show_calibration(calibration: Calibration, arguments: argparse.Namespace) -> None:
+    figures = json.dumps(calibration.summary(), indent=2)
+    print(figures if arguments.json else describe_calibration(calibration))
+    if page := getattr(arguments, "report", None):
+        write_calibration_report(page, calibration)
+        print(f"The report is in {page}", file=sys.stderr)

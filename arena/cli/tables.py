@@ -1,9 +1,23 @@
 """Results as text for a terminal."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from jiumoku.arena.rating.results import FORFEITS, LadderRating, Results, Score
-from jiumoku.arena.report.figures import EloEstimate, duration, interval, percent, signed, tally
+from jiumoku.agents.levels.ratings import Level
+from jiumoku.arena.rating.calibrated import Calibration
+from jiumoku.arena.rating.results import LadderRating, Results, Score
+from jiumoku.arena.report.figures import (
+    EloEstimate,
+    by_forfeit,
+    counted,
+    duration,
+    interval,
+    percent,
+    signed,
+    tally,
+)
+from jiumoku.arena.report.forfeits import Forfeit, explanation, forfeits_in, headline
+from jiumoku.arena.report.verdict import LIMITS, SCALE, Verdict
 from jiumoku.arena.support.columns import TO_ASCII, lined_up
 from jiumoku.arena.support.games import game_spec
 
@@ -11,26 +25,51 @@ _FORFEITS_SHOWN = 5
 
 
 def describe(results: Results) -> str:
-    facts = f"seed {results.seed}, {len(results.games):,} games"
-    lines = [f"{game_spec(results.game)}, {facts}, ladder version {results.ladder_version}", ""]
+    forfeits = forfeits_in(results)
+    lines = [_first_line(results, len(results.games), len(forfeits)), ""]
     if not results.games:
         return lines[0]
+    if forfeits:
+        lines += [*explanation(results, forfeits), ""]
     if rating := results.ladder_rating():
         lines += _climb(results, rating)
     elif len(results.names) == 2:
         lines += _match(results, results.score())
     else:
         lines += _tournament(results)
-    forfeits = Counter(
-        f"{results.names[game.players[1 - (game.winner or 0)]]} ({game.reason}): {game.detail}"
-        for game in results.games
-        if game.reason in FORFEITS
-    )
     if forfeits:
-        lines += ["", f"{forfeits.total()} games were forfeited, and count as losses:"]
-        lines += [f"  {count} x {text}" for text, count in forfeits.most_common(_FORFEITS_SHOWN)]
+        lines += ["", *_commonest(forfeits)]
     # A name or an engine's words must not drive the terminal.
     return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+
+
+def describe_calibration(calibration: Calibration) -> str:
+    paragraphs = [
+        [_first_line(calibration, calibration.games, calibration.forfeits)],
+        level_table(calibration.levels, calibration.drifts),
+        calibration.remarks(),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _first_line(run: Results | Calibration, games: int, forfeits: int) -> str:
+    played = headline(forfeits, games) if forfeits else counted(games, "game")
+    return f"{game_spec(run.game)}, seed {run.seed}, {played}, ladder version {run.ladder_version}"
+
+
+def _commonest(forfeits: list[Forfeit]) -> list[str]:
+    counts = Counter(forfeit[1:] for forfeit in forfeits)
+    firsts = {forfeit[1:]: forfeit for forfeit in reversed(forfeits)}
+    shown = [(firsts[fault], count) for fault, count in counts.most_common(_FORFEITS_SHOWN)]
+    others = len(forfeits) - sum(count for _, count in shown)
+    return [
+        "The forfeits:",
+        *(
+            f"  {count} x {it.player} ({it.reason}), first in game {it.game}: {it.detail}"
+            for it, count in shown
+        ),
+        *([f"  and {others:,} more"] if others else []),
+    ]
 
 
 def _match(results: Results, score: Score) -> list[str]:
@@ -40,7 +79,7 @@ def _match(results: Results, score: Score) -> list[str]:
     times = (score.seconds_per_turn, score.opponent_seconds_per_turn)
     low, high = percent(score.score_low), percent(score.score_high)
     figures = [
-        f"Score           {percent(score.score)} ({low} to {high})",
+        f"Score           {percent(score.score)} ({low} to {high}){_with_forfeits(score)}",
         f"Elo             {elo_with_interval(score)}",
         f"Distinct games  {score.distinct_games}",
         f"Time a turn     {' against '.join(map(duration, times))}",
@@ -62,26 +101,37 @@ def _match(results: Results, score: Score) -> list[str]:
     return [*lines, "", "Intervals are 95%, over pairs of games."]
 
 
+def _with_forfeits(score: Score) -> str:
+    return f", with {words}" if (words := by_forfeit(score)) else ""
+
+
 def _climb(results: Results, rating: LadderRating) -> list[str]:
+    verdict = Verdict.on(results, rating)
     rows = [[score.opponent, tally(score), percent(score.score)] for score in results.scores()]
     figures = [
         f"Elo             {elo_with_interval(rating)}",
-        f"Nearest level   {rating.level}",
+        f"Nearest level   {rating.level} ({verdict.nearest.plays})",
         f"Time a turn     {duration(rating.seconds_per_turn)}",
     ]
     return [
         f"{rating.name} on the ladder",
+        f"{verdict.headline}.",
+        *verdict.sentences,
+        "",
         *lined_up(["against", "W-D-L", "score"], rows),
         "",
         *(line.translate(TO_ASCII) for line in figures),
         "",
-        "level-0 is rated 0. The 95% interval is for the player's place among the levels that it",
-        "met, and leaves out the error in their own distance from level-0.",
-        *([f"{rating.caveat}."] if rating.caveat else []),
+        *SCALE,
+        "The 95% interval is for the player's place among the levels that it met, and leaves out",
+        "the error in their own distance from level-0. `jiumoku agents GAME` lists the levels.",
+        "",
+        *LIMITS,
     ]
 
 
 def _tournament(results: Results) -> list[str]:
+    header = ["", "Elo", "95% interval", "score", "W-D-L", "time a turn", "forfeits"]
     ratings = [
         [
             rating.name,
@@ -90,6 +140,7 @@ def _tournament(results: Results) -> list[str]:
             percent(rating.score),
             tally(rating),
             duration(rating.seconds_per_turn),
+            f"{rating.forfeits:,}",
         ]
         for rating in results.ratings()
     ]
@@ -103,7 +154,7 @@ def _tournament(results: Results) -> list[str]:
         for score in results.scores()
     ]
     return [
-        *lined_up(["", "Elo", "95% interval", "score", "W-D-L", "time a turn"], ratings),
+        *lined_up(header, ratings),
         "",
         *lined_up(["", "W-D-L", "Elo", "distinct games"], pairings),
         "",
@@ -116,3 +167,21 @@ def elo_with_interval(score: EloEstimate) -> str:
     if score.elo is None or is_swept:
         return f"{interval(score)} (a clean sweep)"
     return f"{signed(score.elo)} ({interval(score)})"
+
+
+def level_table(levels: Sequence[Level], drifts: dict[str, float] | None = None) -> list[str]:
+    header = ["", "Elo", "95% interval", "against the one below", *["drift"] * bool(drifts)]
+    rows = [
+        [
+            level.name,
+            f"{level.elo:.0f}",
+            "" if level.score is None else f"{level.elo_low:.0f} to {level.elo_high:.0f}",
+            "" if level.score is None else f"{percent(level.score)} of {level.games:,}",
+            *([signed(drifts[level.name]) if level.name in drifts else "new"] if drifts else []),
+        ]
+        for level in levels
+    ]
+    plays = ["", *(level.plays for level in levels)]
+    return [
+        f"{row}  {text}".rstrip() for row, text in zip(lined_up(header, rows), plays, strict=True)
+    ]

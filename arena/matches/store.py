@@ -16,6 +16,7 @@ from jiumoku.envs.support.files import FilePath
 
 FORMAT = Format("jiumoku-run", 1, "run.json", "games.jsonl")
 _MOST_ELO = 50_000
+_FROM_0 = ' (going by their "number", which counts from 0)'
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Run:
     ladder_version: int = 1
     ladder: list[list[float]] | None = None
     """If the run rates its first player: the Elo and 95% margin of each player after it."""
+
+
+def holds_run(folder: FilePath) -> bool:
+    return Path(folder, FORMAT.header_file).exists()
 
 
 def read_run(folder: FilePath) -> Run:
@@ -76,10 +81,12 @@ def _read_games(folder: FilePath, run: Run) -> tuple[dict[int, PlayedGame], bool
         game = _parse_game(fields, len(run.names))
         game.board(empty)
         if games.setdefault(game.number, game) != game:
-            raise ValueError(f"there is a different game {game.number} above")
+            raise ValueError(f"there is a different game {game.number} above{_FROM_0}")
         partner = games.get(game.number ^ 1)
         if partner and partner.players != game.players[::-1]:
-            raise ValueError(f"games {game.number & ~1} and {game.number | 1} are not a pair")
+            raise ValueError(
+                f"games {game.number & ~1} and {game.number | 1} are not a pair{_FROM_0}"
+            )
 
     return games, FORMAT.read_lines(folder, take)
 

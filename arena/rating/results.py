@@ -223,6 +223,11 @@ class Results:
         )
 
     @property
+    def level_elos(self) -> dict[str, float]:
+        """In a run of `rate`, the Elo that each level had, by its spec. Empty for any other."""
+        return {spec: it[0] for spec, it in zip(self.specs[1:], self._ladder or (), strict=False)}
+
+    @property
     def prior(self) -> str:
         """What the ratings assume, in words."""
         if ratings.rests_on_prior(self._samples):

@@ -46,6 +46,13 @@ def tally(figure: Score | Rating | Tally) -> str:
     return "\N{EN DASH}".join(f"{count:,}" for count in (figure.wins, figure.draws, figure.losses))
 
 
+def by_forfeit(score: Score) -> str:
+    """Empty if there were none."""
+    counts = {"won": score.opponent_forfeits, "lost": score.forfeits}
+    parts = [f"{count:,} {verb}" for verb, count in counts.items() if count]
+    return f"{' and '.join(parts)} by forfeit" if parts else ""
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "\N{EN DASH}"

@@ -2,55 +2,105 @@
 
 import base64
 import hashlib
+from functools import cache
 from importlib import resources
 from typing import Any
 
 import jinja2
 
+from jiumoku.arena.rating.calibrated import Calibration
 from jiumoku.arena.rating.results import FORFEITS, Results, Score
 from jiumoku.arena.report import figures, replays
+from jiumoku.arena.report.forfeits import explanation, forfeits_in, headline
 from jiumoku.arena.report.plot import Plot
+from jiumoku.arena.report.verdict import LIMITS, SCALE, Verdict
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs.support.files import FilePath, write_atomically
 
-_STYLES = ("page.css", "viewer.css")
-_SCRIPTS = ("board.js", "viewer.js", "list.js")  # each may use those before it
+_STYLES = ("page.css", "viewer.css", "narrow.css")
+_SCRIPTS = ("board.js", "viewer.js", "list.js", "links.js")  # each may use those before it
 
 
 def write_report(path: FilePath, results: Results) -> None:
     """Write the ratings, the cross-table and a viewer of every game as one HTML file."""
-    style, script = ("\n".join(map(_asset, names)) for names in (_STYLES, _SCRIPTS))
-    ratings, scores = results.ratings(), results.scores()
-    page = _template().render(
-        results=results,
-        kind=type(results.game).__name__,
+    ratings, scores, placed = results.ratings(), results.scores(), results.ladder_rating()
+    forfeits = forfeits_in(results)
+    _write_page(
+        path,
+        "report.html",
+        title=_title(results),
+        warning=forfeits and headline(len(forfeits), len(results.games)),
         spec=game_spec(results.game),
+        facts=[
+            figures.counted(len(results.games), "game"),
+            f"seed {results.seed}",
+            f"version {results.package_version}",
+            f"ladder version {results.ladder_version}",
+        ],
+        results=results,
+        forfeits=forfeits,
+        explanation=explanation(results, forfeits),
         ratings=ratings,
         axis=figures.Axis.around(ratings),
         plot=Plot.around(ratings),
         scores=scores,
         cross=_cross_table(results, scores),
         match=scores[0] if scores and len(results.names) == 2 else None,
-        placed=results.ladder_rating(),
+        placed=placed,
+        verdict=placed and Verdict.on(results, placed),
         data=_viewer_data(results),
-        policy=_content_policy(style, script),
-        style=style,
-        script=script,
     )
+
+
+def write_calibration_report(path: FilePath, calibration: Calibration) -> None:
+    _write_page(
+        path,
+        "calibration.html",
+        title=f"Calibration of the {type(calibration.game).__name__} ladder",
+        warning=calibration.forfeits and headline(calibration.forfeits, calibration.games),
+        spec=game_spec(calibration.game),
+        facts=[
+            figures.counted(calibration.games, "game"),
+            f"seed {calibration.seed}",
+            f"ladder version {calibration.ladder_version}",
+        ],
+        calibration=calibration,
+    )
+
+
+def _write_page(path: FilePath, template: str, **values: object) -> None:
+    style, script = ("\n".join(map(_asset, names)) for names in (_STYLES, _SCRIPTS))
+    values |= {"style": style, "script": script, "policy": _content_policy(style, script)}
+    page = _templates().get_template(template).render(values)
     # An engine's output, quoted in a forfeit, may not be valid Unicode.
     write_atomically(path, page.encode(errors="replace"))
+
+
+def _title(results: Results) -> str:
+    if results.level_elos:
+        return f"{results.names[0]} on the ladder"
+    if len(results.names) == 2:
+        return " vs ".join(results.names)
+    return f"{type(results.game).__name__} tournament"
 
 
 def _asset(name: str) -> str:
     return (resources.files("jiumoku.arena.report") / "assets" / name).read_text("utf-8")
 
 
-def _template() -> jinja2.Template:
+@cache
+def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals.update(scale=SCALE, limits=LIMITS)
     environment.filters.update(
+        by_forfeit=figures.by_forfeit,
         counted=figures.counted,
         duration=figures.duration,
         interval=figures.interval,
@@ -59,7 +109,7 @@ def _template() -> jinja2.Template:
         signed=figures.signed,
         tally=figures.tally,
     )
-    return environment.from_string(_asset("report.html"))
+    return environment
 
 
 def _content_policy(style: str, script: str) -> str:
@@ -84,10 +134,7 @@ def _viewer_data(results: Results) -> dict[str, Any]:
         "board": replays.describe_board(results.game),
         "names": results.names,
         "forfeits": FORFEITS,
-        "games": [
-            (game.number, game.players, game.winner, game.reason, game.detail)
-            for game in results.games
-        ],
+        "games": [(game.players, game.winner, game.reason, game.detail) for game in results.games],
         "gamesPerBlock": replays.GAMES_PER_BLOCK,
         "blocks": replays.pack_replays(results.game, results.games),
     }

@@ -11,6 +11,7 @@ import numpy as np
 from jiumoku.arena.rating.results import PlayedGame
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.records.jiu_turns import FIRST_MOVE
 
 # The browser unpacks only the block that holds the game on show, so opening a page stays quick.
 GAMES_PER_BLOCK = 50
@@ -58,8 +59,16 @@ def _replay(empty: Game, played: PlayedGame) -> dict[str, Any]:
         "movers": positions["to_play"][is_shown][:-1].tolist(),
         "opening": opening_turns(played, positions),
         "unfinished": game.is_mid_turn(),
+        "firstLabel": _first_label(game, played),
     }
     return replay | _changes(positions["points"][is_shown], game.size) | _marks(game)
+
+
+def _first_label(game: Game, played: PlayedGame) -> int:
+    """The number that a record gives the battle's first move, where Black's are odd; or 0."""
+    if not game.traits.has_layout or game.phase == "place":
+        return 0
+    return FIRST_MOVE + bool(played.start and game.colours[played.start[1]] == "white")
 
 
 def _changes(bitboards: Array, size: tuple[int, int]) -> dict[str, Any]:

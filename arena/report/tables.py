@@ -34,6 +34,7 @@ _GAME_COLUMNS = (
     "start_to_play",
     "opening_turns",
     "moves",
+    "game_from_1",
 )
 _COLOURS = ("black", "white")
 _PAIR_POINTS = ("0", "0.5", "1", "1.5", "2")
@@ -53,7 +54,7 @@ def _games(results: Results) -> Rows:
     colours = results.game.colours
     seats = [colours.index(colour) for colour in _COLOURS]
     separator = " / " if results.game.traits.has_captures else " "  # such turns have spaces
-    for played in results.games:
+    for number, played in enumerate(results.games, start=1):
         game, positions = play_through(results.game, played)
         names = [results.names[player] for player in played.players]
         winner, start = played.winner, played.start
@@ -69,6 +70,7 @@ def _games(results: Results) -> Rows:
             *(("/".join(start[0].split()), colours[start[1]]) if start else (None, None)),
             opening_turns(played, positions),
             separator.join(game.turns()),
+            number,
         )
 
 

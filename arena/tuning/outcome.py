@@ -9,6 +9,7 @@ import numpy as np
 
 from jiumoku.agents import Weights
 from jiumoku.arena.rating.statistics import PAIR_SCORES, elo_of, mean_score, score_interval
+from jiumoku.arena.report.figures import percent
 from jiumoku.arena.tuning.methods import Fit
 from jiumoku.arena.tuning.trials import Trial
 
@@ -75,4 +76,4 @@ class Tuning:
         }
 
     def __repr__(self) -> str:
-        return f"<Tuning of {self.game}: {self.against_start.score:.1%} against its start>"
+        return f"<Tuning of {self.game}: {percent(self.against_start.score)} against its start>"

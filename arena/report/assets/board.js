@@ -40,7 +40,7 @@ function shading(id, lit, dark) {
 
 function label(text, x, y) {
   // Scaled down, because a browser's minimum font size would override a tiny one.
-  return shape("text", { transform: `translate(${x} ${y}) scale(.022)`, "font-size": 16 }, text);
+  return shape("text", { transform: `translate(${x} ${y}) scale(.027)`, "font-size": 16 }, text);
 }
 
 /** Draws the empty board, and returns the layer for its stones. */
@@ -58,7 +58,7 @@ function drawBoard(svg) {
     shading("white-shade", "#ffffff", "#d4d4d4"),
     shape("rect", { ...frame, rx: 0.2, class: "wood" }),
     shape("path", { d: lines.join(""), class: "grid" }),
-    line(data.board.diagonal, "diagonal"),
+    line(data.board.diagonal, "centre diagonal"),
     ...data.board.stars.map((point) => disc(point, 0.1, "star")),
     ...rows.flatMap((text, y) => [-LABEL_GAP, right + LABEL_GAP].map((x) => label(text, x, y))),
     ...columns.flatMap((text, x) => [-LABEL_GAP, bottom + LABEL_GAP].map((y) => label(text, x, y))),
@@ -76,7 +76,7 @@ function drawPosition(layer, contents, marks) {
     line(path, "mark path"),
     ...path.slice(0, -1).map((point) => disc(point, 0.11, "stop")),
     ...stones,
-    ...captured.flatMap((point) => [disc(point, 0.37, `ghost ${colours[victim]}`), cross(point)]),
+    ...captured.flatMap((point) => [disc(point, 0.37, `faded ghost ${colours[victim]}`), cross(point)]),
     line(winningLine, "mark winning"),
     ...winningStones.map((point) => disc(point, 0.46, "mark winning-stone")),
     ...path.slice(-1).map((point) => disc(point, 0.14, isOpening ? "last opening" : "last")),

@@ -1,8 +1,8 @@
 // The list of games: its filters and its pages.
 
 const PAGE_LENGTH = 10;
-const games = data.games.map(([number, players, winner, reason, detail], index) => (
-  { index, number, players, winner, reason, detail }
+const games = data.games.map(([players, winner, reason, detail], index) => (
+  { index, number: index + 1, players, winner, reason, detail }
 ));
 const pairingOf = (players) => `${Math.min(...players)}-${Math.max(...players)}`;
 let matching = games;
@@ -34,6 +34,11 @@ function applyFilters() {
     if (choice) matching = matching.filter((game) => answers(game).includes(choice));
   }
   if (matching.length && !matching.includes(wanted)) showGame(matching[0]);
+  showPageOfGame();
+}
+
+function showPageOfGame() {
+  byId("no-game").hidden = true;
   showPage(Math.floor(Math.max(0, matching.indexOf(wanted)) / PAGE_LENGTH));
 }
 
@@ -57,13 +62,14 @@ function listEntry(game) {
     element("span", "number", game.number),
     playerName(game, 0),
     playerName(game, 1),
-    element("span", "", ["1–0", "0–1"][game.winner] ?? "½–½"),
-    element("span", isForfeit(game) ? "forfeit" : "", inWords(game.reason)),
+    element("span", "points", ["1–0", "0–1"][game.winner] ?? "½–½"),
+    element("span", isForfeit(game) ? "reason forfeit" : "reason", inWords(game.reason)),
   );
   if (game.detail) entry.append(element("span", "detail", game.detail));
   entry.setAttribute("aria-current", game === wanted);
   entry.onclick = () => {
     for (const other of byId("list").children) other.setAttribute("aria-current", other === entry);
+    byId("no-game").hidden = true;
     showGame(game);
     byId("viewer").scrollIntoView({ block: "nearest" });
   };
@@ -74,6 +80,24 @@ function filterBy(pairing) {
   byId("pairing").value = pairing;
   byId("result").value = byId("reason").value = "";
   applyFilters();
+}
+
+/** The number is text, as it was typed. */
+function openGame(number, turn) {
+  const game = games[Number(number) - 1];
+  if (!game) {
+    const textContent = `There is no game “${number}”: the games are numbered 1 to ${games.length}.`;
+    Object.assign(byId("no-game"), { textContent, hidden: false });
+    return;
+  }
+  showGame(game, turn);
+  if (matching.includes(game)) showPageOfGame();
+  else filterBy("");
+}
+
+function showNeighbour(offset) {
+  const game = matching[matching.indexOf(wanted) + offset];
+  if (game) openGame(game.number);
 }
 
 offer(
@@ -94,12 +118,7 @@ offer("reason", [
 ]);
 byId("previous-page").onclick = () => showPage(page - 1);
 byId("next-page").onclick = () => showPage(page + 1);
-byId("game-number").onchange = (event) => {
-  const game = games.find(({ number }) => number === event.target.valueAsNumber);
-  if (!game) return;
-  showGame(game);
-  filterBy("");
-};
+byId("game-number").onchange = ({ target }) => target.value && openGame(target.value);
 for (const cell of document.querySelectorAll("#cross-table a")) {
   cell.onclick = () => filterBy(pairingOf([cell.dataset.player, cell.dataset.opponent]));
 }

@@ -1,11 +1,12 @@
 // Steps through one game, by applying the changes that Python worked out for each turn.
 
-const KEEPS_KEYS = "select, #game-number";
+const ADDRESS_DELAY = 300; // ms: browsers refuse an address that changes too often
 const byId = (id) => document.getElementById(id);
 const layer = drawBoard(byId("board"));
 let wanted = null; // the game asked for last, which may still be unpacking
 let shown = null; // { game, replay, boards }
 let step = 0; // how many of its turns are on the board
+let addressTimer;
 
 /** Strings become text nodes, so names and details are never read as markup. */
 function element(tag, className, ...children) {
@@ -50,19 +51,34 @@ function boardsOf({ counts, changes }) {
   });
 }
 
-async function showGame(game) {
+async function showGame(game, turn = Infinity) {
   wanted = game;
   byId("viewer").setAttribute("aria-busy", true);
   const replay = await unpack(game.index);
   if (wanted !== game) return;
   shown = { game, replay, boards: boardsOf(replay) };
+  showKey(replay);
   byId("slider").max = replay.turns.length;
   byId("layout-end").hidden = !replay.layoutEnd;
   byId("ending").textContent = `Game ${game.number}: ${ending(game)}`;
   Object.assign(byId("detail"), { textContent: game.detail, hidden: !game.detail });
   listTurns(replay);
-  goTo(replay.turns.length);
+  goTo(turn);
   byId("viewer").setAttribute("aria-busy", false);
+}
+
+/** Explains only the marks that this game has. */
+function showKey({ turns, opening, paths, captured, winningLine, winningStones }) {
+  const uses = {
+    last: turns.length > opening,
+    given: opening,
+    path: paths.some((path) => path.length > 1),
+    captured: captured.some((points) => points.length),
+    diagonal: data.board.diagonal.length,
+    line: winningLine.length,
+    shape: winningStones.length,
+  };
+  for (const [mark, isUsed] of Object.entries(uses)) byId(`key-${mark}`).hidden = !isUsed;
 }
 
 function listTurns({ turns, opening }) {
@@ -95,6 +111,17 @@ function goTo(target) {
   byId("seats").replaceChildren(seatLabel(0), seatLabel(1));
   byId("turn").replaceChildren(...turnCaption(replay));
   markTurn();
+  updateLink();
+}
+
+/** The address follows the viewer, but not at first: a reload would then skip the results. */
+function updateLink() {
+  const link = byId("link");
+  const isFirst = link.hash === "#games";
+  link.hash = `game=${shown.game.number}&turn=${step}`;
+  clearTimeout(addressTimer);
+  if (isFirst) return;
+  addressTimer = setTimeout(() => history.replaceState(null, "", link.hash), ADDRESS_DELAY);
 }
 
 function seatLabel(seat) {
@@ -106,16 +133,19 @@ function seatLabel(seat) {
   return label;
 }
 
-function turnCaption({ turns, movers, opening, unfinished, layoutEnd }) {
+function turnCaption({ turns, movers, opening, unfinished, layoutEnd, firstLabel }) {
   if (step === 0) return [shown.boards[0].some(Boolean) ? "Set-up position" : "Empty board"];
   const tags = [
     step <= opening && "opening",
     step === layoutEnd && "end of layout",
     step === turns.length && unfinished && "unfinished",
   ].filter(Boolean);
+  const mover = colourName(movers[step - 1]);
+  const isLabelled = firstLabel && step > layoutEnd;
   return [
-    `Turn ${step} of ${turns.length}, ${colourName(movers[step - 1])}: `,
+    `Turn ${step} of ${turns.length}, ${mover}: `,
     element("strong", "", turns[step - 1]),
+    isLabelled ? ` (${mover[0]}${firstLabel + step - layoutEnd - 1})` : "",
     element("span", "tag", tags.length ? ` ${tags.join(", ")}` : ""),
   ];
 }
@@ -135,13 +165,3 @@ byId("forward").onclick = () => goTo(step + 1);
 byId("last").onclick = () => goTo(Infinity);
 byId("layout-end").onclick = () => goTo(shown.replay.layoutEnd);
 byId("slider").oninput = (event) => goTo(event.target.valueAsNumber);
-
-document.addEventListener("keydown", (event) => {
-  const target = { ArrowLeft: step - 1, ArrowRight: step + 1, Home: 0, End: Infinity }[event.key];
-  const { top, bottom } = byId("games").getBoundingClientRect();
-  const isOnScreen = top < innerHeight && bottom > 0;
-  const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
-  if (target === undefined || !isOnScreen || isShortcut || event.target.matches(KEEPS_KEYS)) return;
-  event.preventDefault();
-  goTo(target);
-});

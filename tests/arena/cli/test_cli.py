@@ -12,6 +12,7 @@ from PIL import Image
 
 from jiumoku.arena.cli.main import main
 from jiumoku.arena.cli.tables import describe
+from jiumoku.arena.tuning.outcome import Check, Tuning
 from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.drawing.picture import draw
 from jiumoku.envs.records import read_records, write_records
@@ -55,6 +56,17 @@ def test_one_loss_in_thousands_does_not_read_as_a_clean_sweep():
     text = describe(with_winners(replace(results, games=tuple(games)), [1] + [0] * 1999))
     assert "Score           99.9% (" in text
     assert text.isascii()
+
+
+def test_nor_does_it_in_a_tuning():
+    check = Check(2000, 1999, 0, 1, 0.9995, 0.99, 0.9999, 1320, 800, 1600)
+    tuning = Tuning("gomoku", "cma", 1, 0, 1, 2, {}, None, None, check, check)
+    assert "99.9% against" in repr(tuning)
+
+
+def test_report_says_that_a_tuning_has_no_page(command):
+    Path("tuning.json").write_text("{}")
+    assert "holds a tuning, which has no report" in command("report .", status=2)
 
 
 def test_jius_optional_rules_reach_the_run_folder_and_its_records(command):

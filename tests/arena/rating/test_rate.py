@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -176,6 +177,20 @@ def test_calibrating_reports_drift_and_saves(command, monkeypatch):
         figures["drifts"]["level-1"] == figures["levels"][1]["elo"] - agents.ladder("gomoku")[1].elo
     )
     assert json.loads(Path("ladder.json").read_text())["levels"] == figures["levels"]
+
+
+def test_report_reads_a_calibration_finished_or_not(command, monkeypatch):
+    use_rungs(monkeypatch, KITS["gomoku"].rungs[:4])
+    line = "calibrate gomoku --games 8 --seed 3 --out run"
+    assert command(line) == command("report run --report page.html")
+    assert command(f"{line} --json") == command("report run --json")
+    assert "level-3" in Path("page.html").read_text()
+    assert "level-1 against level-0" in command("report run/level-1")
+    Path("run/level-3/games.jsonl").write_text("")
+    assert "The games stop at level-2, and the ladder goes on to level-19." in command("report run")
+    shutil.rmtree("run/level-2")
+    command("match gomoku greedy random --games 2 --out run/level-2")
+    assert "level-2 holds a run that is no step of a calibration" in command("report run", 2)
 
 
 def test_a_step_of_two_games_has_a_wide_interval(command, monkeypatch):

@@ -132,7 +132,7 @@ def test_a_forfeit_shows_the_board_as_it_was_left(open_report):
     left = after(empty, games[0].actions)
     assert seen(page, left) | {"turn": None} == expected(left) | {"turn": None}
     assert page.inner_text("#turn").endswith("unfinished")
-    assert page.inner_text("#ending") == "Game 0: White forfeits (crash)"
+    assert page.inner_text("#ending") == "Game 1: White forfeits (crash)"
     assert page.inner_text("#detail") == MARKUP
     page.click("#layout-end")
     assert page.inner_text("#turn").startswith("Turn 64 of")
@@ -147,12 +147,12 @@ def test_any_game_of_a_long_run_can_be_reached(open_report):
     results = round_robin(Gomoku(7), ("a", "b"), pairs=GAMES_PER_BLOCK + 1)
     page = open_report(results)
     page.click("#next-page")
-    assert listed(page) == list(range(10, 20))
-    for number in (GAMES_PER_BLOCK - 1, GAMES_PER_BLOCK, len(results.games) - 1):
+    assert listed(page) == list(range(11, 21))
+    for number in (GAMES_PER_BLOCK, GAMES_PER_BLOCK + 1, len(results.games)):
         page.fill("#game-number", str(number))
         page.press("#game-number", "Enter")
         page.wait_for_selector("#viewer[aria-busy=false]")
-        game = after(results.game, results.games[number].actions)
+        game = after(results.game, results.games[number - 1].actions)
         assert seen(page, game) == expected(game)
         assert number in listed(page)
     assert page.is_disabled("#next-page")
@@ -169,15 +169,15 @@ def test_the_filters_combine(open_report):
         page.select_option(menu, label=label)
         return listed(page)
 
-    assert choose("#reason", "Any forfeit") == [3, 5]
-    assert choose("#pairing", "a vs c") == [3]
+    assert choose("#reason", "Any forfeit") == [4, 6]
+    assert choose("#pairing", "a vs c") == [4]
     assert "no move in 5 s" in page.inner_text("#list")
     assert choose("#reason", "crash") == []
-    assert choose("#reason", "Any ending") == [2, 3]
-    assert choose("#result", "Won by a") == [2]
-    assert choose("#result", "Lost by a") == [3]
-    assert choose("#pairing", "All pairings") == [3]
-    assert choose("#result", "Drawn") == [1]
-    assert choose("#result", "White won") == [5]
+    assert choose("#reason", "Any ending") == [3, 4]
+    assert choose("#result", "Won by a") == [3]
+    assert choose("#result", "Lost by a") == [4]
+    assert choose("#pairing", "All pairings") == [4]
+    assert choose("#result", "Drawn") == [2]
+    assert choose("#result", "White won") == [6]
     page.click("#cross-table a[data-player='2'][data-opponent='1']")
-    assert listed(page) == [4, 5]
+    assert listed(page) == [5, 6]

@@ -1,0 +1,105 @@
+"""What a rating on the ladder says of a player, in the words of both the page and the terminal."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from jiumoku.agents.kits import kit_for
+from jiumoku.agents.levels.rungs import Search
+from jiumoku.arena.rating.results import LadderRating, Results
+from jiumoku.arena.rating.statistics import score_of
+from jiumoku.arena.report.figures import counted
+from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.core.players import CompiledPlayer
+
+_DEEP_SEARCH = 1000  # nodes
+_BANDS = {
+    "weak": "The weak levels overlook simple threats.",
+    "middling": "The middling levels search, but only a little way ahead.",
+    "strong": "The strong levels search thousands of positions a turn.",
+}
+
+SCALE = (
+    "Elo measures differences, and level-0, which plays at random, is set at 0.",
+    f"A lead of 200 predicts a score of {score_of(200):.0%}, and 400 predicts {score_of(400):.0%}.",
+)
+LIMITS = (
+    "The rating is against jiumoku's own levels only, and is unrelated to people's ratings.",
+    "A player with one trick that the levels miss, such as never defending, can rate far too high.",
+    "Check it with a match against another kind of player, such as greedy.",
+)
+
+
+class Step(NamedTuple):
+    """A level, with the rating that it had in the run."""
+
+    name: str
+    elo: float
+    plays: str
+    band: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    sentences: list[str]
+    steps: list[Step]
+    """Weakest first."""
+    nearest: Step
+
+    @classmethod
+    def on(cls, results: Results, rating: LadderRating) -> Self:
+        steps = _steps(results)
+        nearest = next(step for step in steps if step.name == rating.level)
+        headline, *sentences = _judge(rating, steps, nearest)
+        if rating.forfeits:
+            forfeits = counted(rating.forfeits, "game")
+            sentences.append(f"It forfeited {forfeits}, so it may play better than it is rated.")
+        if rating.caveat:
+            sentences.append(f"{rating.caveat}.")
+        return cls(headline, sentences, steps, nearest)
+
+
+def _steps(results: Results) -> list[Step]:
+    """A level keeps its moves for ever, so today's description suits a stored run's."""
+    rungs = kit_for(name_of(type(results.game))).rungs
+    known = {f"level-{number}": (str(rung), _band(rung)) for number, rung in enumerate(rungs)}
+    unknown = ("a level of a later version", "strong")  # new levels go on top
+    return [Step(name, elo, *known.get(name, unknown)) for name, elo in results.level_elos.items()]
+
+
+def _band(rung: CompiledPlayer) -> str:
+    if not isinstance(rung, Search):
+        return "weak"
+    return "strong" if rung.nodes >= _DEEP_SEARCH else "middling"
+
+
+def _judge(rating: LadderRating, steps: list[Step], nearest: Step) -> list[str]:
+    """A headline, then sentences. None claims more than the interval shows."""
+    low, high, bottom, top = rating.elo_low, rating.elo_high, steps[0], steps[-1]
+    place = _place(rating, steps)
+    if low is None:
+        return ["Lost every game", place]
+    if high is None:
+        return ["Won every game", place]
+    if high < bottom.elo:
+        return ["Worse than random play", place]
+    if low <= bottom.elo:
+        return ["Not shown to be better than random play", place]
+    if low > top.elo:
+        return ["Stronger than every level", place]
+    return [
+        f"{nearest.band.capitalize()} on this ladder: about {nearest.name}",
+        _BANDS[nearest.band],
+        place,
+    ]
+
+
+def _place(rating: LadderRating, steps: list[Step]) -> str:
+    low, high = rating.elo_low, rating.elo_high
+    beaten = [step.name for step in steps if low is not None and step.elo < low]
+    stronger = [step.name for step in steps if high is not None and step.elo > high]
+    sides = [f"above {name}" for name in beaten[-1:]] + [f"below {name}" for name in stronger[:1]]
+    ladder = f"a ladder from {steps[0].name} to {steps[-1].name}"
+    if not sides:
+        return f"The games are too few to tell the player from any level, on {ladder}."
+    return f"The games put the player {' and '.join(sides)}, on {ladder}."

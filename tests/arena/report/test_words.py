@@ -1,0 +1,111 @@
+"""Forfeits and verdicts, on the page and in the terminal."""
+
+from dataclasses import replace
+
+import pytest
+
+from jiumoku.agents.levels.ratings import ladder
+from jiumoku.arena.cli.tables import describe
+from jiumoku.arena.report.verdict import Verdict
+from jiumoku.envs import Gomoku, Jiu
+from tests.arena.report.samples import forfeited, rated, round_robin, with_winners
+
+
+def forfeited_by(results, player, indices):
+    games = list(results.games)
+    for index in indices:
+        games[index] = forfeited(games[index], 2, games[index].players.index(player), detail="oh")
+    return replace(results, games=tuple(games))
+
+
+def match():
+    results = with_winners(round_robin(Gomoku(7), ("new", "old"), pairs=5), [1] * 10)
+    return forfeited_by(results, 1, range(1, 10))
+
+
+def tournament():
+    return forfeited_by(round_robin(Gomoku(7), ("a", "b", "c")), 2, [2, 5])
+
+
+def rating():
+    return forfeited_by(rated({4: [0, 0, 0, 5]}), 0, [2])
+
+
+@pytest.mark.parametrize(
+    ("sample", "headline", "who", "first"),
+    [
+        (match, "9 of 10 games ended in a forfeit", "old forfeited 9 games (crash).", 2),
+        (tournament, "2 of 6 games ended in a forfeit", "c forfeited 2 games (crash).", 3),
+        (rating, "1 of 4 games ended in a forfeit", "mine forfeited 1 game (crash).", 3),
+    ],
+)
+def test_forfeits_are_in_the_headline(open_report, sample, headline, who, first):
+    results = sample()
+    lines, page = describe(results).splitlines(), open_report(results)
+    assert headline in lines[0]
+    assert lines[2] == who
+    assert lines[-1].endswith(f"first in game {first}: oh")
+    assert headline in page.inner_text("h1")
+    assert headline in page.title()
+    assert who in page.inner_text("header")
+    page.click("#forfeits a")
+    page.wait_for_selector(f"#ending:has-text('Game {first}:')")
+    assert "forfeits (crash)" in page.inner_text("#ending")
+
+
+def test_a_score_made_of_forfeits_says_so(open_report):
+    text, page = describe(match()), open_report(match())
+    (score,) = [line for line in text.splitlines() if line.startswith("Score ")]
+    assert "90.0%" in score
+    assert score.endswith("with 9 won by forfeit")
+    assert "9 won by forfeit" in page.inner_text("#match")
+    for words in (text, page.inner_text("header")):
+        assert "In the 1 game played to the end, new scored 0.0%." in words
+
+
+def test_a_run_without_forfeits_has_no_warning(open_report):
+    results = round_robin(Gomoku(7), ("a", "b"))
+    assert "forfeit" not in describe(results) + open_report(results).inner_text("header")
+
+
+def even(level, games=40):
+    return {level: [0, level + 1] * (games // 2)}
+
+
+@pytest.mark.parametrize(
+    ("winners", "headline", "place"),
+    [
+        (even(9), "Weak on this ladder: about level-9", "above level-8 and below level-10"),
+        (even(13), "Middling on this ladder: about level-13", "above level-12 and below level-14"),
+        (even(19), "Strong on this ladder: about level-19", "player above level-18, on"),
+        (even(9, 2), "Weak on this ladder: about level-9", "above level-6 and below level-12"),
+        (even(0), "Not shown to be better than random play", "player below level-1, on"),
+        ({0: [1] * 19 + [0]}, "Worse than random play", "player below level-0, on"),
+        ({19: [0] * 19 + [20]}, "Stronger than every level", "player above level-19, on"),
+        ({10: [0, 0]}, "Won every game", "player above level-8, on"),
+        ({10: [11, 11]}, "Lost every game", "player below level-13, on"),
+    ],
+)
+def test_the_verdict_claims_only_what_the_interval_shows(winners, headline, place):
+    results = rated(winners)
+    assert describe(results).splitlines()[3] == f"{headline}."
+    assert place in describe(results)
+
+
+def test_the_page_gives_the_verdict_its_limits_and_the_whole_ladder(open_report):
+    results = rated({9: [0, 0, 0, 10, 10, 10, 0, None]})
+    page = open_report(results)
+    for words in (describe(results), page.inner_text("main")):
+        for phrase in ("about level-9", "own levels only", "one trick", "score of 76%"):
+            assert phrase in words
+    names = [level.name for level in ladder("gomoku")]
+    listed = page.locator("#scale tbody th").all_inner_texts()
+    assert listed[::-1] == [*names[:10], "mine", *names[10:]]
+    assert all(level.plays in page.inner_text("#scale") for level in ladder("gomoku"))
+
+
+@pytest.mark.parametrize(("kind", "counts"), [(Gomoku, [12, 4, 4]), (Jiu, [19, 6, 3])])
+def test_the_bands_are_those_of_the_manual(kind, counts):
+    results = rated(even(1, 2), kind=kind)
+    bands = [step.band for step in Verdict.on(results, results.ladder_rating()).steps]
+    assert bands == ["weak"] * counts[0] + ["middling"] * counts[1] + ["strong"] * counts[2]
