@@ -121,7 +121,11 @@ function updateLink() {
   link.hash = `game=${shown.game.number}&turn=${step}`;
   clearTimeout(addressTimer);
   if (isFirst) return;
-  addressTimer = setTimeout(() => history.replaceState(null, "", link.hash), ADDRESS_DELAY);
+  const { hash } = location;
+  addressTimer = setTimeout(() => {
+    // An address that the reader has gone to meanwhile comes first.
+    if (location.hash === hash) history.replaceState(null, "", link.hash);
+  }, ADDRESS_DELAY);
 }
 
 function seatLabel(seat) {

@@ -83,7 +83,7 @@ def even(level, games=40):
         ({0: [1] * 19 + [0]}, "Worse than random play", "player below level-0, on"),
         ({19: [0] * 19 + [20]}, "Stronger than every level", "player above level-19, on"),
         ({10: [0, 0]}, "Won every game", "player above level-8, on"),
-        ({10: [11, 11]}, "Lost every game", "player below level-13, on"),
+        ({10: [11, 11]}, "Lost every game", "player below level-11, on"),
     ],
 )
 def test_the_verdict_claims_only_what_the_interval_shows(winners, headline, place):
