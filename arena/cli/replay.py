@@ -67,6 +67,8 @@ def run(arguments: argparse.Namespace) -> None:
         names = "".join(f", {colour} {name!r}" for colour, name in seats if name)
         game = record.game()
         print(f"Game {number}: {len(game.turns())} turns{names}\n{_last_scene(record).as_text()}\n")
+    others = "* a stone just captured" if game.traits.has_captures else "# a forbidden point"
+    print(f"X is Black and O White. ( ) marks the stone just played, and {others}.")
 
 
 def _last_scene(record: GameRecord) -> Scene:

@@ -44,6 +44,8 @@ class Replay:
         if number != self.number + 1 and not may_skip:
             raise ValueError(f"expected turn {self.number + 1}: a turn is missing or repeated")
         self.number = number
+        if number >= FIRST_MOVE and not self.has_moved:
+            self.reading.label_offset = len(self.game.history) + 1 - number
 
     def take_centre(self, turn: Turn) -> bool:
         """Check a turn that names a centre stone. False if the turn is an ordinary move."""
@@ -68,6 +70,7 @@ class Replay:
         note = f"{cause}, so the game is loaded from this position, without the earlier turns"
         self.reading.warn(note)
         self.game = Jiu.from_diagram(game.diagram(), seat, **game.options)
+        self.reading.label_offset = 1 - self.number
 
     def record(self) -> GameRecord:
         return self.reading.record(self.game, self.facts)

@@ -49,10 +49,15 @@ class Reading:
     skip_bad: bool = False
     skipped: dict[int, str] = field(default_factory=dict)
     """By number, the games left out, each with its error."""
+    label_offset: int = 0
+    """From the number that a Jiu record gives a move, to the count that `--turns` uses."""
 
     def message(self, cause: object) -> str:
         game, line = self.game and f"game {self.game}", self.line and f"line {self.line}"
         place = ", ".join(part for part in (self.path, line, game, self.turn) if part)
+        if self.label_offset and (label := self.turn.removeprefix("turn ")).isdecimal():
+            turn = int(label) + self.label_offset
+            cause = f"{cause} (the file's turn {label} is the game's turn {turn})"
         return f"{place}: {cause}"
 
     def warn(self, cause: str) -> None:
@@ -70,7 +75,7 @@ class Reading:
 
     def next_game(self) -> None:
         self.game += 1
-        self.turn = ""
+        self.turn, self.label_offset = "", 0
         if self.game > MAX_GAMES:
             raise ValueError(f"a file may hold at most {MAX_GAMES:,} games")
 

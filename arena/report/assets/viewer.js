@@ -163,6 +163,7 @@ function markTurn() {
   moves.scrollTop = current ? current.offsetTop - moves.clientHeight / 2 : 0;
 }
 
+new ResizeObserver(markTurn).observe(byId("moves"));
 byId("first").onclick = () => goTo(0);
 byId("back").onclick = () => goTo(step - 1);
 byId("forward").onclick = () => goTo(step + 1);

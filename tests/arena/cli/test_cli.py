@@ -121,7 +121,7 @@ def test_pictures(command):
     list(random_play(game, seed=0))
     write_records("game.jiu", game)
     expected = np.array(draw(game.scene()), int)
-    command("replay game.jiu --image end.png")
+    assert "* a stone just captured" in command("replay game.jiu --image end.png")
     command("replay game.jiu --image all.gif")
     with Image.open("end.png") as still, Image.open("all.gif") as film:
         assert (np.array(still) == expected).all()

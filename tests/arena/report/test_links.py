@@ -8,7 +8,7 @@ import pytest
 
 from jiumoku import arena
 from jiumoku.envs import Gomoku, Jiu
-from jiumoku.envs.records import write_records
+from jiumoku.envs.records import RecordError, read_records, write_records
 from tests.arena.report.samples import played, results_of, round_robin, with_winners
 
 
@@ -78,7 +78,17 @@ def test_a_battle_turn_has_the_label_that_the_record_gives_it(open_report, tmp_p
     results = results_of(Jiu(6), games)
     write_records(tmp_path / "game.txt", results.record(games[0]))
     label, _, turn = (tmp_path / "game.txt").read_text().splitlines()[-1].partition(": ")
-    assert f"{turn} ({label})" in open_report(results).inner_text("#turn")
+    caption, last = (
+        open_report(results).inner_text("#turn"),
+        len(results.record(games[0]).game().turns()),
+    )
+    assert caption.startswith(f"Turn {last} of")
+    assert f"{turn} ({label})" in caption
+
+    text = (tmp_path / "game.txt").read_text()
+    (tmp_path / "game.txt").write_text(text.replace(f"{label}: {turn}", f"{label}: A1,A1"))
+    with pytest.raises(RecordError, match=f"file's turn {label[1:]} is the game's turn {last}"):
+        read_records(tmp_path / "game.txt")
 
 
 @pytest.mark.parametrize(
