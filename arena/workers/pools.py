@@ -1,8 +1,5 @@
 """Where games are played: in this process, in child processes or on a Ray cluster."""
 
-import logging
-import os
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,7 +10,6 @@ from jiumoku.agents.external.processes import PlayerError
 from jiumoku.arena.workers.remote import Remote
 from jiumoku.envs.compiled.linking import cores
 from jiumoku.envs.support.checks import one_of, whole_number
-from jiumoku.envs.support.extras import needs_extra
 
 BACKENDS = ("local", "ray")
 MAX_JOBS = 4096
@@ -56,7 +52,9 @@ def start_workers(
     """Up to `most` workers, each with a host that has been seen to start."""
     jobs = None if placement.jobs is None else min(int(placement.jobs), most)
     if placement.backend == "ray":
-        place = _ray_workers(jobs, placement.address, make_host)
+        from jiumoku.arena.workers.cluster import ray_workers  # which needs the extra
+
+        place = ray_workers(jobs, placement.address, make_host)
     else:
         place = _local_workers(jobs or 1, make_host)
     try:
@@ -99,50 +97,6 @@ def _close(remote: Remote) -> None:
         if remote.is_ready:
             remote.call("close", timeout=_CLOSE_SECONDS)
     remote.close()
-
-
-@contextmanager
-def _ray_workers(
-    jobs: int | None, address: str | None, make_host: Callable[[], Host]
-) -> Iterator[list[Worker]]:
-    """One actor a job, and at most one for each of the cluster's CPUs."""
-    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    with needs_extra("ray"):
-        import ray
-    with ExitStack() as stack:
-        if not ray.is_initialized():
-            local: dict[str, Any] = (
-                {} if address else {"include_dashboard": False, "num_cpus": jobs}
-            )
-            # The driver's copy of the workers' output would go to standard output.
-            ray.init(address or "local", log_to_driver=False, logging_level=logging.ERROR, **local)
-            stack.callback(ray.shutdown)
-        cpus = int(ray.cluster_resources().get("CPU", 0))
-        actor_class: Any = ray.remote(num_cpus=1)(_RayHost)
-
-        def start() -> Worker:
-            actor = actor_class.remote(sys.path, make_host)
-            stack.callback(ray.kill, actor)
-            return lambda method, *args: actor.call.remote(method, *args).future()
-
-        try:
-            yield [start() for _ in range(max(1, min(jobs or cpus, cpus)))]
-        except ray.exceptions.RayTaskError as error:
-            raise error.cause from None
-        except ray.exceptions.RayError as error:
-            raise PlayerError(str(error)) from error
-
-
-class _RayHost:
-    def __init__(self, driver_path: list[str], make_host: Callable[[], Host]) -> None:
-        sys.path += [path for path in driver_path if path not in sys.path]
-        self._make_host = make_host
-        self._host: Host | None = None
-
-    def call(self, method: str, *args: Any) -> Any:
-        # Made here, because Ray reports an error in a constructor only as the actor's death.
-        self._host = self._host or self._make_host()
-        return getattr(self._host, method)(*args)
 
 
 def play_all(workers: list[Worker], tasks: Iterator[Any]) -> Iterator[Any]:
