@@ -61,6 +61,7 @@ def rate(arguments: argparse.Namespace) -> None:
 def calibrate(arguments: argparse.Namespace) -> None:
     options = run_commands.play_options(arguments)
     arguments.save = output_file("--save", arguments.save, out=arguments.out)
+    calibration.check_games(options)  # before a board, which may have to compile
     game = make_game(arguments.game)
     levels = calibration.calibrate(game, **options)
     run_commands.show_calibration(Calibration(game, arguments.seed, levels), arguments)

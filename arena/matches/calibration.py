@@ -36,6 +36,7 @@ def calibrate(game: Game, **options: Unpack[PlayOptions]) -> list[Level]:
 
 def load_calibration(folder: FilePath) -> Calibration | None:
     """The steps in a calibration's folder, finished or not. None for any other folder."""
+    folder = as_folder(folder)
     if holds_run(folder) or not holds_run(Path(folder, "level-1")):
         return None
     first = read_run(Path(folder, "level-1"))
@@ -70,11 +71,16 @@ def _summed(rungs: Sequence[CompiledPlayer], scores: Iterable[Score]) -> list[Le
     return levels
 
 
-def _matches(game: Game, rungs: Sequence[CompiledPlayer], options: PlayOptions) -> Iterator[Score]:
+def check_games(options: PlayOptions) -> int:
     most = MAX_GAMES // _MORE_FOR_CHEAP_LEVELS
     games = whole_number("games", options.get("games", DEFAULT_GAMES), 4, most)
     if games % 4:
         raise ValueError(f"games must be a multiple of 4, as the top levels play half, not {games}")
+    return games
+
+
+def _matches(game: Game, rungs: Sequence[CompiledPlayer], options: PlayOptions) -> Iterator[Score]:
+    games = check_games(options)
     seed, out = whole_number("seed", options.get("seed", 0), 0, 2**32 - 1), options.get("out")
     out = None if out is None else as_folder(out)
     for number, rung in enumerate(rungs[1:], 1):

@@ -25,7 +25,7 @@ from jiumoku.arena.report import CSV_FILES, write_csv, write_report
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.workers.pools import Placement, play_all, start_workers
 from jiumoku.envs import Game
-from jiumoku.envs.records import GameRecord, read_openings, write_records
+from jiumoku.envs.records import GameRecord, RecordError, read_openings, write_records
 from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.paths import FilePath, as_folder, as_path, check_not_input
 
@@ -235,4 +235,7 @@ def _write_outputs(folder: Path, results: Results) -> None:
     write_report(folder / REPORT_FILE, results)
     write_csv(folder, results)
     for name in _records_files(results.game):
-        write_records(folder / name, map(results.record, results.games))
+        try:
+            write_records(folder / name, map(results.record, results.games))
+        except RecordError as error:  # a long run outgrows the format, and must still report
+            warnings.warn(f"{error}, so it is not written. games.csv has every game", stacklevel=4)

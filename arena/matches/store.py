@@ -9,7 +9,7 @@ from typing import Any
 from jiumoku.arena.rating.results import FORFEITS, PlayedGame
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.support.games import make_game
-from jiumoku.arena.support.journal import Format, Journal
+from jiumoku.arena.support.journal import Format, Journal, from_fields
 from jiumoku.envs.core.outcomes import REASONS
 from jiumoku.envs.support.checks import one_of, real_number, whole_number
 from jiumoku.envs.support.files import FilePath
@@ -44,7 +44,7 @@ def holds_run(folder: FilePath) -> bool:
 
 def read_run(folder: FilePath) -> Run:
     with FORMAT.read_header(folder) as fields:
-        run = Run(**fields)
+        run = from_fields(Run, fields)
         make_game(run.game)
         whole_number("seed", run.seed, 0)
         if run.sprt is not None:

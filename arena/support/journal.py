@@ -1,6 +1,7 @@
 """A folder that survives a kill: a header says what is played, and a file gains a line a result."""
 
 import dataclasses
+import inspect
 import io
 import itertools
 import json
@@ -9,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -17,6 +18,8 @@ from jiumoku.arena.support.lines import Lines
 from jiumoku.envs.support.checks import whole_number
 from jiumoku.envs.support.files import read_bytes, read_text, replace_file
 from jiumoku.envs.support.paths import FilePath, kind_of
+
+T = TypeVar("T")
 
 LOCK_FILE = ".lock"
 MAX_HEADER_BYTES = 4 << 20
@@ -43,7 +46,7 @@ class Format:
             raise ValueError(f"{folder} holds no run: there is no {self.header_file}")
         text = read_text(path, MAX_HEADER_BYTES)
         with _damage_reported(path):
-            fields = _as_fields(json.loads(text))
+            fields = _parse(text)
             if fields.pop("format") != self.name:
                 raise ValueError("it belongs to another program")
             if whole_number("version", fields.pop("version"), 1) > self.version:
@@ -56,7 +59,7 @@ class Format:
         lines = Lines(read_bytes(path, MAX_LINES_BYTES) if _has_file(path) else b"")
         for number, line in lines:
             with _damage_reported(f"{path}, line {number}"):
-                take(_as_fields(json.loads(line)))
+                take(_parse(line))
         if lines.damaged:
             first, *others = lines.damaged
             warnings.warn(
@@ -179,10 +182,29 @@ def _check_same(folder: Path, stored: Any, run: Any) -> None:
             )
 
 
-def _as_fields(value: Any) -> dict[str, Any]:
+def _parse(text: str) -> dict[str, Any]:
+    if not text.strip():
+        raise ValueError("it is empty")
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        line = f" on line {error.lineno}" * ("\n" in text)
+        near = text[max(0, error.pos - 15) : error.pos + 15]
+        raise ValueError(f"it must be one JSON object, and is not{line}, near {near!r}") from None
     if not isinstance(value, dict):
-        raise ValueError(f"it must be one JSON object, not {json.dumps(value):.40}")
+        raise ValueError(f"it must be one JSON object, not {text.strip()!r:.40}")
     return value
+
+
+def from_fields(kind: Callable[..., T], fields: dict[str, Any]) -> T:
+    """A header's dataclass. A key that is missing or unknown is named as the file has it."""
+    known = inspect.signature(kind).parameters
+    if unknown := sorted(fields.keys() - known):
+        raise ValueError(f"it has the unknown key {unknown[0]!r:.100}")
+    for name, parameter in known.items():
+        if name not in fields and parameter.default is parameter.empty:
+            raise KeyError(name)
+    return kind(**fields)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jiumoku.arena.support.journal import Format, Journal
+from jiumoku.arena.support.journal import Format, Journal, from_fields
 from jiumoku.arena.tuning.trials import RESULTS, Trial
 from jiumoku.envs.support.checks import real_number, whole_number
 
@@ -76,7 +76,7 @@ def open_journal(folder: Path, plan: Plan) -> Iterator[tuple[Journal, dict[int, 
 def _read_plan(folder: Path) -> Plan:
     """It is only compared with the plan in hand, so its values need no checks."""
     with FORMAT.read_header(folder) as fields:
-        return Plan(**fields)
+        return from_fields(Plan, fields)
 
 
 def _parse_trial(fields: dict[str, Any], plan: Plan) -> Trial:
@@ -90,5 +90,5 @@ def _parse_trial(fields: dict[str, Any], plan: Plan) -> Trial:
         raise ValueError(f"it needs {len(plan.scale)} log_factors, not {len(log_factors)}")
     games = plan.games if number < plan.candidates else 2 * len(plan.check_openings(number))
     if not (isinstance(results, str) and re.fullmatch(f"[{RESULTS}]{{{games}}}", results)):
-        raise ValueError(f"results must be {games} letters, each W, D or L")
+        raise ValueError(f"results must be {games} letters, each W, D or L, not {results!r:.60}")
     return Trial(number, log_factors, results)

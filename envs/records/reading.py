@@ -5,6 +5,7 @@ A reader raises a plain ValueError with the cause, and the place is added in one
 
 import inspect
 import re
+from itertools import islice
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -33,6 +34,17 @@ class RecordError(ValueError):
 
 class BadGameError(ValueError):
     """A fault that `skip_bad` would have passed over."""
+
+
+def _check_count(games: int) -> None:
+    if games > MAX_GAMES:
+        raise ValueError(f"a file may hold at most {MAX_GAMES:,} games")
+
+
+def check_starts(text: str, start: str) -> None:
+    """Refuse too many games now, not after minutes of replaying. Each `start` begins one."""
+    starts = re.finditer(start, text, re.MULTILINE)
+    _check_count(sum(1 for _ in islice(starts, MAX_GAMES + 1)))
 
 
 @dataclass
@@ -76,8 +88,7 @@ class Reading:
     def next_game(self) -> None:
         self.game += 1
         self.turn, self.label_offset = "", 0
-        if self.game > MAX_GAMES:
-            raise ValueError(f"a file may hold at most {MAX_GAMES:,} games")
+        _check_count(self.game)
 
     def lines(self, text: str) -> Iterator[str]:
         """The lines that are not blank, stripped."""
