@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +17,7 @@ from jiumoku.envs.records.reading import (
     BadGameError,
     Reading,
     RecordError,
+    check_starts,
 )
 from jiumoku.envs.records.record import GameRecord, Games, as_records
 from jiumoku.envs.records.text import plain, without_separator_line
@@ -34,6 +35,14 @@ _READERS: dict[str, Reader] = {
 _WRITERS: dict[type[Game], dict[str, Writer]] = {
     Gomoku: {".psq": psq.write, ".sgf": sgf.write, ".txt": move_lists.write},
     Jiu: {".jiu": jiu_files.write, ".txt": tcfc.write},
+}
+# Lines that surely begin a game, though not every game has one.
+_STARTS: dict[Reader, str] = {
+    move_lists.read: r"^[A-Za-z0-9(]",
+    tcfc.read_layouts: r"^[A-Za-z0-9(]",
+    tcfc.read: r"^layout:",
+    jiu_files.read: r"^\[JIU",
+    sgf.read: r"^\(;(?:FF|GM)\[",
 }
 _WE_READ = "jiumoku reads .psq, SGF, RenjuNet's .rif, move lists, TC/FC and .jiu"
 _FOREIGN_EXTENSIONS = {
@@ -88,10 +97,13 @@ def write_records(path: FilePath, games: Games) -> None:
     Raises:
         RecordError: the format cannot hold the games. Nothing is written.
     """
-    records = as_records(games)
+    # Counted first, as making the records of a million boards takes long.
+    count = len(games) if isinstance(games, Sized) else 0
+    records = as_records(games) if count <= MAX_GAMES else []
     try:
         if not 0 < len(records) <= MAX_GAMES:
-            raise ValueError(f"a file holds 1 to {MAX_GAMES:,} games, not {len(records):,}")
+            count = max(count, len(records))
+            raise ValueError(f"a file holds 1 to {MAX_GAMES:,} games, not {count:,}")
         data = _writer_for(Path(path).suffix.lower(), records)(records).encode()
         if len(data) > MAX_FILE_BYTES:
             raise ValueError(f"the file would be over the limit of {MAX_FILE_BYTES:,} bytes")
@@ -136,6 +148,8 @@ def parse_records(
         raise RecordError(f"{path}: the file is empty, so it holds no games")
     try:
         reader = _READERS.get(extension) or _reader_for(text, opening_of)
+        if reader in _STARTS:
+            check_starts(text, _STARTS[reader])
         for record in reader(text, reading):
             with reading.one_game():
                 if reading.is_of_openings and record.outcome:

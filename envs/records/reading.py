@@ -5,11 +5,11 @@ A reader raises a plain ValueError with the cause, and the place is added in one
 
 import inspect
 import re
-from itertools import islice
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 from jiumoku.envs.core.game import Game
