@@ -26,15 +26,15 @@ def input_files(*files: FilePath | None, players: Iterable[str] = ()) -> list[Pa
 def output_file(
     flag: str, value: FilePath | None, inputs: Iterable[Path] = (), out: Path | None = None
 ) -> Path | None:
-    """The path that a flag gave, if any. `out` is the command's folder, which may not exist yet."""
+    """The path that a flag gave, if any. `out` is the run's folder, which may not exist yet."""
     if not value:
         if value is not None:
             warnings.warn(f"{flag} is empty, so it writes nothing", stacklevel=2)
         return None
     path = as_path(value)
     check_not_input(path, inputs)
-    # A run's report may be written again.
-    if not (flag == "--report" and real_path(path).name == REPORT_FILE):
+    is_own_report = flag == "--report" and out is not None and is_same(path, out / REPORT_FILE)
+    if not is_own_report:
         check_not_of_run(path, results_too=True)
         if out is not None:
             check_not_among(path, out, MATCH_FILES.journal + MATCH_FILES.results)

@@ -82,7 +82,7 @@ def tournament(arguments: argparse.Namespace) -> None:
 
 def report(arguments: argparse.Namespace) -> None:
     arguments.folder = as_folder(arguments.folder)
-    arguments.report = output_file("--report", arguments.report)
+    arguments.report = output_file("--report", arguments.report, out=arguments.folder)
     if Path(arguments.folder, TUNING.header_file).exists() and not holds_run(arguments.folder):
         raise ValueError(
             f"{arguments.folder} holds a tuning, which has no report: "

@@ -1,14 +1,18 @@
 """Workers on Ray, which by itself waits for ever for a CPU, or for an actor that has frozen."""
 
+import itertools
 import logging
 import os
+import socket
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from jiumoku.agents.external.processes import Countdown, PlayerError
 from jiumoku.envs.support.extras import needs_extra
@@ -17,10 +21,11 @@ os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 with needs_extra("ray"):
     import ray
 
-# For the first worker to get a CPU, and for a worker to show that it is alive.
+# For the cluster to answer, a first worker to get a CPU, or a worker to show that it is alive.
 PATIENCE_SECONDS = 120.0
 # For one more worker, once there is one to go on with.
 STRAGGLER_SECONDS = 20.0
+_CONNECT_SECONDS = 5.0
 _PULSE_SECONDS = 1.0
 _TICK_SECONDS = 0.05
 
@@ -35,6 +40,8 @@ def ray_workers(
             local: dict[str, Any] = (
                 {} if address else {"include_dashboard": False, "num_cpus": jobs}
             )
+            if address:
+                _wait_for_head(address)
             # The driver's copy of the workers' output would go to standard output.
             ray.init(address or "local", log_to_driver=False, logging_level=logging.ERROR, **local)
             stack.callback(ray.shutdown)
@@ -55,6 +62,28 @@ def ray_workers(
             raise error.cause from None
         except ray.exceptions.RayError as error:
             raise PlayerError(str(error)) from error
+
+
+def _wait_for_head(address: str) -> None:
+    """Ray would try a wrong address for many minutes."""
+    parts = urlsplit(address if "://" in address else f"//{address}")
+    if not (parts.hostname and parts.port and parts.scheme in ("", "ray")):  # such as "auto"
+        return
+    hosts = [parts.hostname]
+    if parts.hostname in ("localhost", "127.0.0.1", "::1"):  # which Ray takes to mean this
+        hosts.append(ray.util.get_node_ip_address())
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for attempt in itertools.count():
+        for host in hosts:
+            with suppress(OSError), socket.create_connection((host, parts.port), _CONNECT_SECONDS):
+                return
+        if time.monotonic() > deadline:
+            raise ConnectionError(f"no Ray cluster answered at {address} in {PATIENCE_SECONDS:g} s")
+        if attempt == 0:  # a job's script may be starting it just now
+            warnings.warn(
+                f"waiting up to {PATIENCE_SECONDS:g} s for Ray at {address}", stacklevel=2
+            )
+        time.sleep(_PULSE_SECONDS)
 
 
 class _RayHost:

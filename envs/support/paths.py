@@ -4,6 +4,7 @@ import os
 import stat
 import warnings
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -101,8 +102,8 @@ def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
 
 def check_not_of_run(output: Path, *, results_too: bool = False) -> None:
     """Refuse a path that leads to the journal of any run, or also to its results."""
-    folder = real_path(output).parent
-    for files in _RUN_FILES:
+    # The link may be the output, or the run's own file.
+    for folder, files in product((output.parent, real_path(output).parent), _RUN_FILES):
         if all(kind_of(folder / name) for name in files.marks):
             check_not_among(output, folder, files.journal + files.results * results_too)
 

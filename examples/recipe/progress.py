@@ -32,6 +32,8 @@ class Progress:
             self.save()
 
     def _resume(self, file: Path) -> None:
+        if not file.is_file():
+            raise ValueError(f"{file} must be a file, and not a folder, a pipe or a device")
         try:
             stored = torch.load(file, DEVICE, weights_only=True)  # so that it can run no code
             settings = dict(stored["settings"])
@@ -69,8 +71,15 @@ class Progress:
 def _replace(path: Path, data: bytes) -> None:
     """In one step, so that a kill leaves the old file or the new."""
     draft = path.with_suffix(".tmp")
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(
+            f"cannot write {path}: {error.strerror}. "
+            "The same command resumes from the last checkpoint"
+        ) from None

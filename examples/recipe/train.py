@@ -6,6 +6,7 @@ plays as learned:path=FOLDER/network.npz, and log.csv, its rating on the ladder 
 
 import argparse
 import copy
+import os
 import shlex
 import sys
 import time
@@ -47,7 +48,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.add_argument(name, type=between(low, high), default=default, help=meaning)
 
     parser.add_argument("game", help="a spec, such as gomoku, gomoku:size=9,rule=renju or jiu")
-    parser.add_argument("--out", type=Path, required=True, help="the run's folder")
+    parser.add_argument("--out", required=True, help="the run's folder")
     option("--minutes", 2.0, 0.001, 1e6, "of training; the ratings take extra")
     option("--ppo-share", 0.3, 0.0, 0.99, "of those minutes")
     option("--channels", 32, 1, 256, "the network's width")
@@ -59,7 +60,9 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.rating_games % 2:
         parser.error("--rating-games must be even, as games are played in pairs")
-    arguments.out = arguments.out.expanduser()
+    if not arguments.out:
+        print(f"warning: --out is empty, so {Path.cwd()} is used", file=sys.stderr)
+    arguments.out = Path(os.path.expanduser(arguments.out))  # noqa: PTH111 (pathlib fails on "~x")
     return arguments
 
 

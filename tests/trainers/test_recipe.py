@@ -118,6 +118,30 @@ def test_a_checkpoint_keeps_the_weights_and_the_optimisers(tmp_path):
     torch.testing.assert_close(second.policy.state_dict(), first.policy.state_dict())
 
 
+def test_a_full_disk_or_a_power_cut_is_named_and_the_checkpoint_is_left(tmp_path, monkeypatch):
+    from learner import Learner, Policy
+    from progress import Progress
+
+    def fail(descriptor):
+        raise OSError(28, "No space left on device")
+
+    learner, file = (
+        Learner(Policy(Gomoku(size=6), channels=1, blocks=0)),
+        tmp_path / "checkpoint.pt",
+    )
+    progress = Progress(tmp_path, {}, learner)
+    whole = file.read_bytes()
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(OSError, match=r"checkpoint\.pt: No space left on device\. The same"):
+        progress.save()
+    assert [it.read_bytes() for it in tmp_path.iterdir()] == [whole]
+    for damaged in (b"", bytes(len(whole)), whole[:-4096] + bytes(4096)):
+        file.write_bytes(damaged)
+        with pytest.raises(ValueError, match=r"checkpoint\.pt is damaged"):
+            Progress(tmp_path, {}, learner)
+        assert file.read_bytes() == damaged
+
+
 def test_advantages_stop_at_the_end_of_a_game():
     from ppo import TRACE_DECAY, estimate_advantages
 

@@ -61,6 +61,7 @@ def contents():
         ("report run --report tuning/trials.jsonl", "the trials.jsonl of the run"),
         ("report run --report tuning/weights.json", "the weights.json of the run"),
         (f"{MATCH} --report run/games.jsonl", "the games.jsonl of the run"),
+        (f"{MATCH} --report run/report.html", "the report.html of the run"),
         (f"{MATCH} --out empty --report empty/games.jsonl", "the games.jsonl of the run"),
         (f"{MATCH} --out new --report new/run.json", "the run.json of the run"),
         (f"{MATCH} --out new --report new", "--out makes a folder there"),
@@ -97,6 +98,8 @@ def test_a_typed_save_does_not_replace_the_collection_that_was_loaded(command, m
 @on_posix
 def test_no_function_writes_over_a_journal_even_through_a_link(run):
     Path("link.sgf").symlink_to("run/games.jsonl")
+    Path("tuning/tuning.json").rename("elsewhere.json")
+    Path("tuning/tuning.json").symlink_to("../elsewhere.json")
     before, results = contents(), arena.load(run)
     for write in (
         lambda: arena.write_report(run / "games.jsonl", results),

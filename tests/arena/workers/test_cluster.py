@@ -19,12 +19,12 @@ class Host:
         time.sleep(task)
         return task
 
-def attempt(jobs, task, first_patience=200, patience=200):
+def attempt(jobs, task, first_patience=200, patience=200, address=None):
     cluster.PATIENCE_SECONDS, cluster.STRAGGLER_SECONDS = first_patience, 0.5
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
-            with pools.start_workers(pools.Placement(jobs, "ray"), 9, Host) as workers:
+            with pools.start_workers(pools.Placement(jobs, "ray", address), 9, Host) as workers:
                 cluster.PATIENCE_SECONDS = patience
                 time.sleep(2)  # for the next pulse, which has that patience
                 result = [len(workers), *pools.play_all(workers, iter([task]))]
@@ -36,8 +36,11 @@ def attempt(jobs, task, first_patience=200, patience=200):
 class Trainer:
     def run(self): ...
 
-ray.init("local", num_cpus=2, include_dashboard=False, log_to_driver=False)
-seen = {"frozen": attempt(1, signal.SIGSTOP, patience=2), "killed": attempt(1, signal.SIGKILL)}
+seen = {"absent": attempt(1, 0, first_patience=0.5, address="127.0.0.1:6399")}
+context = ray.init("local", num_cpus=2, include_dashboard=False, log_to_driver=False)
+cluster._wait_for_head(context.address_info["gcs_address"])
+seen["frozen"] = attempt(1, signal.SIGSTOP, patience=2)
+seen["killed"] = attempt(1, signal.SIGKILL)
 trainers = [Trainer.remote()]
 ray.get(trainers[0].run.remote())
 seen["half"] = attempt(2, 4, patience=3)
@@ -52,6 +55,7 @@ print(json.dumps(seen))
 def test_a_busy_cluster_and_a_frozen_or_dead_worker():
     pytest.importorskip("ray", reason="needs the ray extra")
     seen = json.loads(run_without_network("-c", SCRIPT).stdout.splitlines()[-1])  # Ray prints too
+    assert seen["absent"]["result"] == "no Ray cluster answered at 127.0.0.1:6399 in 0.5 s"
     assert "no sign of life" in seen["frozen"]["result"]
     assert "a worker failed" in seen["killed"]["result"]
     assert seen["half"]["result"] == [1, 4]  # a task may take longer than the patience
