@@ -1,15 +1,25 @@
-"""Plain UCT with random playouts, for any game. It searches anew for each action."""
+"""UCT with random playouts, for any game. It searches anew for each action.
+
+A few playouts cannot tell a certain win or loss from luck, so it looks a turn ahead for those.
+"""
 
 import math
 
 import numpy as np
 
+from jiumoku.agents.tree.threats import (
+    POSITIONS_FOR_AN_ACTION,
+    is_safe,
+    keep_safe_cells,
+    new_stack,
+    winning_cell,
+)
 from jiumoku.agents.turns import CompiledAgent
 from jiumoku.envs.compiled.intrinsics import copy_struct, read_clock
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.compiled.structs import Array, Struct, field
-from jiumoku.envs.core.board import Board, count_legal, flip_cell, random_legal_cell
+from jiumoku.envs.core.board import NO_CELL, Board, count_legal, flip_cell, random_legal_cell
 from jiumoku.envs.core.outcomes import NOBODY, PLAYING
 from jiumoku.envs.core.verbs import play, play_logged
 from jiumoku.envs.support.checks import whole_number
@@ -83,7 +93,7 @@ def _simulate(tree: Array, new: int, position: Board, stream: Stream) -> None:
 
 
 @kernel
-def _choose(tree: Array, position: Board, scratch: Board, stream: Stream) -> int:
+def _search(tree: Array, position: Board, scratch: Board, stream: Stream) -> int:
     if count_legal(position) == 1:
         return random_legal_cell(position, stream)
     root = tree[_ROOT]
@@ -97,23 +107,45 @@ def _choose(tree: Array, position: Board, scratch: Board, stream: Stream) -> int
 
 
 @kernel
+def _choose(tree: Array, stack: Array, stream: Stream, budget: Array) -> int:
+    """For `stack[0]`, whose legal actions it may narrow."""
+    budget[0] = POSITIONS_FOR_AN_ACTION
+    cell = winning_cell(stack, 0, budget)
+    if cell != NO_CELL:
+        return cell
+    cell = _search(tree, stack[0], stack[1], stream)
+    if count_legal(stack[0]) == 1 or is_safe(stack, 0, cell, budget):
+        return cell
+    budget[0] = POSITIONS_FOR_AN_ACTION
+    keep_safe_cells(stack, budget)
+    return _search(tree, stack[0], stack[1], stream) if count_legal(stack[0]) else cell
+
+
+@kernel
 def _play(
-    positions: Array, streams: Array, games: Array, logs: Array, tree: Array, scratch: Array
+    positions: Array,
+    streams: Array,
+    games: Array,
+    logs: Array,
+    tree: Array,
+    stack: Array,
+    budget: Array,
 ) -> None:
     for game in games:
         position, turn = positions[game], positions[game].turns
         logs[0].length = 0
         while position.turns == turn:
-            play_logged(position, _choose(tree, position, scratch[0], streams[game]), logs[0])
+            copy_struct(stack[0], position)
+            play_logged(position, _choose(tree, stack, streams[game], budget), logs[0])
 
 
 class MctsAgent(CompiledAgent):
-    """Plain UCT, with so many random playouts for each action."""
+    """UCT, with so many random playouts for each action."""
 
     def __init__(self, *, simulations: int = 1000) -> None:
         super().__init__()
         self._simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        tree, scratch = Node.zeros(1 + self._simulations), np.zeros(1, positions.dtype)
-        _play(positions, streams, games, logs, tree, scratch)
+        tree, budget = Node.zeros(1 + self._simulations), np.zeros(1, np.int64)
+        _play(positions, streams, games, logs, tree, new_stack(positions), budget)
