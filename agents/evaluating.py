@@ -16,7 +16,7 @@ from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game, check_live
 from jiumoku.envs.core.kinds import game_of
 from jiumoku.envs.core.verbs import plan_turn
-from jiumoku.envs.support.checks import existing_file, real_number, whole_number
+from jiumoku.envs.support.checks import existing_file, flag, real_number, whole_number
 from jiumoku.envs.support.files import FilePath
 
 DEFAULT_NODES = 20_000
@@ -80,7 +80,13 @@ class GreedyAgent(EvaluatingAgent):
 
 
 class AlphaBetaAgent(EvaluatingAgent):
-    """The search, with one limit for a whole turn: nodes, depth in turns, or seconds."""
+    """The search, with one limit for a whole turn: nodes, depth in turns, or seconds.
+
+    An environment's opponent cannot keep a table for each of its games, so `act` too starts each
+    turn with an empty one, unless `keep_table` is set or the clock makes its moves vary anyway.
+    """
+
+    _keeps_table = True  # as agents that release 939f1b0 pickled did
 
     def __init__(
         self,
@@ -92,7 +98,9 @@ class AlphaBetaAgent(EvaluatingAgent):
         style: str | None = None,
         method: str | None = None,
         candidates: str | None = None,
+        keep_table: bool = False,
     ) -> None:
+        self._keeps_table = flag("keep_table", keep_table)
         if sum(limit is not None for limit in (nodes, depth, seconds)) > 1:
             raise ValueError("give only one of nodes, depth and seconds")
         self.set_limits(nodes=nodes, depth=depth, seconds=seconds)
@@ -135,6 +143,10 @@ class AlphaBetaAgent(EvaluatingAgent):
 
     def _plan_turn(self, game: Game, positions: Array) -> list[int]:
         engine, rules = self.engine_for(positions), (game.size, game.options)
+        if not self._keeps_table and self._limits.seconds == np.inf:
+            plan = super()._plan_turn(game, positions)
+            self.last_search = report(workspace(engine.search_struct))
+            return plan
         if self._memory is None or self._memory.rules != rules:  # keys hold only the stones
             self._memory = Memory(engine.search_struct, rules)
         searches = self._memory.searches

@@ -36,7 +36,7 @@ _SHORTEST_SEARCH = 0.001
 
 class Thinker:
     def __init__(self) -> None:
-        self._agent = AlphaBetaAgent()
+        self._agent = AlphaBetaAgent(keep_table=True)
         self._game_number: int | None = None
 
     def answer(self, request: Request) -> Iterator[Reply]:
@@ -73,7 +73,7 @@ class Thinker:
 def warm_up() -> None:
     """Load or compile all that a move can need, by making some."""
     for rule in RULES:
-        game, agent = Gomoku(rule=rule), AlphaBetaAgent(nodes=_OFFER_NODES)
+        game, agent = Gomoku(rule=rule), AlphaBetaAgent(nodes=_OFFER_NODES, keep_table=True)
         game.push(agent.act(game))
         game = Gomoku.from_diagram("XO.../.XO../...../...../.....", rule=rule)
         game.push(agent.act(game))

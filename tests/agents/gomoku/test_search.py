@@ -173,7 +173,7 @@ def test_with_no_time_to_search_an_analysis_gives_the_evaluation():
 
 
 def test_the_table_lasts_until_reset():
-    agent, nodes = agents.make("alphabeta:depth=10", seed=0), []
+    agent, nodes = agents.make("alphabeta:depth=10,keep_table=true", seed=0), []
     for forgets in (False, True, False):
         agent.act(opening())
         nodes.append(agent.last_search.nodes)

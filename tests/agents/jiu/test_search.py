@@ -103,7 +103,7 @@ def test_keys_tell_positions_apart_and_survive_undo():
 def test_the_node_count_signature():
     """It changes with any change to the search, the evaluator or the designed weights."""
     game, nodes = Jiu(10), []
-    agent = agents.make("alphabeta:depth=4,weights=designed", seed=0)
+    agent = agents.make("alphabeta:depth=4,weights=designed,keep_table=true", seed=0)
     while not game.outcome():
         starts_a_turn = game.phase in ("place", "select")
         game.push(agent.act(game))
@@ -115,7 +115,7 @@ def test_the_table_lasts_until_reset():
     game = Jiu(8)
     while game.phase == "place":
         game.push(agents.make("greedy", seed=0).act(game))
-    agent, nodes = agents.make("alphabeta:depth=7", seed=0), []
+    agent, nodes = agents.make("alphabeta:depth=7,keep_table=true", seed=0), []
     for forgets in (False, False, True):
         if forgets:
             agent.reset(seed=0)
