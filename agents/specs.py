@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Protocol, cast
 
 from jiumoku.agents.evaluating import AlphaBetaAgent, GreedyAgent
 from jiumoku.agents.external.loading import SavedModel, load_python
@@ -12,9 +13,12 @@ from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.agents.policies import as_agent
+from jiumoku.agents.search.analysis import Analysis
+from jiumoku.agents.search.limits import SearchReport
 from jiumoku.agents.simple import RandomAgent, TacticalAgent
 from jiumoku.agents.tree.mcts import MctsAgent
 from jiumoku.agents.turns import CompiledAgent
+from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.players import Agent
 
 MAX_SPEC_LENGTH = 10_000
@@ -35,7 +39,24 @@ USER_CODE = ("python", "sb3")
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
 
 
-def make(spec: str, *, seed: int | None = None) -> Agent:
+class MadeAgent(Agent, Protocol):
+    """For type checkers, which cannot read a spec: all that one agent or another offers.
+
+    Only `pbrain` has `close`, and only `alphabeta` the rest.
+    """
+
+    last_search: SearchReport | None
+
+    def analyse(self, game: Game) -> Analysis: ...
+
+    def set_limits(
+        self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None
+    ) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def make(spec: str, *, seed: int | None = None) -> MadeAgent:
     """Build the agent that a spec names, such as "level-5" or "alphabeta:nodes=2000"."""
     name, options = parse_spec(spec)
     levels = {f"level-{number}": partial(LevelAgent, number) for number in range(top_level() + 1)}
@@ -58,7 +79,7 @@ def make(spec: str, *, seed: int | None = None) -> Agent:
     if isinstance(agent, CompiledAgent | LearnedAgent) and name not in USER_CODE:
         agent.spec = spec
     agent.reset(seed=seed)
-    return agent
+    return cast(MadeAgent, agent)
 
 
 def usages() -> list[str]:

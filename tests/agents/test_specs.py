@@ -1,7 +1,10 @@
+import os
+
 import pytest
 
 from jiumoku import agents
 from jiumoku.agents.specs import parse_spec
+from tests.support import ROOT, run_python
 
 
 def test_values_are_typed_and_quotes_keep_commas():
@@ -42,3 +45,24 @@ def test_bad_specs_are_named(spec, cause):
 def test_bad_seeds_are_named(seed):
     with pytest.raises(ValueError, match="seed must be"):
         agents.make("random", seed=seed)
+
+
+@pytest.mark.slow
+def test_a_users_mypy_accepts_what_the_docs_do_with_a_made_agent(tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from jiumoku import agents
+from jiumoku.envs import Gomoku
+
+search = agents.make("alphabeta:nodes=100")
+search.set_limits(nodes=50, seconds=1)
+line: list[list[int]] = search.analyse(Gomoku()).line
+depth: int = search.last_search.depth if search.last_search else 0
+player: agents.Agent = search
+search.analyze(Gomoku())  # type: ignore[attr-defined]
+text: str = search.analyse(Gomoku()).score  # type: ignore[assignment]
+""")
+    # Reading the other libraries would take a minute.
+    flags = ["--strict", "--no-site-packages", "--follow-imports=silent", "--config-file="]
+    variables = {**os.environ, "MYPYPATH": str(ROOT / ".typing"), "PYTHONPATH": ""}
+    result = run_python("-m", "mypy", *flags, "mine.py", cwd=tmp_path, env=variables)
+    assert result.stdout.startswith("Success")
