@@ -1,6 +1,7 @@
 """Users' policy functions as agents."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,15 @@ Policy = Callable[[Array, Array], Any]
 class PolicyAgent(ArrayPlayer):
     """Asks a function for each action."""
 
-    def __init__(self, policy: Policy, batched: bool) -> None:
+    def __init__(self, policy: Policy, batched: bool, name: str | None = None) -> None:
         self._policy = policy
         self._batched = batched
+        if name:
+            self.name = name
+
+    @cached_property
+    def name(self) -> str:
+        return getattr(self._policy, "__name__", type(self._policy).__name__)
 
     @property
     def policy(self) -> Policy:
@@ -66,17 +73,20 @@ class NetworkAgent(ArrayPlayer):
         return np.asarray(logits.argmax(axis=1))
 
 
-def from_policy(policy: Policy, *, batched: bool = False) -> Agent:
+def from_policy(policy: Policy, *, batched: bool = False, name: str | None = None) -> Agent:
     """An agent that plays `policy(observation, action_mask)`.
 
     The observation is (planes, rows, columns), from the side of the seat to play. With `batched`
     both arguments have a leading axis over the games that await an action, and so has the answer.
+    An environment's `info` calls it `name`, by default the function's.
     """
     if not callable(policy):
         raise TypeError(
             f"a policy must be a function of (observation, action_mask), not {policy!r}"
         )
-    return PolicyAgent(policy, flag("batched", batched))
+    if not isinstance(name, str | None):
+        raise TypeError(f"name must be a string, not {name!r}")
+    return PolicyAgent(policy, flag("batched", batched), name)
 
 
 def as_agent(player: object) -> Agent:

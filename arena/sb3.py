@@ -64,7 +64,11 @@ class RatingCallback(BaseCallback):
         self._last_rated = steps = self.model.num_timesteps
         with tempfile.TemporaryDirectory() as folder:
             self.model.save(path := Path(folder, "model.zip"))
-            rating = rate(self._game, f'sb3:path="{path}"', games=self._games, seed=self._seed)
+            spec = f'sb3:path="{path}"'
+            if (normaliser := self.model.get_vec_normalize_env()) is not None:
+                normaliser.save(statistics := str(Path(folder, "statistics.pkl")))
+                spec += f',normalize="{statistics}"'
+            rating = rate(self._game, spec, games=self._games, seed=self._seed)
         if rating.caveat and not self.ratings:
             self.logger.warn(f"{rating.caveat}.")
         self.ratings[steps] = rating = replace(rating, name=f"the model after {steps:,} steps")

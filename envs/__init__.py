@@ -1,5 +1,6 @@
 """Gomoku and Jiu, as board objects and as environments. Importing this registers the ids."""
 
+from jiumoku.envs.adapters.conversions import register_conversions
 from jiumoku.envs.adapters.registration import register
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
@@ -27,4 +28,5 @@ __all__ = [
 
 register(Gomoku, GomokuHand)
 register(Jiu, JiuHand)
+register_conversions()
 Aliases(__name__, HOMES).install()

@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from jiumoku.envs.adapters.batch.env import BoardVectorEnv
+from jiumoku.envs.adapters.opponents import SELF_PLAY_TRAP
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.support.extras import needs_extra
 
@@ -24,6 +25,7 @@ with needs_extra("sb3"):
         VecEnvStepReturn,
     )
 
+    from jiumoku.envs.adapters.normalising import correct_calling_normaliser
     from jiumoku.envs.network import ConvNetwork
 
 __all__ = ["BatchVecEnv", "ConvPolicy"]
@@ -32,15 +34,12 @@ __all__ = ["BatchVecEnv", "ConvPolicy"]
 class BatchVecEnv(VecEnv):
     """A `VecEnv` with action masks. It takes the keywords of `gymnasium.make_vec`.
 
-    A finished game's info has `outcome`, `terminal_observation` and a `Monitor`'s `episode`.
+    Its infos are those of a `DummyVecEnv` of single environments, each in a `Monitor`.
     """
 
     def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
         if "opponent" in options and options["opponent"] is None:
-            raise ValueError(
-                "Stable-Baselines3 would pay both seats for either one's win: for self-play, "
-                "give a frozen copy of the policy as the opponent"
-            )
+            raise ValueError(f"Stable-Baselines3 {SELF_PLAY_TRAP}")
         batch = gymnasium.make_vec(
             env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
         )
@@ -53,11 +52,13 @@ class BatchVecEnv(VecEnv):
         super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
 
     def reset(self) -> VecEnvObs:
-        observations: VecEnvObs = self._batch.reset(seed=self._seeds)[0]
+        observations: VecEnvObs
+        observations, info = self._batch.reset(seed=self._seeds)
         for game, options in enumerate(self._options):
             if options:
                 only_this = {**options, "reset_mask": np.arange(self.num_envs) == game}
-                observations = self._batch.reset(seed=self._seeds, options=only_this)[0]
+                observations, info = self._batch.reset(seed=self._seeds, options=only_this)
+        self.reset_infos = _by_game(info)
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
@@ -67,22 +68,24 @@ class BatchVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, ended, _, info = self._batch.step(self._actions)
+        observations, rewards, terminated, truncated, info = self._batch.step(self._actions)
+        ended = terminated | truncated
         self._returns += rewards
         self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos = _by_game(info)
         for game in np.flatnonzero(ended):
-            final = info["final_info"]
+            final, self.reset_infos[game] = info["final_info"], infos[game]
             present = (key for key in final if key[0] != "_" and final[f"_{key}"][game])
             infos[game] = {key: final[key][game] for key in present} | {
                 "terminal_observation": info["final_obs"][game],
-                "TimeLimit.truncated": False,
                 "episode": {
                     "r": float(self._returns[game]),
                     "l": int(self._lengths[game]),
                     "t": time.time() - self._start_time,
                 },
             }
+        for its_info, cut_off in zip(infos, (truncated & ~terminated).tolist(), strict=True):
+            its_info["TimeLimit.truncated"] = cut_off
         self._returns[ended] = self._lengths[ended] = 0
         return observations, rewards.astype(np.float32), ended, infos
 
@@ -109,6 +112,8 @@ class BatchVecEnv(VecEnv):
         return [getattr(self._batch, method_name)(*args, **kwargs)] * len(games)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name == "render_mode":
+            correct_calling_normaliser()
         return [getattr(self._batch, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
@@ -123,6 +128,21 @@ class BatchVecEnv(VecEnv):
 
     def close(self) -> None:
         self._batch.close()
+
+
+def _by_game(info: dict[str, Any]) -> list[dict[str, Any]]:
+    """The keys that every game's info has."""
+    columns = (info[key].tolist() for key in ("to_play", "seat", "opponent", "opponent_name"))
+    return [
+        {
+            "action_mask": mask,
+            "to_play": to_play,
+            "seat": seat,
+            "opponent": opponent,
+            "opponent_name": name,
+        }
+        for mask, to_play, seat, opponent, name in zip(info["action_mask"], *columns, strict=True)
+    ]
 
 
 class _Heads(torch.nn.Module):

@@ -1,8 +1,12 @@
 """Users' own players, named by a spec: a Python object or a saved MaskablePPO model."""
 
 import importlib
+import pickle
 import runpy
 import sys
+import warnings
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +39,11 @@ def load_python(*, target: str) -> Agent:
 
 
 class SavedModel(NetworkAgent):
-    """A MaskablePPO model, from its file."""
+    """A MaskablePPO model, from its file. `normalize` is the one that its `VecNormalize` saved."""
 
-    def __init__(self, *, path: str, sample: bool = False) -> None:
+    _normalise: Callable[[Any], Any] | None = None
+
+    def __init__(self, *, path: str, sample: bool = False, normalize: str | None = None) -> None:
         file = existing_file("path", path)
         super().__init__(sample)
         with needs_extra("sb3"):
@@ -52,7 +58,16 @@ class SavedModel(NetworkAgent):
         del self._model.rollout_buffer  # for training only, and hundreds of MB in a pickle
         space: Any = self._model.observation_space
         self._takes_dict = space.shape is None
-        self._shape = space["observation"].shape if self._takes_dict else space.shape
+        planes = space["observation"] if self._takes_dict else space
+        self._shape = planes.shape
+        if normalize is not None:
+            self._normalise = _load_normaliser(existing_file("normalize", normalize), space)
+        elif planes.low.min() < 0:
+            warnings.warn(
+                f"{path} was trained on normalised observations, and will play badly on plain "
+                "ones: add normalize=FILE, the file that its VecNormalize saved",
+                stacklevel=2,
+            )
 
     def prepare(self, game: Game) -> None:
         self._check_shape(game.observation_shape)
@@ -65,10 +80,33 @@ class SavedModel(NetworkAgent):
         import torch
 
         self._check_shape(observations.shape[1:])
-        seen = {"observation": observations, "action_mask": masks}
+        seen: Any = observations
+        if self._takes_dict:
+            seen = {"observation": observations, "action_mask": masks}
+        if self._normalise is not None:
+            seen = self._normalise(seen)
         policy = self._model.policy
         policy.set_training_mode(False)
         with torch.no_grad():
-            inputs = policy.obs_to_tensor(seen if self._takes_dict else observations)[0]
+            inputs = policy.obs_to_tensor(seen)[0]
             choice: Any = policy.get_distribution(inputs, masks)
         return self._choose(choice.distribution.logits.numpy())
+
+
+def _load_normaliser(file: Path, space: Any) -> Callable[[Any], Any]:
+    """It keeps the bytes, as a `VecNormalize` without an environment cannot be pickled again."""
+    from stable_baselines3.common.utils import check_shape_equal
+
+    stored = file.read_bytes()
+    try:
+        check_shape_equal(_unpickled(stored).observation_space, space)
+    except Exception as error:
+        raise ValueError(f"{file} is not this model's saved VecNormalize: {error}") from error
+    return partial(_normalise, stored)
+
+
+_unpickled = lru_cache(maxsize=32)(pickle.loads)
+
+
+def _normalise(stored: bytes, seen: Any) -> Any:
+    return _unpickled(stored).normalize_obs(seen)

@@ -25,6 +25,10 @@ class LevelAgent(CompiledAgent):
             if number < len(kit.rungs)
         )
 
+    @property
+    def name(self) -> str:
+        return f"level-{self._number}"
+
     def prepare(self, game: Game) -> None:
         """Refuse a game whose ladder is shorter now, rather than at the first move."""
         self._player_for(game.structs)

@@ -14,6 +14,7 @@ from jiumoku.envs.adapters.episodes import (
     no_start_error,
     random_opening,
     reset_needed,
+    step_limit,
 )
 from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
 from jiumoku.envs.adapters.rewards import potential, reward
@@ -22,18 +23,30 @@ from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
-from jiumoku.envs.support.checks import as_integer
+from jiumoku.envs.support.checks import as_integer, flag
 
 AGENTS = ("player_0", "player_1")
 _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
 
 
-class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
+class BoardAECEnv(AECEnv[str, Any, Any]):
     """Two agents, one for each seat. In Jiu one of them often acts several times in a row."""
 
     _kind: ClassVar[type[Game]]
+    _max_turns = _last_turn = 0  # no limit
+    _is_truncated = False
+    _mask_in_observation = True
 
-    def __init__(self, *, render_mode: str | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        *,
+        render_mode: str | None = None,
+        mask_in_observation: bool = True,
+        max_cycles: int | None = None,
+        **options: Any,
+    ) -> None:
+        self._max_turns = len(AGENTS) * step_limit("max_cycles", max_cycles)
+        self._mask_in_observation = flag("mask_in_observation", mask_in_observation)
         self._rules = EpisodeRules(self._kind, **options)
         self._renderer = Renderer(render_mode)
         self.render_mode = render_mode
@@ -43,7 +56,9 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
             "is_parallelizable": False,
         }
         self.possible_agents = list(AGENTS)
-        self.observation_spaces = {agent: self._rules.observation_space(True) for agent in AGENTS}
+        self.observation_spaces = {
+            agent: self._rules.observation_space(self._mask_in_observation) for agent in AGENTS
+        }
         self.action_spaces = {agent: self._rules.action_space() for agent in AGENTS}
         self.agents = []
         self.agent_selection = AGENTS[0]
@@ -51,11 +66,28 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
         self._streams = new_streams(None)
         self._was_reset = False
         self._outcome: Outcome | None = None
+        self.infos = {}
         compile_side_by_side(*self._rules.rehearsals())
 
     @property
     def was_reset(self) -> bool:
         return self._was_reset
+
+    @property
+    def infos(self) -> dict[str, dict[str, Any]]:
+        """Wrappers look here for the masks, which are worked out only when someone does."""
+        for agent in self._infos:
+            self._update_info(agent)
+        return self._infos
+
+    @infos.setter
+    def infos(self, infos: dict[str, dict[str, Any]]) -> None:
+        self._infos = infos
+        self._info_masks: dict[str, Array] = {}  # those made since the last action
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():  # release 939f1b0 stored `infos` under that name
+            setattr(self, name, value)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -74,6 +106,7 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
         else:
             raise no_start_error(random_turns)
         self.game, self._was_reset, self._outcome = game, True, None
+        self._last_turn, self._is_truncated = game.turn_count + self._max_turns, False
         self.agents = list(AGENTS)
         self.agent_selection = AGENTS[game.to_play]
         self.rewards = dict.fromkeys(AGENTS, 0.0)
@@ -83,24 +116,35 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
         self.infos = {agent: {} for agent in AGENTS}
         self._renderer.update(game)
 
-    def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, dict[str, Array], Any]:
+    def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, Any, Any]:
         if not self._was_reset:
             raise ResetNeeded("call reset() before agent_iter()")
         return super().agent_iter(max_iter)
 
-    def observe(self, agent: str) -> dict[str, Array]:
+    def observe(self, agent: str) -> Any:
         if not self._was_reset:
             raise ResetNeeded("call reset() before observe() or last()")
-        seat = _SEATS[agent]
-        planes, mask = self.game.view(seat)
-        if self._outcome or seat != self.game.to_play:
-            mask.fill(0)
-        return {"observation": planes, "action_mask": mask}
+        planes, mask = self._view(agent)
+        if agent not in self._info_masks:  # far cheaper than another view
+            self._info_masks[agent] = mask.copy()
+        return {"observation": planes, "action_mask": mask} if self._mask_in_observation else planes
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """As PettingZoo's, which would work out the waiting seat's mask too."""
+        agent = self.agent_selection
+        observation = self.observe(agent)
+        return (
+            observation if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self._update_info(agent),
+        )
 
     def step(self, action: Any) -> None:
         if not self.agents:
             raise reset_needed(self._was_reset)
-        if self._outcome:
+        if self._outcome or self._is_truncated:
             self._was_dead_step(action)
             return
         game, shaping = self.game, self._rules.shaping
@@ -113,7 +157,7 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
             self._outcome = self._rules.forfeit(seat, error)
         else:
             self._outcome = game.outcome()
-        self.agent_selection = AGENTS[game.to_play]
+        self.agent_selection, self._info_masks = AGENTS[game.to_play], {}
         if self._outcome or shaping.per_stone:  # otherwise every reward is, and has been, zero
             self.rewards[AGENTS[seat]] = reward(game, self._outcome, seat, shaping, before)
             # The other seat's potential was discounted at its own last action, and only then.
@@ -124,7 +168,9 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
         if self._outcome:
             for agent in AGENTS:
                 self.terminations[agent] = True
-                self.infos[agent] = ending_info(self._outcome)
+                self._infos[agent] = ending_info(self._outcome)
+        elif self._max_turns and game.turn_count >= self._last_turn:
+            self._is_truncated, self.truncations = True, dict.fromkeys(AGENTS, True)
         if self.render_mode:
             self._renderer.update(game, self._outcome)
 
@@ -133,3 +179,17 @@ class BoardAECEnv(AECEnv[str, dict[str, Array], Any]):
 
     def close(self) -> None:
         self._renderer.close()
+
+    def _update_info(self, agent: str) -> dict[str, Any]:
+        """Into a new dict, as the last one may have been handed out."""
+        if agent not in self._info_masks:
+            self._info_masks[agent] = self._view(agent)[1]
+        info = self._infos[agent] = {**self._infos[agent], "action_mask": self._info_masks[agent]}
+        return info
+
+    def _view(self, agent: str) -> tuple[Array, Array]:
+        seat = _SEATS[agent]
+        planes, mask = self.game.view(seat)
+        if self._outcome or seat != self.game.to_play:
+            mask.fill(0)
+        return planes, mask

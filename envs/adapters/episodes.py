@@ -1,7 +1,7 @@
 """The options that every form of environment shares: starts, shaping and illegal actions."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -14,11 +14,13 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
 from jiumoku.envs.core.verbs import plan_turn, play_random_turns, try_action
-from jiumoku.envs.support.checks import flag, one_of, real_number, whole_number
+from jiumoku.envs.support.checks import as_integer, flag, one_of, real_number, whole_number
 
 MAX_OPENING_TURNS = 1000
 # A start that ends the game before the learner can act is drawn again, this many times at most.
 MAX_STARTS = 1000
+# PettingZoo's conformance tests and Minari's collector pass these to any environment's `reset`.
+_OTHERS_OPTIONS = ("options", "minari_autoseed")
 
 
 class EpisodeRules:
@@ -61,9 +63,12 @@ class EpisodeRules:
         """What any step of a single game needs, for `compile_side_by_side`."""
         return [partial(try_action, self.new_game.structs, -1), self.new_game.action_mask]
 
-    def start(self, options: dict[str, Any] | None) -> tuple[Game, int]:
+    def start(self, options: dict[str, Any] | None, *also_known: str) -> tuple[Game, int]:
         """From `reset`'s options: the position to copy, and how many random turns follow it."""
-        game = (options or {}).get("game")
+        if not options:
+            return self.new_game, self.random_turns
+        _check_reset_options(options, ("game", *also_known))
+        game = options.get("game")
         if game is None:
             return self.new_game, self.random_turns
         expected = self.new_game
@@ -91,6 +96,22 @@ class EpisodeRules:
                 stacklevel=3,
             )
         return Outcome(1 - seat, "illegal_action")
+
+
+def _check_reset_options(options: object, known: tuple[str, ...]) -> None:
+    if not isinstance(options, Mapping):
+        raise TypeError(f"reset's options must be a dict such as {{'game': game}}, not {options!r}")
+    if unknown := [key for key in options if key not in known + _OTHERS_OPTIONS]:
+        warnings.warn(
+            f"reset ignores the options {unknown}: it knows only {' and '.join(map(repr, known))}. "
+            "Give the seed as reset(seed=...), and the environment's own options when making it",
+            stacklevel=4,
+        )
+
+
+def step_limit(name: str, limit: object) -> int:
+    """0 for no limit, which Gymnasium and PettingZoo write as None or -1."""
+    return 0 if limit is None or as_integer(limit) == -1 else whole_number(name, limit, 1)
 
 
 def random_opening(start: Game, turns: int, streams: Array) -> Game:

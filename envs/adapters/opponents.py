@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress
 from typing import Any, cast
 
@@ -15,6 +15,11 @@ from jiumoku.envs.support.checks import as_integer
 
 DEFAULT_OPPONENT = "level-2"
 RANDOM_SEAT = -1
+# What a trainer does that takes every step of an episode for one player's.
+SELF_PLAY_TRAP = (
+    "would pay both seats for either one's win: for self-play, give a frozen copy of the policy as "
+    "the opponent"
+)
 
 
 def seat_code(seat: object) -> int:
@@ -42,9 +47,15 @@ class Pool(list[Agent]):
             raise ValueError("a curriculum must be the only opponent, not one of a list")
         super().__init__(() if opponent is None else map(_make_agent, members))
         self._is_ours = [isinstance(member, str) for member in members]
+        self.names = [] if opponent is None else list(map(_name, members, self))
         for agent in self:  # so that one that cannot play this game says so now
             if isinstance(agent, CompiledPlayer | BatchPlayer) and hasattr(agent, "prepare"):
                 agent.prepare(game)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of each agent. Only pools that release 939f1b0 pickled come without them."""
+        return list(map(name_of_agent, self))
 
     @property
     def is_outdated(self) -> bool:
@@ -68,6 +79,16 @@ class Pool(list[Agent]):
         for agent in compress(self, self._is_ours):
             if hasattr(agent, "close"):
                 agent.close()
+
+
+def name_of_agent(agent: object) -> str:
+    """Its `name`, the spec that made it, or its class."""
+    given = (getattr(agent, attribute, None) for attribute in ("name", "spec"))
+    return next((name for name in given if name and isinstance(name, str)), type(agent).__name__)
+
+
+def _name(member: object, agent: Agent) -> str:
+    return member if isinstance(member, str) else name_of_agent(agent)
 
 
 def _make_agent(opponent: object) -> Agent:

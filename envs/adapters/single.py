@@ -1,5 +1,6 @@
 """The Gymnasium environment, for any game: one learner against an opponent, or self-play."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 import gymnasium
@@ -13,7 +14,13 @@ from jiumoku.envs.adapters.episodes import (
     random_opening,
     reset_needed,
 )
-from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT, Pool, draw_sides, seat_code
+from jiumoku.envs.adapters.opponents import (
+    DEFAULT_OPPONENT,
+    Pool,
+    draw_sides,
+    name_of_agent,
+    seat_code,
+)
 from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
 from jiumoku.envs.adapters.rewards import potential, reward
 from jiumoku.envs.compiled.kernels import compile_side_by_side
@@ -110,12 +117,18 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         self._renderer.close()
         self._pool.close()
 
+    @cached_property
+    def _opponent_name(self) -> str:
+        """Each episode sets its own, but for one that release 939f1b0 pickled."""
+        return name_of_agent(self._opponent)
+
     def _begin(self, start: Game, random_turns: int) -> None:
         if self._pool.is_outdated:
             self.set_opponent(self._pool.coach)
         sides = draw_sides(self._streams, 0, self._seat_choice, len(self._pool))
         self._seat, self._opponent_index, opponent_seed = sides
         self._opponent = self._pool[self._opponent_index] if self._pool else None
+        self._opponent_name = self._pool.names[self._opponent_index] if self._pool else ""
         if self._opponent is not None and not isinstance(self._opponent, CompiledPlayer):
             self._opponent.reset(seed=opponent_seed)
         self.game = random_opening(start, random_turns, self._streams)
@@ -153,7 +166,8 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         planes, mask = self._view()
         info: dict[str, Any] = {"action_mask": mask, "to_play": self.game.to_play}
         if self._opponent is not None:
-            info.update(seat=self._seat, opponent=self._opponent_index)
+            info["seat"], info["opponent"] = self._seat, self._opponent_index
+            info["opponent_name"] = self._opponent_name
         if self._outcome:
             info.update(ending_info(self._outcome))
         if self._mask_in_observation:

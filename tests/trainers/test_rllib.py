@@ -23,6 +23,12 @@ def test_the_observation_form_and_the_masked_network():
     assert module.compute_values(batch).shape == (1,)
 
 
+def test_self_play_warns_that_it_would_train_the_wrong_thing():
+    with pytest.warns(UserWarning, match="RLlib would pay both seats.*frozen copy"):
+        env = RLlibEnv({"id": env_id(Jiu), "opponent": None})
+    assert env.reset()[0] in env.observation_space
+
+
 @pytest.mark.parametrize(("game", "workers"), [("gomoku", 1), ("jiu", 0)])
 def test_the_example_makes_real_updates_and_never_forfeits(game, workers):
     budget = ["--iterations", 2, "--steps", 4096, "--workers", workers]

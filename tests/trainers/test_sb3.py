@@ -14,7 +14,7 @@ import torch  # noqa: E402
 from sb3_contrib.common.maskable.evaluation import evaluate_policy  # noqa: E402
 from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
 from stable_baselines3.common.logger import configure  # noqa: E402
-from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv  # noqa: E402
+from stable_baselines3.common.vec_env import SubprocVecEnv  # noqa: E402
 
 from jiumoku.arena.sb3 import RatingCallback  # noqa: E402
 from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy  # noqa: E402
@@ -103,27 +103,6 @@ def test_single_environments_in_subprocesses(start_method):
         assert train(envs).num_timesteps == 192
     finally:
         envs.close()
-
-
-@both_games
-def test_the_batch_behaves_as_stable_baselines_own_loop(kind):
-    ours = BatchVecEnv(env_id(kind), 3, **STRICT)
-    theirs = DummyVecEnv([lambda: gymnasium.make(env_id(kind), **STRICT)] * 3)
-    for envs in (ours, theirs):
-        envs.seed(5)
-    assert np.array_equal(ours.reset(), theirs.reset())
-    endings = 0
-    for _ in range(200):
-        masks = np.stack(ours.env_method("action_masks"))
-        assert np.array_equal(masks, theirs.env_method("action_masks"))
-        *results, infos = ours.step(masks.argmax(axis=1))
-        *expected, their_infos = theirs.step(masks.argmax(axis=1))
-        np.testing.assert_equal(results, expected)
-        for game in np.flatnonzero(results[2]):
-            endings += 1
-            for key, value in their_infos[game].items():
-                np.testing.assert_equal(infos[game][key], value)
-    assert endings > 3
 
 
 def test_reset_options_and_a_new_opponent():

@@ -9,6 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from jiumoku.envs.adapters.batch import stepping
+from jiumoku.envs.adapters.batch.arguments import as_actions, as_autoreset_mode, seeded_streams
 from jiumoku.envs.adapters.batch.opposition import Opposition, check_actions
 from jiumoku.envs.adapters.batch.results import Results
 from jiumoku.envs.adapters.batch.spaces import batch_space, folded, unfolded
@@ -21,7 +22,14 @@ from jiumoku.envs.adapters.batch.stepping import (
     State,
 )
 from jiumoku.envs.adapters.batch.threads import Threads
-from jiumoku.envs.adapters.episodes import MAX_STARTS, EpisodeRules, no_start_error, reset_needed
+from jiumoku.envs.adapters.batch.time_limit import TimeLimit
+from jiumoku.envs.adapters.episodes import (
+    MAX_STARTS,
+    EpisodeRules,
+    no_start_error,
+    reset_needed,
+    step_limit,
+)
 from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT, Pool, seat_code
 from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
 from jiumoku.envs.compiled.kernels import compile_side_by_side
@@ -30,7 +38,7 @@ from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.core.positions import Positions
-from jiumoku.envs.support.checks import flag, one_of, whole_number
+from jiumoku.envs.support.checks import as_integer, flag, whole_number
 
 MAX_ENVS = 1 << 20
 MAX_THREADS = 256
@@ -42,6 +50,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
     """Game `i` of a batch seeded with `s` plays as a single environment seeded with `s + i`."""
 
     _kind: ClassVar[type[Game]]
+    _time_limit: TimeLimit | None = None
 
     def __init__(
         self,
@@ -52,17 +61,19 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         mask_in_observation: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         num_threads: int = 1,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
         self.closed = True  # older Gymnasium closes what it collects, even if half made
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
-        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.autoreset_mode = as_autoreset_mode(autoreset_mode)
         self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode
         self._renderer = Renderer(render_mode)
         self._threads = Threads(whole_number("num_threads", num_threads, 1, MAX_THREADS))
         self._rules = rules = EpisodeRules(self._kind, **options)
+        limit = step_limit("max_episode_steps", max_episode_steps)
         with_mask = flag("mask_in_observation", mask_in_observation)
         pool = Pool(opponent, rules.new_game)
         self._is_self_play = not pool
@@ -73,10 +84,11 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         positions = self._kind.struct.zeros(self.num_envs)
         streams = new_streams(None, self.num_envs)
         self._state = State(positions, streams, Episode.zeros(self.num_envs), settings)
+        self._time_limit = TimeLimit(limit, self._state.episodes) if limit else None
         self._start = Start(rules.new_game.structs, rules.random_turns)
         self._all_games = np.arange(self.num_envs)
         self._opposition = Opposition(pool, rules, self._state, self._threads)
-        self._results = Results(rules.new_game, self._state, with_mask, self._is_self_play)
+        self._results = Results(rules.new_game, self._state, with_mask)
         self._was_reset = False
 
         self.single_observation_space = rules.observation_space(with_mask)
@@ -93,9 +105,11 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
         """`options` may hold a `game` to start from, and a `reset_mask` of the games to reset."""
-        game, random_turns = self._rules.start(options)
+        game, random_turns = self._rules.start(options, "reset_mask")
         games = self._games_to_reset((options or {}).get("reset_mask"))
-        streams = self._seeded_streams(seed)
+        streams = seeded_streams(seed, self._state.streams)
+        if (number := as_integer(seed)) is not None:
+            super().reset(seed=number)
         self._opposition.follow_coach()
         out, saved = self._results.blank(), self._save()
         try:
@@ -110,25 +124,25 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             others = np.setdiff1d(self._all_games, games, assume_unique=True)
             self._run(stepping.show, others, self._state, out)
             out.endings.fill(0)
+            self._truncate()  # showing a game brings it back to life
         self._was_reset = True
         if self.render_mode == "human":
             self.render()
-        return self._results.observation(out), self._results.info(out)
+        return self._results.observation(out), self._results.info(out, self._names())
 
     def step(self, actions: Array) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         actions, out, saved = self._checked(actions), self._results.blank(), self._save()
         try:
-            rewards, terminated, final = self._advance(actions, out)
+            rewards, terminated, truncated, final = self._advance(actions, out)
         except BaseException:
             self._restore(saved)
             raise
         if self.render_mode == "human":
             self.render()
-        info = self._results.info(out)
+        info = self._results.info(out, self._names())
         info.update(final)
         if "illegal_action" in info.get("final_info", info):
             self._warn_of_forfeit(info.get("final_info", info), actions)
-        truncated = np.zeros(self.num_envs, bool)
         return self._results.observation(out), rewards, terminated, truncated, info
 
     def action_masks(self) -> Array:
@@ -186,9 +200,11 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
     def _run(self, work: Any, games: Array, *args: Any) -> bool:
         return all(self._threads.run(work, games, *args, least=_GAMES_WORTH_A_THREAD))
 
-    def _advance(self, actions: Array, out: Output) -> tuple[Array, Array, dict[str, Any]]:
-        """Step every game. Returns the rewards, which games ended, and same-step's final info."""
+    def _advance(self, actions: Array, out: Output) -> tuple[Array, Array, Array, dict[str, Any]]:
+        """Step every game. Returns rewards, both kinds of ending, and same-step's final info."""
         state, everyone = self._state, self._all_games
+        if self._time_limit:
+            self._time_limit.count_step()
         all_live = self._run(stepping.step, everyone, state, self._start, actions, out)
         if not self._is_self_play:
             self._opposition.answer(everyone)
@@ -196,15 +212,26 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             self._opposition.tell_coach(out.endings)
         if not all_live:
             self._restart(self._failed_starts(everyone, out), self._start, out)
-        terminated = out.endings.astype(bool)
-        if self.autoreset_mode is not AutoresetMode.SAME_STEP or not terminated.any():
-            return out.rewards, terminated, {}
-        rewards, final = out.rewards.copy(), self._results.final(out)
-        self._restart(terminated.nonzero()[0], self._start, out)
-        return rewards, terminated, final
+        terminated, truncated = out.endings.astype(bool), self._truncate()
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            return out.rewards, terminated, truncated, {}
+        ended = terminated | truncated
+        if not ended.any():
+            return out.rewards, terminated, truncated, {}
+        rewards, final = out.rewards.copy(), self._results.final(out, ended, self._names())
+        self._restart(ended.nonzero()[0], self._start, out)
+        return rewards, terminated, truncated, final
+
+    def _truncate(self) -> Array:
+        return self._time_limit.truncate() if self._time_limit else np.zeros(self.num_envs, bool)
+
+    def _names(self) -> Array | None:
+        return None if self._is_self_play else self._opposition.names()
 
     def _restart(self, games: Array, start: Start, out: Output) -> None:
         """Begin new episodes, again for any that the opponent ends before the learner can act."""
+        if self._time_limit:
+            self._time_limit.steps[games] = 0
         for _ in range(MAX_STARTS):
             if not self._run(stepping.begin, games, self._state, start):
                 break
@@ -224,7 +251,8 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
     @property
     def _by_game(self) -> tuple[Array, ...]:
         """Not the settings: they name the latest pool, which a failed step does not take back."""
-        return self._state.positions, self._state.streams, self._state.episodes
+        steps = [self._time_limit.steps] if self._time_limit else []
+        return self._state.positions, self._state.streams, self._state.episodes, *steps
 
     def _save(self) -> list[Array] | None:
         """A user's opponent may well raise, and is slow enough to pay for a copy."""
@@ -240,19 +268,14 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
     def _checked(self, actions: Any) -> Array:
         if not self._was_reset:
             raise reset_needed(was_reset=False)
-        given = np.asarray(actions)
-        if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
-            raise IllegalActionError(
-                f"actions must be {self.num_envs} integers, "
-                f"not an array of {given.dtype} with shape {given.shape}"
-            )
+        integers, stages = as_actions(actions, self.num_envs), self._state.episodes["stage"]
         if self.autoreset_mode is AutoresetMode.DISABLED:
-            ended = np.flatnonzero(self._state.episodes["stage"] == ENDED)
+            ended = np.flatnonzero(stages == ENDED)
             if len(ended):
                 raise ResetNeeded(f"game {ended[0]} has ended: reset it with options['reset_mask']")
-        integers = np.ascontiguousarray(given, np.int64)
         if self._rules.raises:
-            check_actions(self._rules, self._state.positions, self._all_games, integers)
+            live = np.flatnonzero(stages != ENDED)  # a truncated game ignores its action too
+            check_actions(self._rules, self._state.positions, live, integers[live])
         return integers
 
     def _warn_of_forfeit(self, info: dict[str, Any], actions: Array) -> None:
@@ -270,24 +293,3 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         if not (self._was_reset or mask.all()):
             raise ResetNeeded("reset every game before using options['reset_mask']")
         return np.flatnonzero(mask)
-
-    def _seeded_streams(self, seed: Any) -> Array:
-        if seed is None:
-            return self._state.streams
-        if np.ndim(seed) == 0:
-            streams = new_streams(seed, self.num_envs)
-            super().reset(seed=int(seed))
-            return streams
-        if len(seed) != self.num_envs:
-            raise ValueError(f"a list of seeds must have {self.num_envs} entries, not {len(seed)}")
-        streams = copy_structs(self._state.streams)
-        for game, own_seed in enumerate(seed):
-            if own_seed is not None:
-                streams[game] = new_streams(own_seed)[0]
-        return streams
-
-
-def _autoreset_mode(mode: Any) -> AutoresetMode:
-    if isinstance(mode, AutoresetMode):
-        return mode
-    return AutoresetMode(one_of("autoreset_mode", mode, [known.value for known in AutoresetMode]))

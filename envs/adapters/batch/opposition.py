@@ -1,6 +1,7 @@
 """The opponents of a batch, each called once a round for all the games that await it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Opposition:
         in_use = set(np.unique(self._state.episodes["pool"]).tolist())
         self._pools = {key: old for key, old in self._pools.items() if key in in_use}
         self._pools[latest + 1] = pool
+        vars(self).pop("_names", None)
         self._state.settings["pool"], self._state.settings["pool_size"] = latest + 1, len(pool)
         self.runs_user_code |= not all(isinstance(agent, CompiledPlayer) for agent in pool)
 
@@ -65,6 +67,10 @@ class Opposition:
         for pool in self._pools.values():
             _seed_policies(pool, seed)
 
+    def names(self) -> Array:
+        """Of each game's opponent."""
+        return self._names.take(self._places(slice(None)))
+
     def close(self) -> None:
         for pool in self._pools.values():
             pool.close()
@@ -82,6 +88,19 @@ class Opposition:
                     for game in its_games:
                         self._play_object(game, agent)
 
+    @cached_property
+    def _names(self) -> Array:
+        return np.array([name for pool in self._pools.values() for name in pool.names], object)
+
+    def _places(self, games: Array | slice) -> Array:
+        """Of the games' opponents, among the agents of all the pools."""
+        episodes = self._state.episodes
+        places: Array = episodes["opponent"][games]
+        if len(self._pools) > 1:
+            starts = np.cumsum([0, *map(len, self._pools.values())])
+            places = places + starts[np.searchsorted(list(self._pools), episodes["pool"][games])]
+        return places
+
     def _waiting(self, games: Array) -> Array:
         waiting = np.empty_like(games)
         return waiting[: stepping.list_waiting(games, self._state, waiting)]
@@ -91,14 +110,10 @@ class Opposition:
         if len(everyone) == 1:
             yield everyone[0], games
             return
-        episodes = self._state.episodes
-        sizes = [len(pool) for pool in self._pools.values()]
-        pools = np.searchsorted(list(self._pools), episodes["pool"][games])
-        places = np.cumsum([0, *sizes])[pools] + episodes["opponent"][games]
         # An agent that is listed twice, or is in two pools, is still called once.
         first_places: dict[int, int] = {}
         firsts = [first_places.setdefault(id(agent), n) for n, agent in enumerate(everyone)]
-        places = np.take(firsts, places)
+        places = np.take(firsts, self._places(games))
         for place in np.flatnonzero(np.bincount(places)):
             yield everyone[place], games[places == place]
 

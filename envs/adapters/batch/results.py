@@ -22,13 +22,13 @@ _OUTCOMES = np.fromiter(
 
 
 class Results:
-    def __init__(self, game: Game, state: State, with_mask: bool, is_self_play: bool) -> None:
+    def __init__(self, game: Game, state: State, with_mask: bool) -> None:
         self._game, self._episodes = game, state.episodes
         self._count = len(state.episodes)
         self._planes = Recycler(self._count, math.prod(game.observation_shape))
         self._masks = Recycler(self._count, game.action_count)
         self._everyone = np.ones(self._count, bool)
-        self._with_mask, self._is_self_play = with_mask, is_self_play
+        self._with_mask = with_mask
 
     def blank(self) -> Output:
         """Arrays for a step to fill, which nobody else holds."""
@@ -42,29 +42,32 @@ class Results:
             {"observation": planes, "action_mask": out.masks.copy()} if self._with_mask else planes
         )
 
-    def info(self, out: Output) -> dict[str, Any]:
-        return self._info(out.masks, out.to_play, out.endings, self._everyone)
+    def info(self, out: Output, names: Array | None) -> dict[str, Any]:
+        """`names` are the opponents', or None in self-play."""
+        return self._info(out, names, self._everyone)
 
-    def final(self, out: Output) -> dict[str, Any]:
+    def final(self, out: Output, ended: Array, names: Array | None) -> dict[str, Any]:
         """The keys that keep the games that have just ended, before `out` shows their new ones."""
-        ended = out.endings != 0
         planes = out.planes[ended].reshape(-1, *self._game.observation_shape)
-        masks = np.zeros(out.masks.shape, np.int8)  # a finished game has no legal action
+        masks = np.zeros(out.masks.shape, np.int8)
+        masks[ended] = out.masks[ended]  # only a truncated game still has legal actions
         views: Any = planes
         if self._with_mask:
             pairs = zip(planes, masks[ended], strict=True)
             views = ({"observation": seen, "action_mask": mask} for seen, mask in pairs)
         observations = np.empty(self._count, object)
         observations[ended] = np.fromiter(views, object, len(planes))
-        info = self._info(masks, out.to_play.copy(), out.endings, ended)
+        info = self._info(out._replace(masks=masks, to_play=out.to_play.copy()), names, ended)
         return _with_presence({"final_obs": observations, "final_info": info}, ended)
 
-    def _info(self, masks: Array, to_play: Array, endings: Array, present: Array) -> dict[str, Any]:
-        info = {"action_mask": masks, "_action_mask": present.copy()}
-        info["to_play"], info["_to_play"] = to_play, present.copy()
-        if not self._is_self_play:
+    def _info(self, out: Output, names: Array | None, present: Array) -> dict[str, Any]:
+        info = {"action_mask": out.masks, "_action_mask": present.copy()}
+        info["to_play"], info["_to_play"] = out.to_play, present.copy()
+        if names is not None:
             sides = {key: self._episodes[key].astype(np.int64) for key in ("seat", "opponent")}
             info |= _with_presence(sides, present)
+            info["opponent_name"], info["_opponent_name"] = names, present.copy()
+        endings = out.endings
         ended = endings.astype(bool)
         (games,) = ended.nonzero()
         if len(games):

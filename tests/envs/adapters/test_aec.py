@@ -44,7 +44,8 @@ def test_the_parallel_form(kind, options):
         observations, rewards, _, _, infos = env.step(actions)
     assert infos["player_0"]["outcome"] == env.unwrapped.game.outcome()
     assert sum(rewards.values()) == 0
-    assert first_infos == {agent: {"active_agent": "player_0"} for agent in env.possible_agents}
+    assert [info["active_agent"] for info in first_infos.values()] == ["player_0"] * 2
+    assert [info["action_mask"].any() for info in first_infos.values()] == [True, False]
     with pytest.raises(ResetNeeded, match="after the game has ended"):
         env.step(actions)
 
@@ -54,13 +55,13 @@ def test_each_seat_sees_its_own_side_and_the_rewards_come_at_the_end(kind, optio
     env = make(kind, **options)
     env.reset()
     seen = play_on(env, seed=0)
-    assert all(reward == 0 and not info for _, _, reward, _, _, info in seen[:-2])
+    assert all(reward == 0 and "outcome" not in info for _, _, reward, _, _, info in seen[:-2])
     outcome = env.unwrapped.game.outcome()
     assert {agent for agent, *_ in seen[-2:]} == {"player_0", "player_1"}
     for agent, observation, reward, over, truncated, info in seen[-2:]:
         seat = int(agent[-1])
         assert reward == (0 if outcome.winner is None else 1 if outcome.winner == seat else -1)
-        assert (over, truncated, info) == (True, False, {"outcome": outcome})
+        assert (over, truncated, info["outcome"]) == (True, False, outcome)
         assert (observation["observation"] == env.unwrapped.game.observation(seat)).all()
 
 
@@ -95,7 +96,9 @@ def test_an_illegal_action_forfeits_and_warns_once(action):
         env.step(action)
     assert env.rewards == {"player_0": 1, "player_1": -1}
     assert (set(env.terminations.values()), set(env.truncations.values())) == ({True}, {False})
-    assert env.last()[4] == {"outcome": Outcome(0, "illegal_action"), "illegal_action": True}
+    info = env.last()[4]
+    assert not info.pop("action_mask").any()
+    assert info == {"outcome": Outcome(0, "illegal_action"), "illegal_action": True}
     assert env.unwrapped.game.history == [112]
     env.reset()
     env.step(-1)
@@ -130,3 +133,42 @@ def test_starting_from_a_position_copies_it():
     assert env.agent_selection == "player_1"
     env.step(4)
     assert (env.rewards["player_1"], game.outcome()) == (1, None)
+
+
+@both_games
+@pytest.mark.parametrize("api", ["aec", "parallel"])
+def test_plain_planes_conform_too(kind, api):
+    env = pettingzoo.make(api, env_id(kind), size=6, mask_in_observation=False, on_illegal="raise")
+    assert env.observation_space("player_0").shape == kind(6).observation_shape
+    if api == "aec":
+        api_test(env, num_cycles=200)
+    else:
+        observations, infos = env.reset()
+        assert (observations["player_1"] == kind(6).observation(1)).all()
+        assert (infos["player_0"]["action_mask"] == kind(6).action_mask()).all()
+
+
+@both_games
+def test_infos_hold_each_seats_mask(kind):
+    env, rng = make(kind, size=6), np.random.default_rng(0)
+    env.reset()
+    for agent in env.agent_iter(100):
+        for seat, info in env.infos.items():
+            assert (info["action_mask"] == env.observe(seat)["action_mask"]).all()
+        observation, _, over, _, info = env.last()
+        assert data_equivalence(info, env.infos[agent], exact=True)
+        assert not np.shares_memory(info["action_mask"], observation["action_mask"])
+        env.step(None if over else choose(info["action_mask"], rng))
+
+
+def test_max_cycles_truncates_after_that_many_turns_each():
+    env, rng = make(Jiu, size=8, skip_layout=True, max_cycles=3), np.random.default_rng(0)
+    for seed in range(2):
+        env.reset(seed=seed)
+        endings = []
+        for _ in env.agent_iter():
+            _, reward, over, truncated, info = env.last()
+            endings += [(reward, over)] * truncated
+            env.step(None if truncated else choose(info["action_mask"], rng))
+        assert (env.game.turn_count, endings) == (64 + 6, [(0, False)] * 2)
+    parallel_api_test(pettingzoo.make("parallel", env_id(Gomoku), max_cycles=3))

@@ -59,7 +59,7 @@ def assert_same_as_singles(kind, mode, steps, **options):
         np.testing.assert_equal(ours, theirs)
         assert [np.asarray(x).dtype for x in ours] == [np.asarray(x).dtype for x in theirs]
         assert_same_info(info, their_info)
-        ended = ours[2]
+        ended = ours[2] | ours[3]
         endings += ended.sum()
         if mode is AutoresetMode.DISABLED and ended.any():
             seen, info = batch.reset(options={"reset_mask": ended})
@@ -100,6 +100,9 @@ def test_a_batch_plays_as_single_environments_do(kind, options, mode, opponent):
     ("kind", "options"),
     [
         (Gomoku, {"opponent": None}),
+        (Gomoku, {"size": 6, "max_episode_steps": 9, "mask_in_observation": True}),
+        (Gomoku, {"opponent": None, "max_episode_steps": 1}),
+        (Jiu, {"size": 6, "max_episode_steps": 45, "shaping": 0.05, "opponent": last_legal}),
         (Jiu, {"opponent": None, "skip_layout": True, "quiet_limit": 3}),
         (Gomoku, {"size": 6, "opening_turns": 25, "seat": 1, "mask_in_observation": True}),
         (Jiu, {"size": 6, "skip_layout": True, "shaping": 0.05, "shaping_gamma": 0.9}),
@@ -200,6 +203,28 @@ def test_a_new_pool_takes_over_as_episodes_end():
         envs.set_opponent(None)
 
 
+def test_a_truncated_game_ignores_its_next_action_and_waits_for_its_own_reset():
+    options = {"opponent": None, "max_episode_steps": 1, "on_illegal": "raise"}
+    envs = make(Gomoku, 2, **options)
+    envs.reset()
+    assert [envs.step([0, 0])[3].all() for _ in range(3)] == [True, False, True]
+    envs = make(Gomoku, 2, autoreset_mode=AutoresetMode.DISABLED, **options)
+    envs.reset()
+    envs.step([0, 0])
+    envs.reset(options={"reset_mask": np.array([True, False])})
+    with pytest.raises(ResetNeeded, match="game 1 has ended"):
+        envs.step([1, 1])
+
+
+def test_a_step_that_raises_does_not_count_towards_the_limit():
+    answers = iter([None, 1, 3])
+    envs = make(Gomoku, 1, seat=0, max_episode_steps=2, opponent=lambda o, m: next(answers))
+    envs.reset()
+    with pytest.raises(IllegalActionError):
+        envs.step([0])
+    assert [envs.step([action])[3][0] for action in (0, 2)] == [False, True]
+
+
 def test_starts_from_a_position_and_from_a_list_of_seeds():
     envs = make(Gomoku, 3, opponent=None, opening_turns=6)
     observations, _ = envs.reset(seed=[5, 6, 5])
@@ -274,7 +299,13 @@ def test_call_order():
 
 @pytest.mark.parametrize(
     "options",
-    [{"num_envs": 10**9}, {"num_envs": 0}, {"num_threads": 0}, {"autoreset_mode": "never"}],
+    [
+        {"num_envs": 10**9},
+        {"num_envs": 0},
+        {"num_threads": 0},
+        {"autoreset_mode": "never"},
+        {"max_episode_steps": 0},
+    ],
 )
 def test_bad_keywords_are_refused_before_anything_is_allocated(options):
     make(Jiu)
