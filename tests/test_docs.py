@@ -22,7 +22,7 @@ LOADERS = {
     "jiumoku-run": ("run.json", lambda file: arena.load(file.parent)),
 }
 # A page that imports one of these is skipped on a core install.
-TRAINERS = ("ray", "sb3_contrib", "stable_baselines3", "torch")
+TRAINERS = ("minari", "ray", "sb3_contrib", "stable_baselines3", "torch")
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -55,7 +55,9 @@ def test_a_block_is_in_a_language_that_is_checked_or_is_marked_as_text(page):
 
 
 @pages_with("python")
+@pytest.mark.filterwarnings("ignore:.*is set to None")  # Minari wants an author, and so on
 def test_the_python_runs(page, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     try:
