@@ -73,7 +73,7 @@ for report in range(arguments.reports + 1):
         start = time.process_time()
         model.learn(model.n_steps * envs.num_envs, reset_num_timesteps=False)
         spent += time.process_time() - start
-    rates = [f"{win_rate(rival):.3f}" for rival in arguments.against]
+    rates = [f"{win_rate(rival):g}" for rival in arguments.against]
     level = [opponent.level] if arguments.curriculum else []
     print(f"{spent:.0f}", model.num_timesteps, *rates, *level, sep=",", flush=True)
 
