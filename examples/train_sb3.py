@@ -4,6 +4,7 @@ Needs the "sb3" extra. It prints a learning curve as it goes.
 """
 
 import argparse
+import os
 import time
 
 import torch
@@ -32,7 +33,7 @@ parser.add_argument("--seconds", type=float, default=120, help="CPU time for tra
 parser.add_argument("--reports", type=int, default=6, help="points on the learning curve")
 parser.add_argument("--test-games", type=int, default=500)
 parser.add_argument("--seed", type=int, default=0)
-parser.add_argument("--save", help="a .zip file for the trained model")
+parser.add_argument("--save", type=os.path.expanduser, help="a .zip file for the trained model")
 arguments = parser.parse_args()
 env_id, rules = GAMES[arguments.game]
 rules["size"] = arguments.size or rules["size"]

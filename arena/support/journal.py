@@ -88,7 +88,7 @@ class Format:
             if stored and stored.package_version != run.package_version:
                 warnings.warn(
                     f"the run in {folder} was begun by jiumoku {stored.package_version}, and goes "
-                    f"on with {run.package_version}, whose players may differ, but for the levels",
+                    f"on with {run.package_version}. Only the levels are sure to play as they did",
                     stacklevel=2,
                 )
             yield

@@ -71,7 +71,8 @@ def _wait_for_head(address: str) -> None:
         return
     hosts = [parts.hostname]
     if parts.hostname in ("localhost", "127.0.0.1", "::1"):  # which Ray takes to mean this
-        hosts.append(ray.util.get_node_ip_address())
+        utilities: Any = ray.util  # which has no types
+        hosts.append(utilities.get_node_ip_address())
     deadline = time.monotonic() + PATIENCE_SECONDS
     for attempt in itertools.count():
         for host in hosts:
