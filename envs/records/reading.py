@@ -81,6 +81,8 @@ class Reading:
         try:
             yield
         except ValueError as error:
+            if self.game > MAX_GAMES:  # the file's fault, not the game's
+                raise
             if not self.skip_bad:
                 raise BadGameError(error) from None
             self.skipped.setdefault(self.game, self.message(error))

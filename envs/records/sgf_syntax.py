@@ -47,9 +47,10 @@ def main_lines(text: str, reading: Reading) -> Iterator[list[Node]]:
     """The nodes of each game, taking the first variation at every fork."""
     if "[" not in text:  # even the brackets are full-width
         text = plain(text)
-    position, is_damaged = 0, False
+    # Once the brackets have failed, a game that is left open ends where the next one begins.
+    position, stop = 0, len(text)
     while True:
-        start, root = _START.search(text, position), None
+        start = _START.search(text, position)
         begin = start.start() if start else len(text)
         with reading.one_game():
             # Text may stand between games, but moves there mean that a parenthesis is wrong.
@@ -61,20 +62,24 @@ def main_lines(text: str, reading: Reading) -> Iterator[list[Node]]:
                 return
             reading.next_game()
             position = begin + 1
-            # Once the brackets have failed, a game that is left open ends where the next begins.
-            root = _ROOT.search(text, position) if is_damaged else None
-            end = _end_of_game(text, begin, root.start() if root else len(text), reading)
+            if stop <= begin:
+                stop = _next_root(text, position, len(text))
+            end = _end_of_game(text, begin, stop, reading)
             yield _parse(text[begin:end], reading)
             # A game that breaks off inside a value swallows the next, which may be whole.
-            root = _ROOT.search(text, position, end) if reading.game in reading.skipped else None
-            position = root.start() if root else end
+            position = _next_root(text, position, end) if reading.game in reading.skipped else end
             continue
-        if not (root := root or _ROOT.search(text, position)):
-            rest = len(_START.findall(text, position))
-            if rest:
-                reading.skipped[reading.game] += f"; the {rest:,} '(;' after it are not read"
+        stop = _next_root(text, position, len(text))
+        if stop == len(text):
+            if _START.search(text, position):
+                reading.skipped[reading.game] += ", and the rest of the file is left out with it"
             return
-        position, is_damaged = root.start(), True
+        position = stop
+
+
+def _next_root(text: str, start: int, end: int) -> int:
+    root = _ROOT.search(text, start, end)
+    return root.start() if root else end
 
 
 def text_of(node: Node, name: str) -> str:

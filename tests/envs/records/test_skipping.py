@@ -3,7 +3,7 @@ import re
 import pytest
 
 from jiumoku.envs import Gomoku
-from jiumoku.envs.records import RecordError, read_openings
+from jiumoku.envs.records import RecordError, read_openings, reading
 from tests.envs.records.samples import SAMPLES, SGF
 
 
@@ -46,6 +46,14 @@ def test_a_bad_tag_costs_the_games_under_it(read):
     with pytest.warns(UserWarning, match="its tag, on line 2, cannot be read") as caught:
         assert len(read("a.txt", text, skip_bad=True)) == 2
     assert skipped(caught) == [2, 3]
+
+
+@pytest.mark.parametrize("name", ["game.sgf", "moves.txt", "tcfc.txt", "game.jiu"])
+def test_the_limit_on_games_is_not_skipped(read, monkeypatch, name):
+    text, options, _ = SAMPLES[name]
+    monkeypatch.setattr(reading, "MAX_GAMES", 2)
+    with pytest.raises(RecordError, match="at most 2 games"):
+        read(name, text * 4, skip_bad=True, **options)
 
 
 def test_bad_openings(saved):
