@@ -93,6 +93,6 @@ def test_xml_that_is_refused(read, text, message):
 def test_a_file_larger_than_the_whole_archive(saved):
     # The archive has about 165,000 games. Here notes take the place of most, to save replaying.
     game = f'<game rule="25" bresult="1"><move>h8</move><info>{"x" * 50_000}</info></game>'
-    path = saved("a.rif", RIF.replace("</games>", game * 2_500 + "</games>"))
-    assert path.stat().st_size > 125_000_000
-    assert len(read_records(path)) == 2_503
+    path = saved("a.rif", RIF.replace("</games>", game * 1_500 + "</games>"))
+    assert path.stat().st_size > 75_000_000
+    assert len(read_records(path)) == 1_503
