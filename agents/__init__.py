@@ -10,6 +10,7 @@ from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
 from jiumoku.agents.released import HOMES
 from jiumoku.agents.specs import make
+from jiumoku.agents.teacher import score_actions
 from jiumoku.agents.tree.agent import from_network
 from jiumoku.agents.tree.results import SearchResult
 from jiumoku.agents.tree.search import tree_search
@@ -29,6 +30,7 @@ __all__ = [
     "load_network",
     "make",
     "save_network",
+    "score_actions",
     "tree_search",
 ]
 

@@ -14,6 +14,8 @@ _HOMES = {
     "rating.results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
     "matches.runs": ("load", "match", "rate", "tournament"),
     "workers.compiling": ("compile_kernels",),
+    "training.reading": ("Dataset",),
+    "training.writing": ("dataset",),
     "tuning.outcome": ("Tuning",),
     "tuning.run": ("tune",),
 }
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from jiumoku.arena.rating.results import LadderRating, PlayedGame, Rating, Results, Score
     from jiumoku.arena.report import write_csv, write_report
     from jiumoku.arena.support.games import make_game
+    from jiumoku.arena.training.reading import Dataset
+    from jiumoku.arena.training.writing import dataset
     from jiumoku.arena.tuning.outcome import Tuning
     from jiumoku.arena.tuning.run import tune
     from jiumoku.arena.workers.compiling import compile_kernels
@@ -41,6 +45,7 @@ else:
 
 
 __all__ = [
+    "Dataset",
     "LadderRating",
     "PlayedGame",
     "Rating",
@@ -48,6 +53,7 @@ __all__ = [
     "Score",
     "Tuning",
     "compile_kernels",
+    "dataset",
     "load",
     "make_game",
     "match",

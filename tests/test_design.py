@@ -40,14 +40,14 @@ agents.search agents.released
 agents.kits
 agents.weights agents.turns agents.policies
 agents.simple agents.evaluating agents.tree agents.external
-agents.levels agents.learned
+agents.levels agents.learned agents.teacher
 agents.gomoku agents.jiu agents.specs
 agents
 arena.support
 arena.rating
 arena.workers arena.report
 arena.matches arena.analysis
-arena.tuning arena.play arena.gomocup arena.sb3
+arena.tuning arena.training arena.play arena.gomocup arena.sb3
 arena
 arena.cli
 """

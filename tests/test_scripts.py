@@ -96,3 +96,11 @@ def test_fitting_jiu_weights_changes_them_and_keeps_the_stone_as_the_unit(tmp_pa
     assert fitted["stones"] == 100
     for name in ("layout.plugs", "lone_stones", "order_step.close"):
         assert fitted[name] != designed[name]
+
+
+def test_the_teacher_benchmark():
+    budget = ["--positions", 30, "--games", 2, "--nodes", 40]
+    script, games = ROOT / "benchmarks" / "teacher.py", ["gomoku:size=9", "jiu:size=6"]
+    rows = [line.split("|") for line in run_python(script, *games, *budget).stdout.splitlines()]
+    assert [(row[1].strip(), int(row[6])) for row in rows[2:4]] == [(game, 0) for game in games]
+    assert len(rows) == 9

@@ -10,12 +10,14 @@ from jiumoku.agents.gomoku.explanation import Explanation
 from jiumoku.agents.gomoku.search.candidates import CANDIDATES
 from jiumoku.agents.gomoku.search.reference import play_plain
 from jiumoku.agents.gomoku.search.root import play_full
+from jiumoku.agents.gomoku.search.scoring import SCORE_SCALE
 from jiumoku.agents.gomoku.search.settings import Settings
 from jiumoku.agents.gomoku.search.state import FULL, METHODS, GomokuSearch
 from jiumoku.agents.gomoku.simple import Scan, play_greedy
 from jiumoku.agents.search.analysis import Analysis
 from jiumoku.agents.search.limits import MAX_DEPTH, Limits, report
 from jiumoku.agents.search.scores import turns_to_end
+from jiumoku.agents.search.scoring import Sheet, score_positions, values_by_score
 from jiumoku.agents.search.state import Search, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.structs import Array, copy_structs
@@ -62,14 +64,23 @@ class GomokuEngine:
         keep_table: bool,
         scores_forced_moves: bool = False,
     ) -> None:
-        knowledge = knowledge_for(self._weights, int(positions["rule"][0]))
-        searches["settings"], searches["scores_forced_moves"] = self.settings, scores_forced_moves
-        searches["method"], searches["candidates"] = self._method, self._candidates
-        searches["noise"] = self._noise
+        knowledge = self._set_up(searches, positions)
+        searches["scores_forced_moves"] = scores_forced_moves
         if self._method == FULL:
             play_full(positions, streams, games, logs, limits, knowledge, searches, keep_table)
         else:
             play_plain(positions, streams, games, logs, limits, knowledge, searches)
+
+    def score_actions(self, games: Array, positions: Array, nodes: int, out: Array) -> None:
+        searches, values = workspace(GomokuSearch), values_by_score(SCORE_SCALE)
+        knowledge = self._set_up(searches, positions)
+        score_positions(games, positions, nodes, knowledge, searches, workspace(Sheet), values, out)
+
+    def _set_up(self, searches: Array, positions: Array) -> Array:
+        """Give the search this engine's settings, and return the knowledge for the rule."""
+        searches["settings"], searches["noise"] = self.settings, self._noise
+        searches["method"], searches["candidates"] = self._method, self._candidates
+        return knowledge_for(self._weights, int(positions["rule"][0]))
 
     def analyse(
         self, positions: Array, streams: Array, limits: Limits, searches: Array

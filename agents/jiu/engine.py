@@ -9,10 +9,12 @@ from jiumoku.agents.jiu import explanation
 from jiumoku.agents.jiu.evaluation.knowledge import arrange
 from jiumoku.agents.jiu.evaluation.stages import STYLES
 from jiumoku.agents.jiu.search.root import play_turns
+from jiumoku.agents.jiu.search.scoring import SCORE_SCALE
 from jiumoku.agents.jiu.search.state import GREEDY, SELECTIVE, JiuSearch
 from jiumoku.agents.search.analysis import Analysis
 from jiumoku.agents.search.limits import Limits, report
 from jiumoku.agents.search.scores import turns_to_end
+from jiumoku.agents.search.scoring import Sheet, score_positions, values_by_score
 from jiumoku.agents.search.state import Search, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.structs import Array
@@ -57,6 +59,10 @@ class JiuEngine:
     ) -> None:
         settings = self._knowledge, limits, SELECTIVE, 0.0, keep_table
         play_turns(positions, streams, games, logs, searches, *settings)
+
+    def score_actions(self, games: Array, positions: Array, nodes: int, out: Array) -> None:
+        scratch, values = (workspace(JiuSearch), workspace(Sheet)), values_by_score(SCORE_SCALE)
+        score_positions(games, positions, nodes, self._knowledge, *scratch, values, out)
 
     def analyse(
         self, positions: Array, streams: Array, limits: Limits, searches: Array

@@ -37,6 +37,10 @@ class Engine(Protocol):
         keep_table: bool,
     ) -> None: ...
 
+    def score_actions(self, games: Array, positions: Array, nodes: int, out: Array) -> None:
+        """In each listed live game's row of `out`, write its legal actions' values, -1 to 1."""
+        ...
+
     def analyse(
         self, positions: Array, streams: Array, limits: Limits, searches: Array
     ) -> Analysis:

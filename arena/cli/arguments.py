@@ -13,8 +13,10 @@ def add_skip_bad(parser: argparse.ArgumentParser, games: str = "the file's games
     parser.add_argument("--skip-bad", action="store_true", help=text)
 
 
-def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+def add_worker_arguments(
+    parser: argparse.ArgumentParser, default_jobs: str = "1; on Ray, one a CPU"
+) -> None:
     add = parser.add_argument
-    add("--jobs", type=int, metavar="J", help="games at a time (default: 1; on Ray, one a CPU)")
+    add("--jobs", type=int, metavar="J", help=f"games at a time (default: {default_jobs})")
     add("--backend", choices=BACKENDS, default="local", help="where the games run (default: local)")
     add("--address", help="of a Ray cluster (default: start a local one)")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from jiumoku.arena.cli import analyse, compiling, ladder, play, replay, runs, tune
+from jiumoku.arena.cli import analyse, compiling, dataset, ladder, play, replay, runs, tune
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -24,6 +24,7 @@ _COMMANDS = {
     "analyse": ("show the best turn in a position, and why", analyse.add_arguments, analyse.run),
     "play": ("play against an agent yourself", play.add_arguments, play.run),
     "tune": ("find better weights for the evaluator", tune.add_arguments, tune.run),
+    "dataset": ("label varied positions by search", dataset.add_arguments, dataset.run),
     "compile": ("compile the games ahead of use", compiling.add_arguments, compiling.run),
 }
 

@@ -70,6 +70,11 @@ def _search(kind: type[Game]) -> None:
         AlphaBetaAgent(nodes=50).analyse(kind())
 
 
+def _teacher(kind: type[Game]) -> None:
+    if name_of(kind) in KITS:
+        agents.score_actions(kind(), nodes=50)
+
+
 def _other_players(kind: type[Game]) -> None:
     players = [agents.make("random"), agents.make("mcts")]
     if kit := KITS.get(name_of(kind)):
@@ -100,4 +105,4 @@ def _environments(kind: type[Game]) -> None:
 
 
 # The slowest first.
-_PARTS = (_search, _tree_search, _environments, _other_players)
+_PARTS = (_search, _teacher, _tree_search, _environments, _other_players)

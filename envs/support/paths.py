@@ -33,6 +33,7 @@ _RUN_FILES = (
         ("tuning.json", "trials.jsonl", ".lock"),
         ("weights.json", "unproven.json"),
     ),
+    RunFiles(("dataset.json", "shard-00000.npz"), ("dataset.json", ".lock"), ()),
     RunFiles(
         ("checkpoint.pt", "imitation.npz"),
         ("checkpoint.pt",),

@@ -34,7 +34,7 @@ def _search_to(search: GomokuSearch, knowledge: Knowledge, seat: int, turns: int
 
 
 @kernel
-def _deepen(search: GomokuSearch, knowledge: Knowledge, seat: int, limits: Limits) -> None:
+def deepen(search: GomokuSearch, knowledge: Knowledge, seat: int, limits: Limits) -> None:
     nodes = int(min(limits.nodes, limits.seconds * _NODES_A_SECOND))
     share = nodes * search.settings.root_fours // 100
     search.four_nodes_end = min(share, _MOST_ROOT_FOUR_NODES)
@@ -73,6 +73,6 @@ def play_full(
         begin(search, limits.nodes, limits.seconds, keep_table)
         is_forced = prepare(search, knowledge[0], position, streams[game])
         if not is_forced or search.scores_forced_moves:
-            _deepen(search, knowledge[0], position.to_play, limits)
+            deepen(search, knowledge[0], position.to_play, limits)
         logs[0].length = 0
         play_logged(position, search.best_move, logs[0])

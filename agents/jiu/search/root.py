@@ -20,7 +20,7 @@ from jiumoku.envs.jiu.position import PLACE, Position
 
 
 @kernel
-def _prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream: Stream) -> None:
+def prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream: Stream) -> None:
     copy_struct(search.stack[0], position)
     make_plans(search.plans, position)
     search.seed = draw_below(stream, 1 << 30)
@@ -34,7 +34,7 @@ def _prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream
 
 
 @inline_kernel
-def _deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
+def deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
     for depth in range(1, max_depth + 1):
         search.forks[0] = 0
         score = negamax(search, knowledge, 0, 0, depth, -INFINITY, INFINITY)
@@ -85,6 +85,6 @@ def play_turns(
             finish_turn_randomly(position, stream, log)
             continue
         begin(search, limits.nodes, limits.seconds, keep_table)
-        _prepare(search, knowledge[0], position, stream)
-        _deepen(search, knowledge[0], limits.depth)
+        prepare(search, knowledge[0], position, stream)
+        deepen(search, knowledge[0], limits.depth)
         _play_best_line(search, knowledge[0], position, log)

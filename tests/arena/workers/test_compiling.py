@@ -28,6 +28,8 @@ for name, rules in (("Gomoku", {"rule": "renju"}), ("Jiu", {"victory": "double_d
     env.reset(seed=0)
     env.step(agents.make("learned").act(env.unwrapped.game))
     env.render()
+    arena.dataset(spec, 20, f"{name}-data", nodes=99)
+    agents.score_actions(arena.Dataset(f"{name}-data").positions([0, 5]), weights="designed")
     arena.match(spec, "greedy", "level-2", games=2, out=name)
     file = f"{name}/games{'.txt' if name == 'Jiu' else '.sgf'}"
     records.to_arrays(records.read_records(file))

@@ -1,0 +1,1 @@
+"""What learners learn from: data sets labelled by the search."""
