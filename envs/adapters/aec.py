@@ -76,14 +76,14 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
     @property
     def infos(self) -> dict[str, dict[str, Any]]:
         """Wrappers look here for the masks, which are worked out only when someone does."""
-        for agent in self._infos:
-            self._update_info(agent)
+        while self._awaiting_masks:
+            self.observe(next(iter(self._awaiting_masks)))
         return self._infos
 
     @infos.setter
     def infos(self, infos: dict[str, dict[str, Any]]) -> None:
         self._infos = infos
-        self._info_masks: dict[str, Array] = {}  # those made since the last action
+        self._awaiting_masks = set(infos)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():  # release 939f1b0 stored `infos` under that name
@@ -124,9 +124,12 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
     def observe(self, agent: str) -> Any:
         if not self._was_reset:
             raise ResetNeeded("call reset() before observe() or last()")
-        planes, mask = self._view(agent)
-        if agent not in self._info_masks:  # far cheaper than another view
-            self._info_masks[agent] = mask.copy()
+        planes, mask = self.game.view(seat := _SEATS[agent])
+        if self._outcome or seat != self.game.to_play:
+            mask.fill(0)
+        if agent in self._awaiting_masks:  # a new dict, as the last may have been handed out
+            self._awaiting_masks.remove(agent)
+            self._infos[agent] = {**self._infos[agent], "action_mask": mask.copy()}
         return {"observation": planes, "action_mask": mask} if self._mask_in_observation else planes
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -138,7 +141,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
-            self._update_info(agent),
+            self._infos[agent],
         )
 
     def step(self, action: Any) -> None:
@@ -148,7 +151,8 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
             self._was_dead_step(action)
             return
         game, shaping = self.game, self._rules.shaping
-        seat, before = game.to_play, potential(game, game.to_play, shaping)
+        seat = game.to_play
+        before = shaping.per_stone and potential(game, seat, shaping)
         try:
             game.push(action)
         except IllegalActionError as error:
@@ -157,7 +161,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
             self._outcome = self._rules.forfeit(seat, error)
         else:
             self._outcome = game.outcome()
-        self.agent_selection, self._info_masks = AGENTS[game.to_play], {}
+        self.agent_selection, self._awaiting_masks = AGENTS[game.to_play], {*AGENTS}
         if self._outcome or shaping.per_stone:  # otherwise every reward is, and has been, zero
             self.rewards[AGENTS[seat]] = reward(game, self._outcome, seat, shaping, before)
             # The other seat's potential was discounted at its own last action, and only then.
@@ -179,17 +183,3 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
 
     def close(self) -> None:
         self._renderer.close()
-
-    def _update_info(self, agent: str) -> dict[str, Any]:
-        """Into a new dict, as the last one may have been handed out."""
-        if agent not in self._info_masks:
-            self._info_masks[agent] = self._view(agent)[1]
-        info = self._infos[agent] = {**self._infos[agent], "action_mask": self._info_masks[agent]}
-        return info
-
-    def _view(self, agent: str) -> tuple[Array, Array]:
-        seat = _SEATS[agent]
-        planes, mask = self.game.view(seat)
-        if self._outcome or seat != self.game.to_play:
-            mask.fill(0)
-        return planes, mask

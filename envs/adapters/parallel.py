@@ -23,8 +23,17 @@ class BoardParallelEnv(turn_based_aec_to_parallel_wrapper[str, Any, Any]):
     def step(self, actions: dict[str, Any]) -> Any:
         if not self.agents:
             raise reset_needed(self._env.was_reset)
-        *results, infos = super().step(actions)  # type: ignore[no-untyped-call]
-        return *results, self._fresh(infos)
+        env = self._env
+        env.step(actions[env.agent_selection])
+        # PettingZoo's reads the infos first, and so would have each mask worked out twice.
+        observations = {agent: env.observe(agent) for agent in env.agents}
+        rewards, infos = dict(env.rewards), dict(env.infos)
+        terminations, truncations = dict(env.terminations), dict(env.truncations)
+        if terminations[env.agent_selection] or truncations[env.agent_selection]:
+            while env.agents:
+                env.step(None)
+        self.agents = env.agents
+        return observations, rewards, terminations, truncations, self._fresh(infos)
 
     def _fresh(self, infos: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
         active = {"active_agent": self._env.agent_selection} if self.agents else {}
