@@ -52,7 +52,6 @@ class BatchVecEnv(VecEnv):
         super().__init__(num_envs, batch.single_observation_space, batch.single_action_space)
 
     def reset(self) -> VecEnvObs:
-        observations: VecEnvObs
         observations, info = self._batch.reset(seed=self._seeds)
         for game, options in enumerate(self._options):
             if options:
@@ -62,7 +61,7 @@ class BatchVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
-        return observations
+        return cast(VecEnvObs, observations)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions

@@ -129,7 +129,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
             mask.fill(0)
         if agent in self._awaiting_masks:  # a new dict, as the last may have been handed out
             self._awaiting_masks.remove(agent)
-            self._infos[agent] = {**self._infos[agent], "action_mask": mask.copy()}
+            self._infos[agent] = {**self._infos[agent], "action_mask": mask}
         return {"observation": planes, "action_mask": mask} if self._mask_in_observation else planes
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:

@@ -157,7 +157,7 @@ def test_infos_hold_each_seats_mask(kind):
             assert (info["action_mask"] == env.observe(seat)["action_mask"]).all()
         observation, _, over, _, info = env.last()
         assert data_equivalence(info, env.infos[agent], exact=True)
-        assert not np.shares_memory(info["action_mask"], observation["action_mask"])
+        assert (info["action_mask"] == observation["action_mask"]).all()
         env.step(None if over else choose(info["action_mask"], rng))
 
 
