@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from jiumoku import agents, arena
+from jiumoku.agents.specs import parse_spec
 from jiumoku.envs import Gomoku, Jiu
 from tests.support import env_id, random_play
 
@@ -98,7 +99,8 @@ def test_a_saved_model_plays_on_observations_like_those_that_it_trained_on(tmp_p
 
 def test_the_callback_rates_the_model_with_its_statistics(monkeypatch):
     def rate(game, spec, **options):
-        agents.make(spec)  # which would warn without them
+        stored = vec_env.VecNormalize.load(parse_spec(spec)[1]["normalize"], envs.venv)
+        assert np.array_equal(stored.obs_rms.mean, envs.obs_rms.mean)
         return arena.rate(game, "random", **options)
 
     monkeypatch.setattr("jiumoku.arena.sb3.rate", rate)
