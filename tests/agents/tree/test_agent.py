@@ -1,0 +1,143 @@
+"""Networks with search as players."""
+
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.envs import Gomoku, Jiu, Positions, sample_actions
+from tests.agents.tree.evaluators import Watched, arbitrary, constant
+from tests.support import both_games, env_id, every_game, play_out, untimed
+
+both_methods = pytest.mark.parametrize("method", ["gumbel", "puct"])
+
+
+def check_tree(agent):
+    """Whatever was kept, each node's links, visits and edges must still agree."""
+    memory = agent._forest._memory
+    nodes = memory.nodes[0, : memory.trees["size"][0]]
+    parents = nodes["parent"][1:]
+    assert (np.bincount(parents, minlength=len(nodes)) == nodes["children"]).all()
+    below = np.bincount(parents, nodes["visits"][1:], len(nodes))
+    assert (nodes["visits"] == 1 + below)[nodes["edge_count"] > 0].all()
+    assert not nodes["on_their_way"].any()
+    for index, node in enumerate(nodes[:20]):
+        edges = memory.edges[node["first_edge"] :][: node["edge_count"]]
+        children = nodes[1:][parents == index]
+        assert sorted(children["place"]) == np.flatnonzero(edges < 0).tolist()
+    return nodes[0]["visits"]
+
+
+@every_game
+@both_methods
+def test_it_plays_whole_games_and_keeps_its_subtree(kind, options, method):
+    game = kind(**options)
+    agent = agents.from_network(arbitrary, 24, method=method, noise=0.25)
+    agent.reset(seed=0)
+    visits = []
+    while not game.outcome() and len(game.history) < 150:
+        game.push(agent.act(game))
+        visits += [check_tree(agent)] if agent._forest else []
+    assert max(visits) > 26
+
+
+def test_a_kept_subtree_is_not_evaluated_again_and_is_dropped_for_another_game():
+    watched, game = Watched(arbitrary), Gomoku(6)
+    agent = agents.from_network(watched, 50)
+    game.push(agent.act(game))
+    agent.act(game)
+    assert watched.rows == 1 + 2 * 50
+    other = Gomoku.from_diagram(game.diagram(), 1, rule="standard")
+    agent.act(other)
+    assert watched.rows == 2 + 3 * 50
+    agent.reset()
+    agent.act(other)
+    assert watched.rows == 3 + 4 * 50
+
+
+def test_it_goes_on_after_its_evaluator_fails():
+    def flaky(observations, masks):
+        return arbitrary(observations, masks) if next(failures, 1) else None
+
+    failures, agent = iter([1, 1, 0]), agents.from_network(flaky, 50)
+    with pytest.raises(ValueError, match="must return"):
+        agent.act(Gomoku(6))
+    assert agent.act(Gomoku(6)) == agents.from_network(arbitrary, 50).act(Gomoku(6))
+
+
+@both_methods
+def test_search_alone_beats_random_play(method):
+    for seed in range(4):
+        players = [
+            agents.from_network(constant, 300, method=method),
+            agents.make("random", seed=seed),
+        ]
+        assert play_out(Gomoku(7), players[:: 1 - 2 * (seed % 2)]).outcome().winner == seed % 2
+
+
+@both_methods
+def test_it_varies_only_if_it_samples(method):
+    def first_actions(**options):
+        agent = agents.from_network(arbitrary, 16, method=method, **options)
+        return [agent.reset(seed=seed) or agent.act(Gomoku(6)) for seed in range(8)]
+
+    assert len(set(first_actions())) == 1
+    assert len(set(first_actions(sample=True))) > 2
+    assert first_actions(sample=True) == first_actions(sample=True)
+
+
+@both_games
+def test_as_a_batchs_opponent_it_asks_once_for_all_the_games(kind):
+    watched, rng = Watched(arbitrary), np.random.default_rng(0)
+    opponent = agents.from_network(watched, 5, leaves=1)
+    options = {"size": 6, "seat": 0, "opening_turns": 4, "on_illegal": "raise"}
+    envs = gymnasium.make_vec(env_id(kind), 32, opponent=opponent, **options)
+    info = envs.reset(seed=0)[1]
+    for step in range(60):
+        info = envs.step(sample_actions(info["action_mask"], rng))[4]
+        if step == 0:
+            assert [len(masks) for _, masks in watched.calls] == [32] * 6
+
+
+def test_in_the_arena_it_is_named_for_its_evaluator_and_plays_alike_in_workers():
+    player = agents.from_network(arbitrary, 8)
+    alone, shared = (arena.match("jiu:size=6", player, "random", games=2, jobs=n) for n in (1, 2))
+    assert alone.score().player.endswith("evaluators.arbitrary")
+    assert alone.score().forfeits == 0
+    assert untimed(alone) == untimed(shared)
+
+
+@both_games
+def test_the_shipped_network_is_an_evaluator(kind):
+    game, plain = kind(), agents.make("learned")
+    evaluate = pickle.loads(pickle.dumps(agents.load_network(game)))
+    alone = agents.from_network(evaluate, 0)
+    by_spec, by_hand = agents.make("learned:simulations=6"), agents.from_network(evaluate, 6)
+    for _ in range(4):
+        logits, values = evaluate(*Positions([game]).view())
+        assert (logits.shape, values.shape) == ((1, len(game.action_mask())), (1,))
+        assert alone.act(game) == plain.act(game)
+        assert by_spec.act(game) == (action := by_hand.act(game))
+        game.push(action)
+
+
+def test_the_shipped_values_are_for_the_seat_that_acts():
+    rows = ["." * 15] * 15
+    rows[7], rows[0] = ".....XXX.......", "O......O......O"
+    batch = Positions([Gomoku.from_diagram("/".join(rows), seat) for seat in (0, 1)])
+    black, white = agents.load_network(Gomoku())(*batch.view())[1]
+    assert black > 0.5 > 0 > white
+
+
+def test_a_network_refuses_another_game():
+    renju = Gomoku(rule="renju")
+    with pytest.raises(ValueError, match="trained for size"):
+        agents.load_network(Jiu(8))
+    with pytest.raises(ValueError, match="trained for rule"):
+        agents.tree_search(renju, agents.load_network(Gomoku()))
+    with pytest.raises(ValueError, match="trained for rule"):
+        agents.make("learned:simulations=2").act(renju)
+    with pytest.raises(ValueError, match="method needs simulations"):
+        agents.make("learned:method=puct")
