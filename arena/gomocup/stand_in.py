@@ -1,13 +1,14 @@
 """A player in plain Python, for the moves that fall due while there is no search.
 
-It cannot call the rules, which are compiled too. So it only counts stones in rows of five points.
+It cannot call the rules, which are compiled too. So it only counts stones in rows of five points,
+and as Black in renju it keeps off every point that has the makings of a foul. It blocks a five even
+there: if that point is really forbidden, the game is lost whatever it does.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 
 from jiumoku.arena.gomocup.board import Board, Point
-from jiumoku.arena.gomocup.fouls import is_forbidden
 
 # What a row of five is worth to its empty points, by the stones in it. Each five outweighs any sum
 # of what follows it: making one, blocking one, and the rest.
@@ -17,7 +18,7 @@ _EDGE = "#"
 
 
 def choose(board: Board, rule: str) -> Point:
-    """A legal point of a board that is not full: five if it can, or else a block of five."""
+    """A point of a board that is not full."""
     # One string with an edge all round, so that any line is a slice.
     stride = board.width + 1
     margin = 5 * (stride + 1)
@@ -40,11 +41,11 @@ def choose(board: Board, rule: str) -> Point:
         x, y = point_of(cell)
         return -worth[cell], (x - board.width // 2) ** 2 + (y - board.height // 2) ** 2
 
-    has_fouls = rule == "renju" and own == "X"
-    for cell in sorted((cell for cell, symbol in enumerate(cells) if symbol == "."), key=rank):
-        if not (has_fouls and is_forbidden(cells, steps, cell)):
-            return point_of(cell)
-    raise ValueError("every empty point is forbidden to Black")
+    ranked = sorted((cell for cell, symbol in enumerate(cells) if symbol == "."), key=rank)
+    best = ranked[0]
+    if rule == "renju" and own == "X" and worth[best] < _OPPOSING_WORTH[4]:
+        best = next((cell for cell in ranked if not _may_be_foul(cells, steps, cell)), best)
+    return point_of(best)
 
 
 def _open_rows(
@@ -59,3 +60,13 @@ def _open_rows(
             is_open = "." in row and not row.strip("." + symbol)
             if is_open and not (is_exact and symbol in (cells[start - step], cells[end])):
                 yield range(start, end, step), row.count(symbol)
+
+
+def _may_be_foul(cells: str, steps: tuple[int, ...], cell: int) -> bool:
+    """Every foul needs two more black stones on each of two lines, or four on one."""
+    pairs = 0
+    for step in steps:
+        line = cells[cell - 4 * step : cell + 5 * step : step].replace(_EDGE, "O")
+        unblocked = line[:4].rpartition("O")[2] + line[5:].partition("O")[0]
+        pairs += unblocked.count("X") // 2
+    return pairs >= 2
