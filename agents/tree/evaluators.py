@@ -36,7 +36,7 @@ def check_evaluator(evaluate: object) -> None:
 
 
 def ask(evaluate: Evaluator, observations: Array, masks: Array) -> tuple[Array, Array]:
-    """Its logits and values, as float32 arrays of our own."""
+    """Its logits and values, as float32 arrays that a kernel can take."""
     rows, actions = masks.shape
     answer = evaluate(observations, masks)
     if not isinstance(answer, tuple | list) or len(answer) != 2:
@@ -60,7 +60,8 @@ def ask(evaluate: Evaluator, observations: Array, masks: Array) -> tuple[Array, 
 
 def _numbers(name: str, given: Any) -> Array:
     try:
-        return np.asarray(given).astype(np.float32, "C", "same_kind")
+        numbers = np.asarray(given).astype(np.float32, "C", "same_kind", copy=False)
+        return np.require(numbers, requirements="WA")
     except (TypeError, ValueError, RuntimeError) as error:
         raise ValueError(
             f"the evaluator's {name} must be a NumPy array of numbers: {error}"

@@ -10,10 +10,10 @@ from jiumoku.agents.tree.evaluators import Evaluator, ask, check_game
 from jiumoku.agents.tree.nodes import OPEN, ROOT, Branch, Node, Tree
 from jiumoku.agents.tree.options import MAX_SIMULATIONS, Options
 from jiumoku.agents.tree.results import SearchResult, conclude, softmax
-from jiumoku.agents.tree.rounds import Leaf, Memory
+from jiumoku.agents.tree.rounds import Answer, Leaf, Memory
 from jiumoku.envs.adapters.batch.threads import Threads
 from jiumoku.envs.compiled.kernels import compile_side_by_side
-from jiumoku.envs.compiled.structs import Array, copy_structs
+from jiumoku.envs.compiled.structs import CACHE_LINE, Array, copy_structs
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.keys import first_key
 from jiumoku.envs.core.positions import Positions
@@ -22,7 +22,9 @@ MAX_BYTES = 8 << 30
 # A search starts afresh if the kept subtree has more nodes than this many searches would add.
 SEARCHES_KEPT = 8
 _EDGE = np.dtype(np.int32)
-_NO_ANSWER = np.empty((0, 0), np.float32), np.empty(0, np.float32)
+_NO_ANSWER = Answer(
+    np.empty((0, 0), np.float32), np.empty(0, np.float32), np.empty((0, 0), np.int8)
+)
 _BYTES_AN_ANSWER, _BYTES_A_ROOT_ACTION = 9, 100  # for each action, with NumPy's copies
 _LEAVES_WORTH_A_THREAD = 128
 # Shared among the legal actions: AlphaZero's choices for chess, shogi and go are all near this.
@@ -48,7 +50,7 @@ class Forest:
         self._memory = memory = Memory(
             roots=copy_structs(positions.structs),
             trees=Tree.zeros(count),
-            nodes=np.empty((count, capacity), Node.dtype),
+            nodes=_aligned_nodes(count * capacity).reshape(count, capacity),
             branches=np.zeros((count, actions), Branch.dtype),
             rankings=np.zeros((count, actions), np.int64),
             leaves=np.zeros((count, leaves), Leaf.dtype),
@@ -65,11 +67,11 @@ class Forest:
         memory, none = self._memory, np.zeros(0, np.int64)
         no_rows = np.empty((0, 0), np.int8)
         compile_side_by_side(
-            partial(rounds.play_round, none, memory, self._settings, *_NO_ANSWER, True),
+            partial(rounds.play_round, none, memory, self._settings, _NO_ANSWER, True),
             partial(roots.begin_roots, none, memory, self._settings),
             partial(rounds.show_leaves, memory, 0, no_rows, no_rows),
             partial(roots.read_roots, none, memory),
-            partial(roots.replace_priors, none, memory, _NO_ANSWER[0]),
+            partial(roots.replace_priors, none, memory, _NO_ANSWER.logits, no_rows, memory.edges),
             partial(roots.keep_subtree, Node.zeros(0), memory.edges, 0, none),
             partial(first_key, self._blank.structs, 0),
         )
@@ -81,11 +83,11 @@ class Forest:
             least = -(-_LEAVES_WORTH_A_THREAD // self._memory.leaves.shape[1])
             threads.run(roots.begin_roots, games, self._memory, self._settings, least=least)
             answer, _ = self._evaluate_leaves(evaluate)
-            rounds.play_round(games, self._memory, self._settings, *answer, False)
+            rounds.play_round(games, self._memory, self._settings, answer, False)
             self._add_noise(np.flatnonzero(self._memory.nodes["state"][:, ROOT] == OPEN), rng)
             goes_on = True
             while goes_on:
-                arguments = self._memory, self._settings, *answer, True
+                arguments = self._memory, self._settings, answer, True
                 threads.run(rounds.play_round, games, *arguments, least=least)
                 answer, goes_on = self._evaluate_leaves(evaluate)
         tops, trees = self._memory.nodes[:, ROOT], self._memory.trees
@@ -93,7 +95,7 @@ class Forest:
         roots.read_roots(np.flatnonzero(has_branches), self._memory)
         return conclude(tops, trees, self._memory.branches, self._options, rng)
 
-    def _evaluate_leaves(self, evaluate: Evaluator) -> tuple[tuple[Array, Array], bool]:
+    def _evaluate_leaves(self, evaluate: Evaluator) -> tuple[Answer, bool]:
         """The evaluator's answer, and whether another round is needed."""
         most, shape = self._memory.leaves.size, self._blank.observation_shape
         planes = np.empty((most, shape[0] * shape[1] * shape[2]), np.int8)  # it may keep them
@@ -104,7 +106,9 @@ class Forest:
         self._used = used
         if not rows:
             return _NO_ANSWER, has_more
-        return ask(evaluate, planes[:rows].reshape(rows, *shape), masks[:rows]), True
+        # The kernels trust these masks, so the evaluator gets a copy.
+        answer = ask(evaluate, planes[:rows].reshape(rows, *shape), masks[:rows].copy())
+        return Answer(*answer, masks), True
 
     def _make_room(self, size: int) -> None:
         edges = np.empty(size, _EDGE)  # memory is taken only as it is written
@@ -127,7 +131,8 @@ class Forest:
             shares = draws / draws.sum(axis=1, keepdims=True)
             priors = (1 - level) * softmax(branches["logit"][games]) + level * shares
             with np.errstate(divide="ignore"):
-                roots.replace_priors(games, self._memory, np.log(priors).astype(np.float32))
+                logits, spare = np.log(priors).astype(np.float32), np.empty(masks.shape[1], _EDGE)
+            roots.replace_priors(games, self._memory, logits, masks.view(np.int8), spare)
 
     def _subtree(self, positions: Positions) -> tuple[Array, Array]:
         """Its nodes and edges. This forest is of no use afterwards."""
@@ -151,3 +156,9 @@ def _bytes_a_tree(game: Game, nodes: int, leaves: int) -> int:
     a_node = Node.dtype.itemsize + _EDGE.itemsize * game.action_count
     a_leaf = game.structs.itemsize + (len(game.planes) + _BYTES_AN_ANSWER) * game.action_count
     return nodes * a_node + leaves * a_leaf + _BYTES_A_ROOT_ACTION * game.action_count
+
+
+def _aligned_nodes(count: int) -> Array:
+    """Unwritten, and each in one cache line."""
+    memory = np.empty(count * Node.dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.frombuffer(memory.data, Node.dtype, count, -memory.ctypes.data % CACHE_LINE)

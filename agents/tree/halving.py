@@ -2,8 +2,8 @@
 
 import math
 
-from jiumoku.agents.tree.nodes import NONE, PROVED, ROOT, Branch, Settings, Tree
-from jiumoku.agents.tree.selection import bonus, complete, untried_bonus
+from jiumoku.agents.tree.nodes import PROVED, ROOT, UNTRIED, Branch, Settings, Tree
+from jiumoku.agents.tree.selection import Completion, bonus, untried_bonus
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 
@@ -25,16 +25,17 @@ def begin_halving(tree: Tree, legal: int, settings: Settings) -> None:
 
 
 @kernel
-def _best_candidate(tree: Tree, nodes: Array, branches: Array, ranking: Array) -> int:
+def _best_candidate(
+    tree: Tree, nodes: Array, completion: Completion, branches: Array, ranking: Array
+) -> int:
     """Of the unproved ones that this sweep has not had, the best of those that came furthest."""
-    completion = complete(nodes, nodes[ROOT])
     best, best_sweeps, best_score = NOT_YET, -1, -math.inf
     for rank in range(tree.admitted):
         branch = branches[ranking[rank]]
         child = nodes[branch.node]
         if best_sweeps <= branch.sweeps <= tree.sweep and child.state != PROVED:
             score = float(branch.logit) + branch.noise
-            if branch.node == NONE:
+            if branch.node == UNTRIED:
                 score += untried_bonus(completion)
             else:
                 score += bonus(completion, child, nodes[ROOT].seat)
@@ -45,7 +46,12 @@ def _best_candidate(tree: Tree, nodes: Array, branches: Array, ranking: Array) -
 
 @kernel
 def choose_candidate(
-    tree: Tree, nodes: Array, branches: Array, ranking: Array, simulations: int
+    tree: Tree,
+    nodes: Array,
+    completion: Completion,
+    branches: Array,
+    ranking: Array,
+    simulations: int,
 ) -> int:
     """An action, or NOT_YET while a halving waits for evaluations.
 
@@ -60,7 +66,7 @@ def choose_candidate(
             else:
                 _begin_width(tree, max(2, tree.width // 2), simulations)
             tree.sweep += 1
-        action = _best_candidate(tree, nodes, branches, ranking)
+        action = _best_candidate(tree, nodes, completion, branches, ranking)
         if action != NOT_YET:
             return action
         if tree.admitted < nodes[ROOT].edge_count:

@@ -67,10 +67,18 @@ def _by_gumbel(branches: Array) -> tuple[Array, Array]:
 def _by_visits(
     branches: Array, temperature: float, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    is_playable = np.isfinite(branches["logit"] + branches["bonus"])
-    visits = (branches["visits"] * is_playable).astype(np.float32)
-    all_lost = ~visits.any(axis=1)  # of those that were tried
-    visits[all_lost] = softmax(np.where(is_playable, branches["logit"], -np.inf)[all_lost])
+    is_playable, is_proved = (
+        np.isfinite(branches["logit"] + branches["bonus"]),
+        branches["distance"] >= 0,
+    )
+    visits = (branches["visits"] * ~is_proved).astype(np.float32)
+    # A proved draw gets no visits, so it is weighed by value against the action that has most.
+    is_draw = is_playable & is_proved
+    favourite = np.take_along_axis(branches["value"], visits.argmax(axis=1)[:, None], 1)[:, 0]
+    settles = is_draw.any(axis=1) & (favourite <= 0)
+    by_prior = settles | ~visits.any(axis=1)  # or all that were tried are lost
+    allowed = np.where(settles[:, None], is_draw, is_playable)[by_prior]
+    visits[by_prior] = softmax(np.where(allowed, branches["logit"][by_prior], -np.inf))
     policies = visits / visits.sum(axis=1, keepdims=True)
     if temperature:
         with np.errstate(divide="ignore"):

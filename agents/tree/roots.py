@@ -2,26 +2,16 @@
 
 import math
 
+from jiumoku.agents.tree.edges import action_in, link, logit_of, write_edges
 from jiumoku.agents.tree.growth import begin_node, prove, revalue, winning_cell
 from jiumoku.agents.tree.halving import begin_halving
-from jiumoku.agents.tree.nodes import (
-    NONE,
-    PROVED,
-    ROOT,
-    Settings,
-    is_lost,
-    link,
-    logit_of,
-    refresh_edges,
-    sign,
-    write_edges,
-)
+from jiumoku.agents.tree.nodes import PROVED, ROOT, Settings, is_lost, sign
 from jiumoku.agents.tree.rounds import NO_LEAF, Memory
 from jiumoku.agents.tree.selection import bonus, complete, untried_bonus
-from jiumoku.envs.compiled.intrinsics import copy_struct, trailing_zeros
+from jiumoku.envs.compiled.intrinsics import copy_struct
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import NO_CELL, Board, action_of, count_legal
+from jiumoku.envs.core.board import NO_CELL, action_of, count_legal
 
 _DROPPED = -1
 
@@ -35,7 +25,7 @@ def begin_roots(games: Array, memory: Memory, settings: Settings) -> None:
             leaf.node = NO_LEAF
         is_new, tree.size = tree.size == 0, max(1, tree.size)
         if is_new:
-            begin_node(root, position)
+            begin_node(root, position, 0.0)
         cell = winning_cell(position, memory.boards[which, -1])
         tree.winning_action = NO_CELL if cell == NO_CELL else action_of(position, cell)
         if cell != NO_CELL:
@@ -50,51 +40,41 @@ def begin_roots(games: Array, memory: Memory, settings: Settings) -> None:
 
 
 @kernel
-def replace_priors(games: Array, memory: Memory, logits: Array) -> None:
-    """For the listed roots, with a row of `logits` for each."""
+def replace_priors(games: Array, memory: Memory, logits: Array, masks: Array, spare: Array) -> None:
+    """For the listed roots, with a row of `logits` and `masks` for each."""
     for row, which in enumerate(games):
         nodes, root = memory.nodes[which], memory.nodes[which, ROOT]
-        write_edges(root, memory.edges, memory.roots[which], logits[row])
-        refresh_edges(root, memory.edges)
-        index = root.last_child
-        while index != NONE:
-            link(root, nodes[index], memory.edges, nodes[index].place)
-            index = nodes[index].sibling
+        write_edges(root, memory.edges, logits[row], masks[row], spare)
+        root.children = 0
+        for action, branch in enumerate(memory.branches[which]):
+            if branch.node != ROOT:
+                link(root, nodes[branch.node], branch.node, memory.edges, spare[action])
 
 
 @kernel
-def _read_root(nodes: Array, edges: Array, position: Board, branches: Array) -> None:
+def _read_root(nodes: Array, edges: Array, branches: Array) -> None:
     root = nodes[ROOT]
-    revalue(nodes, root)
-    completion, place = complete(nodes, root), 0
-    for row in range(position.rows + 1):
-        legal = int(position.legal[row])
-        while legal:
-            branch = branches[row * position.columns + trailing_zeros(legal)]
-            branch.logit, branch.place = logit_of(edges[root.first_edge + place]), place
-            branch.bonus = untried_bonus(completion)
-            legal, place = legal & legal - 1, place + 1
-    index = root.last_child
-    while index != NONE:
+    own = edges[root.first_edge : root.first_edge + root.edge_count]
+    revalue(nodes, edges, root)
+    completion = complete(nodes, own[: root.children], root)
+    for edge in own[root.children :]:
+        branch = branches[action_in(edge)]
+        branch.edge, branch.logit, branch.bonus = edge, logit_of(edge), untried_bonus(completion)
+    for index in own[: root.children]:
         child = nodes[index]
-        branch = branches[action_of(position, child.cell)]
-        branch.node, branch.visits, branch.value = (
-            index,
-            child.visits,
-            child.value * sign(root.seat),
-        )
+        branch = branches[action_in(child.edge)]
+        branch.node, branch.logit = index, logit_of(child.edge)
+        branch.visits, branch.value = child.visits, child.value * sign(root.seat)
         branch.distance = child.distance if child.state == PROVED else -1
-        branch.bonus = (
-            -math.inf if is_lost(child, root.seat) else bonus(completion, child, root.seat)
-        )
-        index = child.sibling
+        is_out = is_lost(child, root.seat)
+        branch.bonus = -math.inf if is_out else bonus(completion, child, root.seat)
 
 
 @kernel
 def read_roots(games: Array, memory: Memory) -> None:
     """Bring the listed roots' values and branches up to date."""
     for which in games:
-        _read_root(memory.nodes[which], memory.edges, memory.roots[which], memory.branches[which])
+        _read_root(memory.nodes[which], memory.edges, memory.branches[which])
 
 
 @kernel
@@ -125,9 +105,9 @@ def keep_subtree(nodes: Array, edges: Array, key: int, places: Array) -> tuple[i
             copy_struct(node, nodes[index])
         for place in range(node.edge_count):
             edges[used + place] = edges[node.first_edge + place]
-        node.first_edge, node.last_child = used, NONE
-        if size != ROOT:
-            node.parent = places[node.parent]
-            node.sibling, nodes[node.parent].last_child = nodes[node.parent].last_child, size
+        node.first_edge, node.parent = used, ROOT if size == ROOT else places[node.parent]
         size, used = size + 1, used + node.edge_count
+    for node in nodes[:size]:
+        for place in range(node.first_edge, node.first_edge + node.children):
+            edges[place] = places[edges[place]]
     return size, used

@@ -7,30 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jiumoku.agents.tree.edges import UNKNOWN, find_next_edge, write_edges
 from jiumoku.agents.tree.growth import add_child, advance, back_up, take_guess
 from jiumoku.agents.tree.halving import NOT_YET, choose_candidate, count_visit
-from jiumoku.agents.tree.nodes import (
-    NONE,
-    OPEN,
-    PROVED,
-    ROOT,
-    STALE,
-    WAITING,
-    Settings,
-    place_of,
-    refresh_edges,
-    write_edges,
-)
-from jiumoku.agents.tree.selection import UNTRIED, choose_by_puct, choose_by_shortfall
-from jiumoku.envs.compiled.intrinsics import copy_struct
+from jiumoku.agents.tree.nodes import OPEN, PROVED, ROOT, UNTRIED, WAITING, Node, Settings
+from jiumoku.agents.tree.selection import choose_by_puct, choose_by_shortfall, complete
+from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
-from jiumoku.envs.compiled.structs import Array, Struct, field
+from jiumoku.envs.compiled.structs import CACHE_LINE, Array, Struct, field
 from jiumoku.envs.core.board import count_legal
 from jiumoku.envs.core.verbs import write_view
 
 NO_LEAF = -1
 # Simulations that end in a proof need no evaluator. This many send a tree back to Python anyway.
 _MOST_PROOFS_A_ROUND = 32
+_COLLISIONS_A_LEAF = 2
+_NODES_FETCHED = 64  # the earliest are the nearest to the root
 
 
 class Leaf(Struct):
@@ -53,13 +45,24 @@ class Memory(NamedTuple):
     edges: Array
 
 
+class Answer(NamedTuple):
+    """The evaluator's, with the masks that it was shown."""
+
+    logits: Array
+    values: Array
+    masks: Array
+
+
 @inline_kernel
-def _choose(nodes: Array, index: int, settings: Settings) -> int:
-    if nodes[index].children == 0:
+def _choose(nodes: Array, edges: Array, node: Node, settings: Settings) -> int:
+    if node.children == 0:
         return UNTRIED
+    if node.next_edge == UNKNOWN and node.children < node.edge_count:
+        find_next_edge(node, edges)
+    children = edges[node.first_edge : node.first_edge + node.children]
     if settings.is_gumbel:
-        return choose_by_shortfall(nodes, nodes[index])
-    return choose_by_puct(nodes, nodes[index], settings.exploration, index == ROOT)
+        return choose_by_shortfall(nodes, children, node)
+    return choose_by_puct(nodes, children, node, settings.exploration)
 
 
 @inline_kernel
@@ -70,18 +73,16 @@ def _descend(memory: Memory, which: int, slot: int, action: int, settings: Setti
     index = ROOT
     while nodes[index].state == OPEN:
         node = nodes[index]
-        if node.next_edge == STALE and node.children < node.edge_count:
-            refresh_edges(node, memory.edges)
         if index == ROOT and action != NOT_YET:
             branch = memory.branches[which, action]
-            child, place = branch.node, branch.place
-            branch.node = tree.size if child == NONE else child
+            child, edge = branch.node, branch.edge
+            branch.node = tree.size if child == UNTRIED else child
         else:
-            child, place = _choose(nodes, index, settings), place_of(node.next_edge)
+            child, edge = _choose(nodes, memory.edges, node, settings), node.next_edge
         node.on_their_way += 1
         if child == UNTRIED:
             child, tree.size = tree.size, tree.size + 1
-            add_child(nodes, memory.edges, index, child, place, position, memory.boards[which, -1])
+            add_child(nodes, memory.edges, index, child, edge, position, memory.boards[which, -1])
         else:
             advance(position, nodes[child].cell)
         index = child
@@ -94,10 +95,16 @@ def _gather(memory: Memory, which: int, settings: Settings) -> None:
     tree, nodes, leaves = memory.trees[which], memory.nodes[which], memory.leaves[which]
     branches, action = memory.branches[which], NOT_YET
     slot = collisions = proofs = 0
-    while tree.simulations_left and max(slot, collisions) < len(leaves):
+    while (
+        tree.simulations_left
+        and slot < len(leaves)
+        and collisions < _COLLISIONS_A_LEAF * len(leaves)
+    ):
         if settings.is_gumbel:
-            ranking = memory.rankings[which]
-            action = choose_candidate(tree, nodes, branches, ranking, settings.simulations)
+            ranking, root = memory.rankings[which], nodes[ROOT]
+            children = memory.edges[root.first_edge : root.first_edge + root.children]
+            seen = complete(nodes, children, root)
+            action = choose_candidate(tree, nodes, seen, branches, ranking, settings.simulations)
             if action == NOT_YET:
                 break
         index = _descend(memory, which, slot, action, settings)
@@ -114,7 +121,7 @@ def _gather(memory: Memory, which: int, settings: Settings) -> None:
             )
             slot += 1
             continue
-        back_up(nodes, index)
+        back_up(nodes, memory.edges, index)
         proofs += 1
         if nodes[ROOT].state == PROVED:
             tree.simulations_left = 0
@@ -122,20 +129,46 @@ def _gather(memory: Memory, which: int, settings: Settings) -> None:
             break
 
 
-@kernel
 def play_round(
-    games: Array, memory: Memory, settings: Settings, logits: Array, values: Array, gathers: bool
+    games: Array, memory: Memory, settings: Settings, answer: Answer, gathers: bool
 ) -> None:
-    """For the listed trees. It overwrites `logits`."""
-    for which in games:
+    """For the listed trees."""
+    spare = np.empty(memory.branches.shape[1], memory.edges.dtype)
+    _play_round(games, memory, settings, answer, gathers, spare)
+
+
+@inline_kernel
+def _fetch(array: Array, start: int, size: int) -> None:
+    for offset in range(start, start + size, CACHE_LINE):
+        prefetch(array, offset)
+
+
+@inline_kernel
+def _fetch_ahead(memory: Memory, which: int) -> None:
+    """A batch's trees do not fit in the cache, and a walk down one would wait at every node."""
+    nodes, root = memory.nodes[which], memory.nodes[which, ROOT]
+    _fetch(nodes, 0, min(memory.trees[which].size, _NODES_FETCHED) * nodes.itemsize)
+    _fetch(memory.edges, root.first_edge * memory.edges.itemsize, 2 * CACHE_LINE)
+    _fetch(memory.roots, which * memory.roots.itemsize, memory.roots.itemsize)
+    for leaf in memory.leaves[which]:
+        prefetch(nodes, leaf.node * nodes.itemsize)
+
+
+@kernel
+def _play_round(
+    games: Array, memory: Memory, settings: Settings, answer: Answer, gathers: bool, spare: Array
+) -> None:
+    for place, which in enumerate(games):
+        if place + 1 < len(games):
+            _fetch_ahead(memory, games[place + 1])
         nodes = memory.nodes[which]
-        for slot, leaf in enumerate(memory.leaves[which]):
+        for leaf in memory.leaves[which]:
             if leaf.node == NO_LEAF:
                 break
             node = nodes[leaf.node]
-            write_edges(node, memory.edges, memory.boards[which, slot], logits[leaf.row])
-            take_guess(node, values[leaf.row])
-            back_up(nodes, leaf.node)
+            write_edges(node, memory.edges, answer.logits[leaf.row], answer.masks[leaf.row], spare)
+            take_guess(node, answer.values[leaf.row])
+            back_up(nodes, memory.edges, leaf.node)
             leaf.node = NO_LEAF
         if nodes[ROOT].state == PROVED:
             memory.trees[which].simulations_left = 0

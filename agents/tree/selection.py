@@ -1,17 +1,19 @@
 """Which child a simulation visits next: by PUCT, or as in Gumbel search below the root.
 
 Both rate every untried action alike but for its prior, so only the likeliest of them competes.
-A proved child has no more to tell, and is passed over.
+A proved child has no more to tell, and is passed over. `children` lists a node's, by index.
 """
 
 import math
 from typing import NamedTuple
 
-from jiumoku.agents.tree.nodes import NONE, PROVED, Node, is_lost, odds_of, odds_of_logit, sign
+import numpy as np
+
+from jiumoku.agents.tree.edges import odds_of_logit
+from jiumoku.agents.tree.nodes import PROVED, UNTRIED, Node, is_lost, sign
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 
-UNTRIED = NONE
 # How far below its parent an untried action is put, once all the prior has been tried (KataGo).
 _DOUBT = 0.2
 # The range of the bonuses is (_BASE_VISITS + the most visits) * _BONUS_A_VISIT (Danihelka et al.).
@@ -29,53 +31,42 @@ class Completion(NamedTuple):
     """Of the children, with those on their way."""
 
 
-@inline_kernel
-def _untried_prior(node: Node) -> float:
-    return odds_of(node.next_edge) / node.total_odds
-
-
 @kernel
-def choose_by_puct(nodes: Array, node: Node, exploration: float, is_root: bool) -> int:
-    """A simulation on its way counts as a loss, which sends the next one elsewhere."""
+def choose_by_puct(nodes: Array, children: Array, node: Node, exploration: float) -> int:
+    """A simulation on its way counts as a visit but not as a loss, which would waste the next."""
     side = sign(node.seat)
     reach = exploration * math.sqrt(node.visits + node.on_their_way)
-    best, best_score, index = UNTRIED, -math.inf, node.last_child
+    best, best_score = UNTRIED, -math.inf
     tried, total, visits = 0.0, float(node.guess * side), 1
-    while index != NONE:
-        child = nodes[index]
+    for index in children:
+        child = nodes[np.uint32(index)]
         if not is_lost(child, node.seat):
-            points = child.value * side * child.visits
-            tried, total, visits = tried + child.prior, total + points, visits + child.visits
-            count = child.visits + child.on_their_way
-            mean = (
-                (points - child.on_their_way) / count if child.on_their_way else child.value * side
-            )
-            score = mean + reach * child.prior / (1 + count)
-            # The root's visits are its policy, so there a proved draw must get its share.
-            if score >= best_score and (is_root or child.state != PROVED):
+            value = float(child.value * side)
+            tried, visits = tried + child.prior, visits + child.visits
+            total += value * child.visits
+            score = value + reach * child.prior / (1 + child.visits + child.on_their_way)
+            if score > best_score and child.state != PROVED:
                 best, best_score = index, score
-        index = child.sibling
     if node.children == node.edge_count:
         return best
-    untried = total / visits - _DOUBT * math.sqrt(tried) + reach * _untried_prior(node)
+    untried = total / visits - _DOUBT * math.sqrt(tried) + reach * node.next_prior
     return UNTRIED if untried > best_score else best
 
 
 @kernel
-def complete(nodes: Array, node: Node) -> Completion:
+def complete(nodes: Array, children: Array, node: Node) -> Completion:
     """An untried action is valued between the evaluator's guess and the tried ones' mean."""
-    side, index = sign(node.seat), node.last_child
+    side = sign(node.seat)
     visits, on_their_way, most = 0, 0, 0
     prior, weighted, low, high = 0.0, 0.0, 1.0, -1.0
-    while index != NONE:
-        child = nodes[index]
+    for index in children:
+        child = nodes[np.uint32(index)]
         on_their_way += child.on_their_way
         if child.visits and not is_lost(child, node.seat):
             value = float(child.value * side)
             visits, most = visits + child.visits, max(most, child.visits)
             prior, weighted = prior + child.prior, weighted + child.prior * value
             low, high = min(low, value), max(high, value)
-        index = child.sibling
     mixed = (node.guess * side + (visits * weighted / prior if visits else 0.0)) / (1 + visits)
     low, high = min(low, mixed), max(high, mixed)
     scale = (_BASE_VISITS + most) * _BONUS_A_VISIT / max(high - low, _SMALLEST_RANGE)
@@ -97,32 +88,30 @@ def bonus(completion: Completion, child: Node, seat: int) -> float:
 
 @inline_kernel
 def _improved_odds(completion: Completion, child: Node, seat: int) -> float:
-    return child.prior * odds_of_logit(bonus(completion, child, seat))
+    return float(child.prior) * odds_of_logit(bonus(completion, child, seat))
 
 
 @kernel
-def choose_by_shortfall(nodes: Array, node: Node) -> int:
+def choose_by_shortfall(nodes: Array, children: Array, node: Node) -> int:
     """The child whose share of the visits is furthest below its share of the improved policy."""
-    completion = complete(nodes, node)
-    total, untried, index = 0.0, 1.0, node.last_child
-    while index != NONE:
-        child = nodes[index]
+    completion = complete(nodes, children, node)
+    total, untried = 0.0, 1.0
+    for index in children:
+        child = nodes[np.uint32(index)]
         untried -= child.prior
         if not is_lost(child, node.seat):
             total += _improved_odds(completion, child, node.seat)
-        index = child.sibling
     best, best_score = UNTRIED, -math.inf
     if node.children < node.edge_count:
         odds = odds_of_logit(untried_bonus(completion))
-        total += max(untried, _untried_prior(node)) * odds
-        best_score = _untried_prior(node) * odds
-    a_visit, index = total / (1 + completion.visits), node.last_child
-    while index != NONE:
-        child = nodes[index]
+        total += max(untried, node.next_prior) * odds
+        best_score = node.next_prior * odds
+    a_visit = total / (1 + completion.visits)
+    for index in children:
+        child = nodes[np.uint32(index)]
         if child.state != PROVED:
             had = a_visit * (child.visits + child.on_their_way)
             score = _improved_odds(completion, child, node.seat) - had
-            if score >= best_score:
+            if score > best_score:
                 best, best_score = index, score
-        index = child.sibling
     return best

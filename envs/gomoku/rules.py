@@ -1,5 +1,7 @@
 """Gomoku's turns and endings."""
 
+import numpy as np
+
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import (
@@ -57,9 +59,10 @@ def may_win_at_once(position: Position) -> bool:
             # A bit for each five that starts in this row: no gap so far, or exactly one.
             unbroken, broken = -1, 0
             for step in range(5):
-                shift = 4 + step * across
-                stones = own[row + step * down] << 4 >> shift
-                broken = broken & stones | unbroken & (empty[row + step * down] << 4 >> shift)
+                # Unsigned, an index cannot wrap, and so the rows are read as one vector.
+                there, shift = np.uint64(row + step * down), 4 + step * across
+                stones = own[there] << 4 >> shift
+                broken = broken & stones | unbroken & (empty[there] << 4 >> shift)
                 unbroken &= stones
             found |= broken
     return found != 0

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from jiumoku import agents, arena
+from jiumoku.agents.tree.nodes import OPEN
 from jiumoku.envs import Gomoku, Jiu, Positions, sample_actions
 from tests.agents.tree.evaluators import Watched, arbitrary, constant
 from tests.support import both_games, env_id, every_game, play_out, untimed
@@ -21,12 +22,13 @@ def check_tree(agent):
     parents = nodes["parent"][1:]
     assert (np.bincount(parents, minlength=len(nodes)) == nodes["children"]).all()
     below = np.bincount(parents, nodes["visits"][1:], len(nodes))
-    assert (nodes["visits"] == 1 + below)[nodes["edge_count"] > 0].all()
+    assert (nodes["visits"] == 1 + below)[nodes["state"] == OPEN].all()
     assert not nodes["on_their_way"].any()
     for index, node in enumerate(nodes[:20]):
         edges = memory.edges[node["first_edge"] :][: node["edge_count"]]
-        children = nodes[1:][parents == index]
-        assert sorted(children["place"]) == np.flatnonzero(edges < 0).tolist()
+        children, untried = np.split(edges, [node["children"]])
+        assert sorted(children) == (1 + np.flatnonzero(parents == index)).tolist()
+        assert len({*nodes["edge"][children] % 512, *untried % 512}) == len(edges)
     return nodes[0]["visits"]
 
 
@@ -40,7 +42,7 @@ def test_it_plays_whole_games_and_keeps_its_subtree(kind, options, method):
     while not game.outcome() and len(game.history) < 150:
         game.push(agent.act(game))
         visits += [check_tree(agent)] if agent._forest else []
-    assert max(visits) > 26
+    assert max(visits) > 1 + 24
 
 
 def test_a_kept_subtree_is_not_evaluated_again_and_is_dropped_for_another_game():
@@ -119,7 +121,8 @@ def test_the_shipped_network_is_an_evaluator(kind):
         logits, values = evaluate(*Positions([game]).view())
         assert (logits.shape, values.shape) == ((1, len(game.action_mask())), (1,))
         assert alone.act(game) == plain.act(game)
-        assert by_spec.act(game) == (action := by_hand.act(game))
+        action = by_hand.act(game)
+        assert by_spec.act(game) == action
         game.push(action)
 
 

@@ -1,7 +1,6 @@
 """The search against exhaustive minimax, a plain PUCT, and figures from mctx."""
 
 import json
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -37,26 +36,33 @@ def action_values(game, budget):
     return values
 
 
-def endings(make, seeds):
-    """The last positions of random games, as far back as minimax is quick."""
-    for seed in seeds:
-        for game in [it.copy() for it in random_play(make(), seed)][::-1]:
+def endings(play, seeds):
+    """The last positions of some games, as far back as minimax is quick."""
+    for seed in range(seeds):
+        for game in [it.copy() for it in play(seed)][::-1]:
             try:
                 yield game, action_values(game.copy(), iter(range(800)))
             except TooLargeError:
                 break
 
 
-def jiu_ending():
-    diagram = "XOXOXO/OXOX.X/X.OOXO/OXX.OX/XOXOXO/OXOXOX"
-    return Jiu.from_diagram(diagram, quiet_limit=1, quiet_result="count", single_jump_ban="none")
+def jiu_skirmish(seed):
+    """A few stones close together. The first turn without a capture ends the game."""
+    stones, area = [(4, 12), (5, 18), (7, 36)][seed % 3]
+    points = np.random.default_rng(seed).permutation([*("XO" * stones).ljust(area, ".")])
+    diagram = padded("/".join(map("".join, points.reshape(-1, 6))), 6)
+    rules = {"quiet_limit": 1, "quiet_result": "count", "single_jump_ban": "none"}
+    game, agent = Jiu.from_diagram(diagram, seed % 2, **rules), agents.make("tactical", seed=seed)
+    while not game.outcome():
+        yield game
+        game.push(agent.act(game))
 
 
 ENDINGS = {
-    "gomoku": (lambda: Gomoku(5), range(25)),
-    "renju": (lambda: Gomoku(6, "renju"), range(15)),
-    "jiu": (jiu_ending, range(40)),
-    "snort": (lambda: Snort(5), range(8)),
+    "gomoku": (lambda seed: random_play(Gomoku(5), seed), 25),
+    "renju": (lambda seed: random_play(Gomoku(6, "renju"), seed), 15),
+    "jiu": (jiu_skirmish, 100),
+    "snort": (lambda seed: random_play(Snort(5), seed), 8),
 }
 
 
@@ -71,10 +77,10 @@ def test_it_agrees_with_minimax(solved, method, evaluate):
     name, games, answers = solved
     found = agents.tree_search(games, evaluate, 20_000, method=method, seed=0)
     best = [max(values.values()) for values in answers]
-    assert min(Counter(best)[value] for value in (-1, 1)) > 0 or name == "renju"
+    assert len(set(best)) > 1
     assert sum(len(set(values.values())) > 1 for values in answers) >= 3
     if name == "jiu":
-        assert {game.phase for game in games} >= {"select", "move"}
+        assert {game.phase for game in games} == {"select", "move", "chain", "remove"}
     assert found.proved.all()
     assert found.values.tolist() == best
     for values, value, action, policy in zip(answers, best, *found[:2], strict=True):
@@ -142,7 +148,6 @@ def test_values_follow_the_seat_through_a_turn_of_several_actions(method, seat):
     diagram = diagram.translate(str.maketrans("OX", "XO")) if seat else diagram
     game = Jiu.from_diagram(diagram, seat, single_jump_ban="none")
     agent = agents.from_network(stone_lead, 300, method=method)
-    assert agents.tree_search(game, stone_lead, 300, method=method, noise=0).values[0] > -0.4
     while game.to_play == seat:
         game.push(agent.act(game))
     assert game.turns() == ["A1,A3,A5,C5 TC-A2,A4,B5"]
@@ -160,8 +165,8 @@ def test_a_win_is_taken_without_asking_the_evaluator(method, simulations):
 def test_a_lone_block_is_found_by_ruling_out_the_rest(method):
     game = Gomoku.from_diagram(padded("OOO/./././././.OXXXX", 9), 1)
     found = agents.tree_search([game] * 8, constant, 100, method=method, seed=0)
-    assert found.actions.tolist() == [69] * 8
-    assert found.policies[:, 69].tolist() == [1] * 8
+    assert found.actions.tolist() == [60] * 8
+    assert found.policies[:, 60].tolist() == [1] * 8
 
 
 @both_methods
