@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from jiumoku import agents
+from jiumoku import agents, arena
 from jiumoku.envs import Game, Gomoku, Jiu, Positions, sample_actions
 
 Job = Callable[[], int]  # returns its simulations
@@ -114,10 +114,10 @@ def open_spiel_jobs(games: list[Game], simulations: int) -> Iterator[tuple[str, 
         states.append(game.new_initial_state())
         for action in board.history:
             states[-1].apply_action(action)
-    # Its C++ search takes no evaluator from Python. With no rollouts, its own is constant.
-    nothing = pyspiel.RandomRolloutEvaluator(0, 0)
+    # Its C++ search takes no evaluator from Python, so it plays one random game for each value.
+    rollout = pyspiel.RandomRolloutEvaluator(1, 0)
     bots = {
-        "OpenSpiel, C++": pyspiel.MCTSBot(game, nothing, 1.5, simulations, 1000, False, 0, False),
+        "OpenSpiel, C++": pyspiel.MCTSBot(game, rollout, 1.5, simulations, 1000, False, 0, False),
         "OpenSpiel, Python": mcts.MCTSBot(game, 1.5, simulations, Constant(), solve=False),
     }
     for name, bot in bots.items():
@@ -198,13 +198,27 @@ def network(arguments: argparse.Namespace) -> None:
                 print(f"| {name} | {count} | {method} | {share:.1%} |")
 
 
+def strength(arguments: argparse.Namespace) -> None:
+    print("| Game | Search | Games | Score against none | 95% interval | Forfeits |")
+    print("|---|---|--:|--:|--:|--:|")
+    player = f"learned:simulations={arguments.simulations}"
+    for game in ("gomoku", "jiu"):
+        it = arena.match(
+            game, player, "learned", games=arguments.games, jobs=os.cpu_count()
+        ).score()
+        figures = f"{it.score:.1%} | {it.score_low:.1%} to {it.score_high:.1%}"
+        forfeits = it.forfeits + it.opponent_forfeits
+        print(f"| {game} | `{player}` | {it.games} | {figures} | {forfeits} |")
+
+
 def main() -> None:
-    tables = {"speed": speed, "threads": threads, "network": network}
+    tables = {"speed": speed, "threads": threads, "network": network, "strength": strength}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=tables)
     parser.add_argument("--batch", type=int, default=256)
     parser.add_argument("--simulations", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--games", type=int, default=100, help="in each match")
     parser.add_argument("--no-peers", action="store_true", help="leave out mctx and OpenSpiel")
     arguments = parser.parse_args()
     for name in arguments.tables:

@@ -3,7 +3,6 @@
 import pytest
 
 from jiumoku import arena
-from jiumoku.agents import Weights
 from tests.support import ROOT, run_python
 
 
@@ -58,11 +57,6 @@ def test_the_gomoku_benchmarks():
     assert "'futility_slope': " in run_python(*command, "--tune").stdout
 
 
-def test_the_gomoku_fit_writes_weights(tmp_path):
-    run_python(ROOT / "tools" / "fit_gomoku.py", tmp_path / "w.json", "--games", 10, "--nodes", 200)
-    assert Weights.load(tmp_path / "w.json") != Weights("gomoku")
-
-
 def test_the_batch_benchmark():
     pytest.importorskip("pyspiel", reason="needs the bench extra")
     budget = ["--seconds", 0.01, "--rounds", 1, "--sizes", 64]
@@ -89,18 +83,28 @@ def test_the_jiu_search_benchmark():
         assert row in output
 
 
-def test_fitting_jiu_weights_changes_them_and_keeps_the_stone_as_the_unit(tmp_path):
-    file = tmp_path / "weights.json"
-    run_python(ROOT / "tools" / "fit_jiu_weights.py", file, "--rounds", 1, "--games", 8)
-    fitted, designed = Weights.load(file), Weights("jiu")
-    assert fitted["stones"] == 100
-    for name in ("layout.plugs", "lone_stones", "order_step.close"):
-        assert fitted[name] != designed[name]
-
-
 def test_the_teacher_benchmark():
     budget = ["--positions", 30, "--games", 2, "--nodes", 40]
     script, games = ROOT / "benchmarks" / "teacher.py", ["gomoku:size=9", "jiu:size=6"]
     rows = [line.split("|") for line in run_python(script, *games, *budget).stdout.splitlines()]
     assert [(row[1].strip(), int(row[6])) for row in rows[2:4]] == [(game, 0) for game in games]
     assert len(rows) == 9
+
+
+@pytest.mark.slow
+def test_the_first_use_benchmark():
+    script = ROOT / "benchmarks" / "first_use.py"
+    row = run_python(script, "--only", "step of Gomoku").stdout.splitlines()[-1].split("|")
+    assert (row[1], len(row)) == (" first step of Gomoku ", 6)
+
+
+@pytest.mark.slow
+def test_the_tree_search_benchmark():
+    pytest.importorskip("mctx", reason="needs the bench extra")
+    budget = ["--batch", 2, "--simulations", 4, "--rounds", 1]
+    script = ROOT / "benchmarks" / "tree_search.py"
+    output = run_python(
+        script, "speed", "threads", "network", "strength", *budget, "--games", 2
+    ).stdout
+    for row in ("| mctx |", "| OpenSpiel, C++ |", "| Jiu, battle | 2 | gumbel |", "| jiu | "):
+        assert row in output

@@ -68,7 +68,9 @@ def test_a_network_that_overflows_still_moves_legally(tmp_path):
     agents.save_network(tmp_path / "huge.npz", game, huge)
     agent = agents.make(f"learned:path={tmp_path / 'huge.npz'}")
     while not game.outcome():
-        game.push(agent.act(game))
+        action = agent.act(game)
+        assert game.action_mask()[action]
+        game.push(action)
 
 
 @pytest.mark.parametrize(

@@ -90,10 +90,10 @@ def test_the_shipped_ratings_are_of_these_levels_and_rise_in_even_steps(kind, fe
 def test_every_level_plays_every_size_and_rule(kind, options):
     for number, rung in enumerate(rungs(kind)):
         game, agent = kind(**options), agents.make(f"level-{number}", seed=number)
-        if nodes_of(rung) <= 1000:
-            assert play_out(game, [agent, agent]).outcome().reason != "illegal_action"
-        else:
-            game.push(agent.act(game))
+        while not game.outcome() and (nodes_of(rung) <= 1000 or not game.history):
+            action = agent.act(game)
+            assert game.action_mask()[action]
+            game.push(action)
 
 
 @pytest.mark.parametrize(
