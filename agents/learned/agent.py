@@ -54,7 +54,9 @@ class LearnedAgent(NetworkAgent):
         return self._searcher.act(game) if self._searcher else super().act(game)
 
     def act_on_positions(self, positions: Positions) -> Array:
-        return (self._searcher or super()).act_on_positions(positions)
+        if self._searcher:
+            return self._searcher.act_on_positions(positions)
+        return super().act_on_positions(positions)
 
     def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
         if self._searcher:

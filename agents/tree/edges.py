@@ -4,6 +4,8 @@ An untried one is its logit in fixed point above its action, so the largest is t
 The loops over them keep to 32 bits and have no branches, so that LLVM makes vectors of them.
 """
 
+from typing import Any
+
 import numpy as np
 
 from jiumoku.agents.tree.nodes import Node
@@ -25,7 +27,7 @@ _LOWEST_FLOAT = np.finfo(np.float32).min
 
 
 @inline_kernel
-def odds_of_logit(logit: float) -> float:
+def odds_of_logit(logit: Any) -> float:
     """`exp`, to five digits, for logits of at most zero."""
     bounded, odds = max(np.float32(logit), _LOWEST_LOGIT), _ONE
     for factor in _TAYLOR:
@@ -51,7 +53,7 @@ def prior_of(node: Node, edge: int) -> float:
 
 
 @inline_kernel
-def _in_order(bits: int) -> np.int32:
+def _in_order(bits: np.int32) -> np.int32:
     """Between a float's bits and an integer that sorts as it does, either way."""
     return np.int32(bits ^ (bits >> 31 & _MAGNITUDE))
 
@@ -77,8 +79,8 @@ def write_edges(node: Node, edges: Array, logits: Array, mask: Array, spare: Arr
         units = np.int32(_HALF + odds_of_logit(logit) * _ODDS_UNIT)
         total = np.int32(total + (units if mask[action] else np.int32(0)))
         likeliest = max(likeliest, edge if mask[action] else np.int32(UNKNOWN))
-    node.total_odds = total / _ODDS_UNIT
-    node.next_edge, node.next_prior = likeliest, prior_of(node, likeliest)
+    node.total_odds = float(total / _ODDS_UNIT)
+    node.next_edge, node.next_prior = int(likeliest), prior_of(node, int(likeliest))
     place, end = np.uint64(node.first_edge), np.uint64(node.first_edge + node.edge_count)
     for action in range(len(mask)):
         if place == end:
@@ -93,7 +95,7 @@ def find_next_edge(node: Node, edges: Array) -> None:
     best = np.int32(UNKNOWN)
     for place in range(len(untried)):
         best = max(best, untried[place])
-    node.next_edge, node.next_prior = best, prior_of(node, best)
+    node.next_edge, node.next_prior = int(best), prior_of(node, int(best))
 
 
 @kernel

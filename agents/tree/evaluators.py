@@ -61,7 +61,7 @@ def ask(evaluate: Evaluator, observations: Array, masks: Array) -> tuple[Array, 
 def _numbers(name: str, given: Any) -> Array:
     try:
         numbers = np.asarray(given).astype(np.float32, "C", "same_kind", copy=False)
-        return np.require(numbers, requirements="WA")
+        return np.require(numbers, requirements=["WRITEABLE", "ALIGNED"])
     except (TypeError, ValueError, RuntimeError) as error:
         raise ValueError(
             f"the evaluator's {name} must be a NumPy array of numbers: {error}"
