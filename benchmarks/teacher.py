@@ -13,6 +13,7 @@ from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.core.verbs import TurnLog
 
 BANDS = (-1.001, -0.98, -0.6, -0.2, 0.2, 0.6, 0.98, 1.001)
+POSITIONS_A_GAME = 25
 PART = 100  # positions that each side is timed on in turn, so that both meet the same load
 
 
@@ -45,8 +46,17 @@ def costs(positions: Positions, nodes: int) -> tuple[float, float]:
     return scoring, searching
 
 
-def foretold(best: np.ndarray, results: np.ndarray) -> list[str]:
-    """For each band of best scores, their mean and the mean result."""
+def foretold(match: arena.Results, nodes: int) -> list[str]:
+    """For each band of best scores in a match's positions, their mean and the mean result."""
+    rng, boards, results = np.random.default_rng(0), [], []
+    for played in match.games:
+        game = played.board(match.game)
+        for _ in range(len(played.actions) - played.opening_length):
+            game.pop()
+            if rng.random() < POSITIONS_A_GAME / len(played.actions):
+                boards.append(game.copy())
+                results.append(2 * played.points(played.players[game.to_play]) - 1)
+    best, results = np.nanmax(agents.score_actions(boards, nodes), axis=1), np.array(results)
     bands = np.digitize(best, BANDS)
     chosen = (bands == band for band in range(1, len(BANDS)))
     return [
@@ -72,12 +82,12 @@ def main() -> None:
             data = arena.Dataset(folder)
         scoring, searching = costs(data.positions(slice(None)), options.nodes)
         teacher = BestAction(options.nodes)
-        score = arena.match(spec, teacher, rival, games=options.games, jobs=options.jobs).score()
+        match = arena.match(spec, teacher, rival, games=options.games, jobs=options.jobs)
+        score = match.score()
         speed = f"{len(data) / scoring:,.0f} | {scoring / searching:.2f}"
         strength = f"{score.score:.1%} | {score.wins}-{score.draws}-{score.losses}"
         print(f"| {spec} | {speed} | {strength} | {score.forfeits} |", flush=True)
-        rows = data[:]
-        calibration.append([spec, *foretold(np.nanmax(rows["scores"], axis=1), rows["results"])])
+        calibration.append([spec, *foretold(match, options.nodes)])
 
     print(f"\n| Mean best score, mean result | {' | '.join(f'to {it:.2f}' for it in BANDS[1:])} |")
     print(f"|---|{'--:|' * (len(BANDS) - 1)}")

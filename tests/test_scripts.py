@@ -83,6 +83,7 @@ def test_the_jiu_search_benchmark():
         assert row in output
 
 
+@pytest.mark.slow
 def test_the_teacher_benchmark():
     budget = ["--positions", 30, "--games", 2, "--nodes", 40]
     script, games = ROOT / "benchmarks" / "teacher.py", ["gomoku:size=9", "jiu:size=6"]

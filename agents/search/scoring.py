@@ -22,8 +22,6 @@ from jiumoku.envs.core.board import CELLS, Board, action_of, cell_at
 # Values beyond this are forced results, which lose a step for each turn that they take.
 UNDECIDED_LIMIT = 0.98
 _STEP_A_TURN = 0.0001
-# The part of the range that is linear, so that float32 still tells one rout from another.
-_LINEAR_PART = 0.01
 
 _NO_LIMIT = 2**62
 # Of the nodes: for the ordinary search, and for the other actions if that finds a win.
@@ -68,10 +66,12 @@ def score_action(search: Search, knowledge: Struct, cell: int, depth: int, is_ca
 
 @functools.cache
 def values_by_score(scale: int) -> Array:
-    """From -1 to 1, indexed by a search's score plus WIN. It rises at every step."""
+    """From -1 to 1, indexed by a search's score plus WIN. A score of `scale` is half way to a win.
+
+    Unlike tanh, the curve rises at every step even in float32, so a rout still has a best action.
+    """
     scores = np.arange(-WIN, WIN + 1)
-    curve = (UNDECIDED_LIMIT - _LINEAR_PART) * np.tanh(scores / scale)
-    undecided = curve + _LINEAR_PART * scores / DECIDED
+    undecided = UNDECIDED_LIMIT * scores / (abs(scores) + scale)
     turns = WIN - abs(scores)
     forced = np.sign(scores) * (1 - _STEP_A_TURN * (turns - 1)).clip(UNDECIDED_LIMIT, 1)
     return np.where(abs(scores) < DECIDED, undecided, forced).astype(np.float32)

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import math
 
 import numpy as np
 
@@ -18,8 +19,6 @@ from jiumoku.envs.core.players import CompiledPlayer
 from jiumoku.envs.core.verbs import plan_turn
 
 GAMES_A_LOT = 8
-# A game gives half of its positions, up to this many, so that long ones do not crowd out the rest.
-MOST_FROM_A_GAME = 64
 
 _EVEN_GAMES = 0.6  # the share in which one player takes both seats
 _EMPTY_STARTS = 0.2
@@ -32,11 +31,11 @@ _SLIPS = (0.0, 0.02, 0.08)  # a game's share of random turns
 def _players() -> dict[CompiledPlayer, float]:
     """Each with its share of the seats."""
     return {
-        RandomAgent(): 0.05,
-        TacticalAgent(): 0.1,
+        RandomAgent(): 0.03,
+        TacticalAgent(): 0.07,
         GreedyAgent(epsilon=0.1): 0.15,
         AlphaBetaAgent(nodes=100): 0.35,
-        AlphaBetaAgent(nodes=1000): 0.35,
+        AlphaBetaAgent(nodes=1000): 0.4,
     }
 
 
@@ -110,8 +109,9 @@ def _scatter(empty: Game, rng: np.random.Generator) -> Game:
 
 
 def _draw(game: Game, rng: np.random.Generator) -> Array:
+    """Some of its plies. Weak players' games are long, and must not crowd out the rest."""
     plies = len(game.history)
-    return rng.choice(plies, min(MOST_FROM_A_GAME, (plies + 1) // 2), replace=False)
+    return rng.choice(plies, min(plies, math.isqrt(4 * plies)), replace=False)
 
 
 def _symmetric_keys(finished: Game, observations: Array) -> Array:

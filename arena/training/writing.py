@@ -17,7 +17,7 @@ from jiumoku.agents.kits import kit_for
 from jiumoku.agents.teacher import DEFAULT_NODES
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.training import shards
-from jiumoku.arena.training.games import GAMES_A_LOT, MOST_FROM_A_GAME, Labeller
+from jiumoku.arena.training.games import GAMES_A_LOT, Labeller
 from jiumoku.arena.training.shards import FORMAT, MAX_POSITIONS, DamagedShardError, Plan, Rows
 from jiumoku.arena.workers.pools import Placement, Worker, play_all, start_workers
 from jiumoku.envs import Game
@@ -25,6 +25,8 @@ from jiumoku.envs.compiled.linking import cores
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.support.checks import flag, whole_number
 from jiumoku.envs.support.paths import FilePath, as_path
+
+_POSITIONS_WORTH_A_JOB = 250
 
 
 def dataset(
@@ -55,7 +57,7 @@ def dataset(
     with _claim(folder, plan), ExitStack() as stack:
         writer = _Writer(folder, plan, positions)
         if missing := positions - writer.kept:
-            most = -(-missing // (GAMES_A_LOT * MOST_FROM_A_GAME))
+            most = -(-missing // _POSITIONS_WORTH_A_JOB)
             workers = stack.enter_context(start_workers(placement, most, partial(Labeller, plan)))
             bar = tqdm(total=positions, initial=writer.kept, unit=" positions", disable=is_quiet)
             writer.fill(workers, stack.enter_context(bar))

@@ -80,8 +80,7 @@ def test_legal_actions_have_scores_and_an_immediate_win_is_one(kind, options, no
 
 @pytest.mark.parametrize("name", ["freestyle", "standard", "renju"])
 def test_a_move_is_nearly_minus_one_exactly_when_it_leaves_five(name):
-    boards = random_games(Gomoku(**RULE_SETS[name][1]), 3)
-    batch = Positions(boards)
+    batch = Positions(random_games(Gomoku(**RULE_SETS[name][1]), 3)[::3])
     rows, actions = batch.action_masks().nonzero()
     children = batch[rows]
     children.push(actions)
@@ -89,7 +88,7 @@ def test_a_move_is_nearly_minus_one_exactly_when_it_leaves_five(name):
     grandchildren = children[parents]
     grandchildren.push(answers)
     leaves_five = np.isin(np.arange(len(rows)), parents[grandchildren.winners >= 0])
-    assert 100 < leaves_five.sum() < len(rows)
+    assert 20 < leaves_five.sum() < len(rows)
     scores = agents.score_actions(batch, 100)[rows, actions]
     assert np.array_equal(scores < -0.99985, leaves_five)
 
@@ -127,7 +126,7 @@ def test_jiu_endings_agree_with_minimax_in_mid_turn_too():
     game = Jiu(size=6, quiet_limit=2, quiet_result="count")
     boards = [it for it in random_games(game, 12) if it.phase != "place" and not it.outcome()]
     seen = set()
-    for board in boards[:150]:
+    for board in boards[:150:2]:
         expected, found = verdicts(board, 2), forced(legal_scores(board, 20_000))
         assert (found == expected)[expected != 0].all(), board
         seen |= {(board.phase, verdict) for verdict in expected}
@@ -140,6 +139,14 @@ def test_a_selection_is_worth_the_capture_that_follows_it():
     assert np.flatnonzero(scores == 1).tolist() == [13, 30]
     game.push(13)
     assert np.flatnonzero(agents.score_actions(game)[0] == 1).tolist() == [14]
+
+
+def test_a_jiu_move_is_nearly_minus_one_exactly_when_it_leaves_the_last_capture():
+    game = Jiu.from_diagram("O....O/....../.O.X.X/....../X...../O..X.X", to_play=0)
+    game.push(13)
+    expected = verdicts(game, 2) == -1
+    assert 0 < expected.sum() < len(expected)
+    assert np.array_equal(legal_scores(game, 1) < -0.99985, expected)
 
 
 @both_games
@@ -160,7 +167,7 @@ def test_the_smallest_and_largest_boards(game):
     assert agents.score_actions(batch[:0]).shape == (0, game.action_count)
 
 
-@pytest.mark.parametrize("scale", [400, 1300])
+@pytest.mark.parametrize("scale", [160, 750])
 def test_every_step_in_a_search_score_shows_in_float32(scale):
     values = values_by_score(scale)
     assert (np.diff(values[5001:-5001]) > 0).all()

@@ -16,8 +16,8 @@ from jiumoku.envs.compiled.kernels import implement, kernel
 from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.gomoku.position import Position
 
-SCORE_SCALE = 400
-"""The expected result is about tanh(score / this)."""
+SCORE_SCALE = 160
+"""For `values_by_score`, fitted to the results of the search's own games."""
 
 
 @kernel

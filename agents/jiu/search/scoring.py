@@ -16,8 +16,8 @@ from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.jiu.position import SELECT, Position
 from jiumoku.envs.jiu.rules import play
 
-SCORE_SCALE = 1300
-"""The expected result is about tanh(score / this)."""
+SCORE_SCALE = 750
+"""For `values_by_score`, fitted to the results of the search's own games."""
 
 
 @kernel
