@@ -34,7 +34,7 @@ for name, rules in (("Gomoku", {"rule": "renju"}), ("Jiu", {"victory": "double_d
     file = f"{name}/games{'.txt' if name == 'Jiu' else '.sgf'}"
     records.to_arrays(records.read_records(file))
     for place in (["--turns", "4"], []):
-        assert main(["analyse", file, *place, "--nodes", "99", "--image", "a.png"]) == 0
+        assert main(["analyse", file, "--number=1", *place, "--nodes=99", "--image=a.png"]) == 0
 """
 
 
