@@ -131,6 +131,7 @@ class Jiu(Game):
 
     def compile_own_kernels(self) -> None:
         self.shapes()
+        describe(0, WHITE, self.size[1])
         winners_dalian(Jiu().structs)
 
     def _set_up(self, contents: Array) -> None:

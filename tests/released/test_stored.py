@@ -16,6 +16,7 @@ from jiumoku.envs.records import read_records
 from tests.released import write_stored as stored
 from tests.support import ROOT
 
+OLDER = "begun by jiumoku 0.1.0"
 EXPECTED = json.loads(zipfile.Path(stored.HERE / "stored.zip", "expected.json").read_bytes())
 
 
@@ -55,7 +56,8 @@ def test_a_network():
 def test_an_unfinished_run_opens_and_resumes(name):
     kept = whole_lines(journal := Path(name, "games.jsonl"))
     assert stored.games_of(arena.load(name)) == EXPECTED[name][:2]
-    stored.RUNS[name](name)
+    with pytest.warns(UserWarning, match=OLDER):
+        stored.RUNS[name](name)
     assert journal.read_bytes().startswith(kept)
     assert stored.games_of(arena.load(name)) == EXPECTED[name]
 
@@ -64,7 +66,8 @@ def test_an_unfinished_run_opens_and_resumes(name):
 def test_an_unfinished_tuning_resumes(method, library):
     pytest.importorskip(library, reason="needs the tune extra")
     kept = whole_lines(journal := Path(method, "trials.jsonl"))
-    tuning = arena.tune("gomoku:size=9", method=method, out=method, **stored.TUNING)
+    with pytest.warns(UserWarning, match=OLDER):
+        tuning = arena.tune("gomoku:size=9", method=method, out=method, **stored.TUNING)
     assert journal.read_bytes().startswith(kept)
     assert len(journal.read_bytes().splitlines()) == 21
     # Other versions of the libraries may round, and so answer, a little differently.
