@@ -15,7 +15,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
     stated = [declared, "utf_8"] if declared and _extends_ascii(declared) else ["utf_8"]
     # Editors convert a file to UTF-8 and leave its declaration behind. Read as declared, each of
     # its characters then falls apart into several.
-    texts = sorted(_readings(data, stated), key=_beyond_ascii) or _readings(data, _detected(data))
+    texts = sorted(_readings(data, stated), key=_beyond_ascii)
+    texts = texts or sorted(_readings(data, _detected(data)), key=_unpaired_brackets)
     if not texts:
         raise ValueError("the file is not text in UTF-8, UTF-16, GBK or Windows-1252")
     return texts[0].removeprefix("\ufeff")
@@ -23,6 +24,11 @@ def decode(data: bytes, declared: str | None = None) -> str:
 
 def _beyond_ascii(text: str) -> int:
     return len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _unpaired_brackets(text: str) -> int:
+    """A wrong reading can swallow the "]" after a name, and with it a move."""
+    return abs(text.count("[") - text.count("]") + text.count("\\]"))
 
 
 def _extends_ascii(encoding: str) -> bool:

@@ -54,6 +54,21 @@ def test_a_pass_costs_only_its_own_game(saved):
     assert [record.game().turns() for record in records] == [NINE_MOVES] * 2
 
 
+@pytest.mark.parametrize(
+    ("name", "comment", "encoding"),
+    [
+        ("Anna", "bra på", "cp1252"),
+        ("Zoë", "é", "cp1252"),
+        ("凡", "運", "gbk"),
+        ("許功蓋", "許功蓋", "big5"),  # its name is garbled, but its moves are whole
+    ],
+)
+def test_an_undeclared_encoding_costs_no_move(read, name, comment, encoding):
+    text = f"(;GM[4]PB[{name}];B[hh];W[aa]C[{comment}];B[ih])"
+    (record,) = read("a.sgf", text.encode(encoding))
+    assert record.game().turns() == ["h8", "a15", "i8"]
+
+
 def test_moves_that_may_be_hidden_give_a_warning(read):
     with pytest.warns(UserWarning, match="'XOP' is an unknown property"):
         read("a.sgf", "(;GM[4];XOP[hh,aa];B[ih]TR[ih];C[ok])")
