@@ -45,7 +45,8 @@ def real_number(name: str, value: Any, low: float, high: float) -> float:
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
-    return value
+    # A plain str: keys and specs are made from its repr, which NumPy's strings and enums change.
+    return next(choice for choice in choices if choice == value)
 
 
 def check_format(stored: Any, name: str, version: int, refusal: str) -> None:

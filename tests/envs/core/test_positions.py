@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu, Positions, sample_actions
+from jiumoku.envs.core.keys import rules_key
 from tests.support import both_games, env_id, every_game, every_rule_set, padded, random_play
 
 
@@ -147,6 +148,13 @@ def test_a_key_covers_the_size_and_rules():
     games = [Gomoku(), Gomoku(14), Gomoku(rule="renju"), Jiu(), Jiu(quiet_limit=99)]
     games += [Jiu(line_captures=True), Jiu(victory="formation")]
     assert len({game.key() for game in games}) == len(games)
+
+
+def test_a_key_does_not_depend_on_the_type_of_a_rules_name():
+    rules_key.cache_clear()
+    keys = [Gomoku(rule=np.str_("renju")).key(), Jiu(victory=np.str_("capture")).key()]
+    rules_key.cache_clear()  # which takes equal strings for one
+    assert keys == [Gomoku(rule="renju").key(), Jiu().key()]
 
 
 def test_keys_are_those_that_users_have_stored():
