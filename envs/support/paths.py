@@ -33,7 +33,7 @@ _RUN_FILES = (
         ("tuning.json", "trials.jsonl", ".lock"),
         ("weights.json", "unproven.json"),
     ),
-    RunFiles(("dataset.json", "shard-00000.npz"), ("dataset.json", ".lock"), ()),
+    RunFiles(("dataset.json", "shard-00000.npz"), ("dataset.json", ".lock"), ("shard-*.npz",)),
     RunFiles(
         ("checkpoint.pt", "imitation.npz"),
         ("checkpoint.pt",),
@@ -110,6 +110,7 @@ def check_not_of_run(output: Path, *, results_too: bool = False) -> None:
 
 
 def check_not_among(output: Path, folder: Path, names: Iterable[str]) -> None:
-    for name in names:
-        if is_same(output, folder / name):
-            raise ValueError(f"cannot write {output}: it is the {name} of the run in {folder}")
+    """A name may be a pattern."""
+    for file in (it for name in names for it in (folder / name, *folder.glob(name))):
+        if is_same(output, file):
+            raise ValueError(f"cannot write {output}: it is the {file.name} of the run in {folder}")

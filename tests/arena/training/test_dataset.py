@@ -187,6 +187,13 @@ def test_bad_input_gets_one_message_and_changes_nothing(
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
 
 
+def test_a_commands_output_cannot_replace_a_shard(tmp_path, capsys):
+    shard = shutil.copytree(VERSION_1, tmp_path / "data") / "shard-00000.npz"
+    assert main(["match", GAME, "random", "random", "--report", str(shard)]) == 2
+    assert "it is the shard-00000.npz of the run" in capsys.readouterr().err
+    assert files(shard.parent) == files(VERSION_1)
+
+
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with FileLock(tmp_path / ".lock"), pytest.raises(ValueError, match="another run is writing"):
         make(tmp_path)
