@@ -31,22 +31,34 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError)
 
 
-def save_network(path: FilePath, game: Game, parameters: Mapping[str, Any]) -> None:
+def save_network(
+    path: FilePath, game: Game, parameters: Mapping[str, Any], *, stone_value: float = 0
+) -> None:
     """Write the file that `learned:path=FILE` plays.
 
     Args:
         path: replaced in one step, so that a crash leaves the old file or the new.
         game: any board with the size and rules that the network was trained for.
         parameters: the `state_dict()` of a `ConvNetwork` on any device, or NumPy arrays.
+        stone_value: the reward for a stone, if the network learned to predict such rewards.
     """
     if not isinstance(game, Game):
         raise TypeError(f"expected a Gomoku or Jiu game, not {type(game).__name__}")
     if not isinstance(parameters, Mapping):
         raise TypeError(f"expected a network's state_dict(), not {type(parameters).__name__}")
     arrays: dict[str, Any] = {name: _as_array(values) for name, values in parameters.items()}
-    Network(game, arrays)  # so that no file is written that could not be played
+    network = Network(
+        game, arrays, stone_value
+    )  # so that no file is written that could not be played
     name = name_of(type(game))
-    header = {"format": FORMAT, "version": VERSION, "game": name, "options": game.options}
+    header: dict[str, Any] = {
+        "format": FORMAT,
+        "version": VERSION,
+        "game": name,
+        "options": game.options,
+    }
+    if network.stone_value:
+        header["stone_value"] = network.stone_value
     archive = io.BytesIO()
     np.savez(archive, header=json.dumps(header), **arrays)
     _check_size(archive.tell(), len(arrays) + 1)
@@ -60,7 +72,8 @@ def load_network(path: FilePath) -> Network:
             _check_size(file.seek(0, io.SEEK_END), 0)
             with zipfile.ZipFile(file) as archive:
                 arrays = _read_arrays(archive)
-            return Network(_read_game(arrays.pop("header")), arrays)
+            game, stone_value = _read_header(arrays.pop("header"))
+            return Network(game, arrays, stone_value)
         except _DAMAGE as error:
             raise ValueError(
                 f"{path}: this is not a network file, or is damaged: {error}"
@@ -104,7 +117,7 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
     return npy.read_array(stream, allow_pickle=False)
 
 
-def _read_game(text: Array) -> Game:
+def _read_header(text: Array) -> tuple[Game, Any]:
     try:
         header = json.loads(text.item())
     except (TypeError, ValueError) as error:
@@ -112,4 +125,5 @@ def _read_game(text: Array) -> Game:
     check_format(header, FORMAT, VERSION, "this is not a network file: its header")
     if not isinstance(header.get("options"), dict):
         raise ValueError('"options" must hold the size and rules of the game')
-    return KINDS[one_of("game", header.get("game"), KINDS)](**header["options"])
+    game = KINDS[one_of("game", header.get("game"), KINDS)](**header["options"])
+    return game, header.get("stone_value", 0)

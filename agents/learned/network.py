@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
+from jiumoku.envs.support.checks import real_number
 
 # These say only when a stalled game is stopped and how it is scored, so a network serves for any.
 _FREE_OPTIONS = ("quiet_limit", "quiet_result")
@@ -17,8 +18,10 @@ _KERNEL = (3, 3)
 class Network:
     """The parameters of a `ConvNetwork` under PyTorch's names, and the game that they are for."""
 
-    def __init__(self, game: Game, parameters: Mapping[str, Array]) -> None:
-        self.game = game
+    stone_value = 0.0
+
+    def __init__(self, game: Game, parameters: Mapping[str, Array], stone_value: float = 0) -> None:
+        self.game, self.stone_value = game, real_number("stone_value", stone_value, 0, 1)
         first = parameters.get("convolutions.0.weight")
         if first is None or first.ndim != 4 or not len(first):
             raise ValueError("these are not a ConvNetwork's parameters: see convolutions.0.weight")
@@ -80,7 +83,11 @@ class Network:
         logits = self._apply("point_logits", features).reshape(len(features), -1)
         pools = features.mean((1, 2), keepdims=True), features.max((1, 2), keepdims=True)
         summary = self._apply("summary.2", _relu(self._apply("summary.0", np.concat(pools, -1))))
-        return np.concat([logits, summary[:, 0, 0, 1:]], axis=1), summary[:, 0, 0, 0]
+        values = summary[:, 0, 0, 0]
+        if self.stone_value:  # it predicts the gains to come, and a search compares whole lines
+            own, opposing = observations[:, :2].sum(axis=(2, 3)).T
+            values = np.tanh(values + self.stone_value * (own - opposing))
+        return np.concat([logits, summary[:, 0, 0, 1:]], axis=1), values
 
     def _convolve(self, name: str, features: Array) -> Array:
         games, rows, columns, channels = features.shape

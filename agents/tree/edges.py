@@ -80,13 +80,22 @@ def write_edges(node: Node, edges: Array, logits: Array, mask: Array, spare: Arr
         total = np.int32(total + (units if mask[action] else np.int32(0)))
         likeliest = max(likeliest, edge if mask[action] else np.int32(UNKNOWN))
     node.total_odds = float(total / _ODDS_UNIT)
-    node.next_edge, node.next_prior = int(likeliest), prior_of(node, int(likeliest))
-    place, end = np.uint64(node.first_edge), np.uint64(node.first_edge + node.edge_count)
+    place, end = np.uint64(node.first_edge + 1), np.uint64(node.first_edge + node.edge_count)
     for action in range(len(mask)):
         if place == end:
             break
         edges[place] = spare[action]
-        place += np.uint64(mask[action])
+        place += np.uint64(mask[action] & (spare[action] != likeliest))
+    edges[node.first_edge] = likeliest
+    node.next_edge, node.next_prior = int(likeliest), prior_of(node, int(likeliest))
+
+
+@kernel
+def _bring_forward(untried: Array, edge: int) -> None:
+    found, wanted = np.int32(0), np.int32(edge)
+    for place in range(len(untried)):
+        found = max(found, np.int32(place) if untried[place] == wanted else np.int32(0))
+    untried[found], untried[0] = untried[0], wanted
 
 
 @kernel
@@ -102,9 +111,8 @@ def find_next_edge(node: Node, edges: Array) -> None:
 def link(node: Node, child: Node, index: int, edges: Array, edge: int) -> None:
     """Hand an untried edge to the child that is node `index`."""
     untried = edges[node.first_edge + node.children : node.first_edge + node.edge_count]
-    found, wanted = np.int32(0), np.int32(edge)
-    for place in range(len(untried)):
-        found = max(found, np.int32(place) if untried[place] == wanted else np.int32(0))
-    untried[found], untried[0] = untried[0], index
+    if untried[0] != edge:
+        _bring_forward(untried, edge)
+    untried[0] = index
     child.edge, child.prior = edge, prior_of(node, edge)
     node.children, node.next_edge = node.children + 1, UNKNOWN

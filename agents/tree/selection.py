@@ -14,8 +14,9 @@ from jiumoku.agents.tree.nodes import PROVED, UNTRIED, Node, is_lost, sign
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 
-# How far below its parent an untried action is put, once all the prior has been tried (KataGo).
-_DOUBT = 0.2
+# How far below its parent an untried action is put, once all the prior has been tried: KataGo's 0.2
+# at the default exploration. Less exploration suits values that lie closer together.
+_DOUBT = 0.2 / 1.5
 # The range of the bonuses is (_BASE_VISITS + the most visits) * _BONUS_A_VISIT (Danihelka et al.).
 _BASE_VISITS, _BONUS_A_VISIT = 50, 0.1
 _SMALLEST_RANGE = 1e-8
@@ -49,7 +50,7 @@ def choose_by_puct(nodes: Array, children: Array, node: Node, exploration: float
                 best, best_score = index, score
     if node.children == node.edge_count:
         return best
-    untried = total / visits - _DOUBT * math.sqrt(tried) + reach * node.next_prior
+    untried = total / visits - _DOUBT * exploration * math.sqrt(tried) + reach * node.next_prior
     return UNTRIED if untried > best_score else best
 
 

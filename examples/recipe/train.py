@@ -19,7 +19,7 @@ import torch
 from filelock import FileLock, Timeout
 from imitation import Imitation
 from learner import DEVICE, Learner, Policy
-from ppo import Ppo
+from ppo import STONE_REWARD, Ppo
 from progress import Progress
 
 from jiumoku import agents, arena
@@ -116,8 +116,10 @@ class Run:
     def rate(self, stage: str, *names: str) -> None:
         """Write the network under those names, place it on the ladder, and keep it as a rival."""
         progress, policy = self.progress, self.learner.policy
+        stone_value = STONE_REWARD[type(self.game)] if stage == "ppo" else 0
         for name in names:
-            agents.save_network(self.arguments.out / name, self.game, policy.network.state_dict())
+            file, parameters = self.arguments.out / name, policy.network.state_dict()
+            agents.save_network(file, self.game, parameters, stone_value=stone_value)
         spec = spec_of(self.arguments.out / names[0])
         seed = int(self.rng.integers(2**31))
         rating = arena.rate(self.game, spec, games=self.arguments.rating_games, seed=seed)

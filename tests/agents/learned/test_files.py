@@ -169,3 +169,14 @@ def test_a_refused_save_leaves_the_old_file(file):
     with pytest.raises(TypeError, match="state_dict"):
         agents.save_network(file, GAME, object())
     assert [path.read_text() for path in file.parent.iterdir()] == ["old"]
+
+
+def test_a_stone_value_adds_the_lead_to_a_value_that_predicts_gains(file):
+    game = Gomoku.from_diagram("XXX.../O...../....../....../....../......")
+    values = []
+    for stone_value in (0, 0.1):
+        agents.save_network(file, game, random_parameters(game), stone_value=stone_value)
+        values += load_network(file).logits_and_values(game.observation()[None])[1].tolist()
+    assert values[1] == pytest.approx(np.tanh(values[0] + 0.2))
+    write(file, HEADER | {"stone_value": "much"})
+    assert "stone_value must be a number" in refusal(file)
