@@ -19,6 +19,8 @@ from jiumoku.envs.support.files import FilePath
 _SHIPPED = Path(__file__).parents[1] / "data"
 # A batch goes through in pieces with about this many features, which stay in the processor's cache.
 _FEATURES_AT_ONCE = 1 << 15
+# Where values count stones, a lead of this many weighs with a search as a win does.
+_STONES_A_RESULT = 8
 
 
 class NetworkEvaluator(TrainedEvaluator):
@@ -35,6 +37,10 @@ class NetworkEvaluator(TrainedEvaluator):
                 f"{self._name} was trained for {difference[0]}, not {difference[1]}: train one for "
                 "this game with examples/recipe/train.py, and play it as learned:path=FILE"
             )
+
+    def value_scale(self, game: Game) -> float:
+        stone_value = self._network_shaped(game.observation_shape).stone_value
+        return min(1.0, _STONES_A_RESULT * stone_value) or 1.0
 
     def __call__(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Every action's logit, legal or not, and values clipped to the range from -1 to 1."""

@@ -1,20 +1,20 @@
 """An evaluator with tree search, as a player."""
 
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
-from jiumoku.agents.policies import from_policy
-from jiumoku.agents.tree.evaluators import Evaluator, LikeliestAction, check_evaluator, check_game
+from jiumoku.agents.tree.evaluators import Evaluator, ask, check_evaluator, check_game
 from jiumoku.agents.tree.forest import Forest, most_positions
-from jiumoku.agents.tree.options import Options
+from jiumoku.agents.tree.options import METHODS, Options
 from jiumoku.agents.tree.results import SearchResult
 from jiumoku.agents.tree.search import generator
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game, check_live
-from jiumoku.envs.core.players import Agent, BatchPlayer
+from jiumoku.envs.core.players import Agent, ArrayPlayer, BatchPlayer
 from jiumoku.envs.core.positions import Positions
-from jiumoku.envs.support.checks import flag, whole_number
+from jiumoku.envs.support.checks import flag, one_of, whole_number
 
 DEFAULT_METHOD = "puct"
 
@@ -24,6 +24,7 @@ class TreeAgent(BatchPlayer):
 
     def __init__(self, evaluate: Evaluator, options: Options) -> None:
         self.evaluate, self._options = evaluate, options
+        self.name = f"{_name_of(evaluate)}:simulations={options.simulations}"
         self.reset()
 
     def reset(self, seed: int | None = None) -> None:
@@ -60,6 +61,30 @@ class TreeAgent(BatchPlayer):
         return {**self.__dict__, "_forest": None}
 
 
+class LikeliestAgent(ArrayPlayer):
+    """An evaluator with no search."""
+
+    def __init__(self, evaluate: Evaluator) -> None:
+        self.evaluate, self.name = evaluate, _name_of(evaluate)
+
+    def reset(self, seed: int | None = None) -> None:
+        """It keeps nothing."""
+
+    def prepare(self, game: Game) -> None:
+        check_game(self.evaluate, game)
+
+    def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
+        if game is not None:
+            self.prepare(game)
+        is_legal = masks != 0
+        logits = np.nan_to_num(ask(self.evaluate, observations, masks)[0])
+        return np.asarray(np.where(is_legal, logits, -np.inf).argmax(axis=1))
+
+
+def _name_of(evaluate: Evaluator) -> str:
+    return getattr(evaluate, "__name__", type(evaluate).__name__)
+
+
 def playing_options(simulations: int, method: str, sample: bool, **more: Any) -> Options:
     """A player does its best, with no noise, unless it is asked to sample."""
     if not flag("sample", sample):
@@ -81,8 +106,11 @@ def from_network(
     With `sample` its actions vary, as in self-play. Other options are those of `tree_search`.
     """
     check_evaluator(evaluate)
+    one_of("method", method, METHODS)
+    for name in options:
+        one_of("an option", name, [it.name for it in fields(Options)])
     if whole_number("simulations", simulations, 0) == 0:
         if sample or options:
             raise ValueError("with no simulations there is no search to give options to")
-        return from_policy(LikeliestAction(evaluate), batched=True)
+        return LikeliestAgent(evaluate)
     return TreeAgent(evaluate, playing_options(simulations, method, sample, **options))

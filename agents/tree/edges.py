@@ -73,7 +73,8 @@ def write_edges(node: Node, edges: Array, logits: Array, mask: Array, spare: Arr
     """From a logit for every action. `spare` is left with an edge for every action."""
     best, total, likeliest = _best_legal(logits, mask), np.int32(0), np.int32(UNKNOWN)
     for action in range(len(mask)):
-        logit = min(max(logits[action] - best, _LOWEST_LOGIT), np.float32(0))
+        below_best = max(logits[action], _LOWEST_FLOAT) - best
+        logit = min(max(below_best, _LOWEST_LOGIT), np.float32(0))
         steps = _MOST_STEPS - np.int32(_HALF - logit * _STEPS_A_NAT)
         spare[action] = edge = np.int32(steps << _ACTION_BITS | _ACTION_MASK - action)
         units = np.int32(_HALF + odds_of_logit(logit) * _ODDS_UNIT)

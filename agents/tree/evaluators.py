@@ -21,10 +21,18 @@ class TrainedEvaluator(ABC):
     def prepare(self, game: Game) -> None:
         """Refuse any other."""
 
+    @abstractmethod
+    def value_scale(self, game: Game) -> float:
+        """How far its values differ between actions, where 1 is as expected results do."""
+
 
 def check_game(evaluate: Evaluator, game: Game) -> None:
     if isinstance(evaluate, TrainedEvaluator):
         evaluate.prepare(game)
+
+
+def value_scale(evaluate: Evaluator, game: Game) -> float:
+    return evaluate.value_scale(game) if isinstance(evaluate, TrainedEvaluator) else 1.0
 
 
 def check_evaluator(evaluate: object) -> None:
@@ -70,15 +78,3 @@ def _numbers(name: str, given: Any) -> Array:
 
 def _named(number: float) -> str:
     return "NaN" if np.isnan(number) else f"{number:g}"
-
-
-class LikeliestAction:
-    """An evaluator as a batched policy."""
-
-    def __init__(self, evaluate: Evaluator) -> None:
-        self.evaluate = evaluate
-
-    def __call__(self, observations: Array, masks: Array) -> Array:
-        is_legal = masks != 0
-        logits = np.nan_to_num(ask(self.evaluate, observations, masks)[0])
-        return np.asarray(np.where(is_legal, logits, -np.inf).argmax(axis=1))

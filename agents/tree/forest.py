@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from jiumoku.agents.tree import roots, rounds
-from jiumoku.agents.tree.evaluators import Evaluator, ask, check_game
+from jiumoku.agents.tree.evaluators import Evaluator, ask, check_game, value_scale
 from jiumoku.agents.tree.nodes import OPEN, ROOT, Branch, Node, Tree
 from jiumoku.agents.tree.options import MAX_SIMULATIONS, Options
 from jiumoku.agents.tree.results import SearchResult, conclude, softmax
@@ -44,7 +44,7 @@ class Forest:
                 f"this search could need {most / 2**30:,.1f} GiB of memory, and the limit is "
                 f"{MAX_BYTES >> 30}: use fewer simulations, or search the positions in parts"
             )
-        self._blank, self._options, self._settings = positions.blank, options, options.settings()
+        self._blank, self._options = positions.blank, options
         self._masks = positions.action_masks().view(bool)
         self._used = len(edges)
         self._memory = memory = Memory(
@@ -65,10 +65,10 @@ class Forest:
     def compile(self) -> None:
         """Run every kernel of a search. For a forest of no trees."""
         memory, none = self._memory, np.zeros(0, np.int64)
-        no_rows = np.empty((0, 0), np.int8)
+        settings, no_rows = self._options.settings(), _NO_ANSWER.masks
         compile_side_by_side(
-            partial(rounds.play_round, none, memory, self._settings, _NO_ANSWER, True),
-            partial(roots.begin_roots, none, memory, self._settings),
+            partial(rounds.play_round, none, memory, settings, _NO_ANSWER, True),
+            partial(roots.begin_roots, none, memory, settings),
             partial(rounds.show_leaves, memory, 0, no_rows, no_rows),
             partial(roots.read_roots, none, memory),
             partial(roots.replace_priors, none, memory, _NO_ANSWER.logits, no_rows, memory.edges),
@@ -78,16 +78,17 @@ class Forest:
 
     def search(self, evaluate: Evaluator, rng: np.random.Generator) -> SearchResult:
         check_game(evaluate, self._blank)
+        settings = self._options.settings(value_scale(evaluate, self._blank))
         games = np.arange(len(self._masks))
         with closing(Threads(self._options.thread_count())) as threads:
             least = -(-_LEAVES_WORTH_A_THREAD // self._memory.leaves.shape[1])
-            threads.run(roots.begin_roots, games, self._memory, self._settings, least=least)
+            threads.run(roots.begin_roots, games, self._memory, settings, least=least)
             answer, _ = self._evaluate_leaves(evaluate)
-            rounds.play_round(games, self._memory, self._settings, answer, False)
+            rounds.play_round(games, self._memory, settings, answer, False)
             self._add_noise(np.flatnonzero(self._memory.nodes["state"][:, ROOT] == OPEN), rng)
             goes_on = True
             while goes_on:
-                arguments = self._memory, self._settings, answer, True
+                arguments = self._memory, settings, answer, True
                 threads.run(rounds.play_round, games, *arguments, least=least)
                 answer, goes_on = self._evaluate_leaves(evaluate)
         tops, trees = self._memory.nodes[:, ROOT], self._memory.trees

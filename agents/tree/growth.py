@@ -75,7 +75,7 @@ def add_child(
 def revalue(nodes: Array, edges: Array, node: Node) -> None:
     """From its children afresh, so that a proof replaces all that was guessed below it."""
     side = sign(node.seat)
-    total, visits, proved = float(node.guess * side), 1, 0
+    total, visits, proved, refuted = float(node.guess * side), 1, 0, 0.0
     can_draw, quickest_win, slowest_end = False, _FURTHEST + 1, 0
     for index in edges[node.first_edge : node.first_edge + node.children]:
         child = nodes[np.uint32(index)]
@@ -86,12 +86,15 @@ def revalue(nodes: Array, edges: Array, node: Node) -> None:
             if value > 0:
                 quickest_win = min(quickest_win, child.distance)
             if value < 0:
+                refuted += child.prior
                 continue
         total, visits = total + value * child.visits, visits + child.visits
     if quickest_win <= _FURTHEST:
         prove(node, node.seat, 1 + quickest_win)
     elif proved == node.edge_count:
         prove(node, NOBODY if can_draw else 1 - node.seat, 1 + slowest_end)
+    elif visits == 1:  # with no other news, the guess holds only for what is not refuted
+        node.value = side * (total - min(refuted, 1.0) * (total + 1))
     else:
         node.value = side * max(total / visits, 0.0 if can_draw else -1.0)
 

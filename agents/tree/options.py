@@ -16,6 +16,7 @@ _MOST_LEAVES = 16
 # Leaves that are gathered together cannot learn from each other, so a search keeps some rounds.
 _FEWEST_ROUNDS = 12
 _DIRICHLET_SHARE = 0.25
+_EXPLORATION = 1.5
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Options:
     noise: float | None = None
     temperature: float = 0.0
     considered: int = 16
-    exploration: float = 1.5
+    exploration: float | None = None
     leaves: int | None = None
     threads: int | None = None
 
@@ -38,7 +39,8 @@ class Options:
         if real_number("temperature", self.temperature, 0, 100) and self.is_gumbel:
             raise ValueError("temperature is for method='puct': Gumbel search samples by its noise")
         whole_number("considered", self.considered, 2, 10_000)
-        real_number("exploration", self.exploration, 0, 1000)
+        if self.exploration is not None:
+            real_number("exploration", self.exploration, 0, 1000)
         if self.leaves is not None:
             whole_number("leaves", self.leaves, 1, MAX_LEAVES)
         if self.threads is not None:
@@ -66,6 +68,7 @@ class Options:
     def thread_count(self) -> int:
         return int(self.threads or cores())
 
-    def settings(self) -> Settings:
-        numbers = int(self.simulations), int(self.considered), float(self.exploration)
+    def settings(self, value_scale: float = 1) -> Settings:
+        exploration = _EXPLORATION * value_scale if self.exploration is None else self.exploration
+        numbers = int(self.simulations), int(self.considered), float(exploration)
         return Settings(self.is_gumbel, *numbers)

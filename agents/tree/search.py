@@ -23,7 +23,7 @@ def tree_search(
     noise: float | None = None,
     temperature: float = 0.0,
     considered: int = 16,
-    exploration: float = 1.5,
+    exploration: float | None = None,
     leaves: int | None = None,
     threads: int | None = None,
 ) -> SearchResult:
@@ -37,7 +37,7 @@ def tree_search(
             prior (0.25). With 0 the search plays its best.
         temperature: PUCT draws its action by `visits ** (1 / temperature)`; 0 takes the most.
         considered: the actions that Gumbel search samples at the root.
-        exploration: PUCT's constant.
+        exploration: PUCT's constant: 1.5, or less for a loaded network that counts stones.
         leaves: the most that one tree adds to an evaluator call. By default it is 16 for a single
             position, and falls to 1 as the batch grows to 128.
         threads: by default, one a core. The result does not depend on it.

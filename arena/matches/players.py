@@ -18,8 +18,7 @@ from jiumoku.agents.external.processes import PlayerError
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.policies import PolicyAgent, as_agent
 from jiumoku.agents.specs import USER_CODE, make, parse_spec
-from jiumoku.agents.tree.agent import TreeAgent
-from jiumoku.agents.tree.evaluators import LikeliestAction
+from jiumoku.agents.tree.agent import LikeliestAgent, TreeAgent
 from jiumoku.agents.turns import CompiledAgent
 from jiumoku.agents.weights import is_shipped
 from jiumoku.arena.workers.remote import Remote
@@ -88,7 +87,7 @@ def _identify(player: object) -> tuple[str, str | None, bytes | None]:
             return player, hashlib.file_digest(file, "sha256").hexdigest(), None
     agent = as_agent(player)
     core: Any = agent.policy if isinstance(agent, PolicyAgent) else agent
-    core = core.evaluate if isinstance(core, TreeAgent | LikeliestAction) else core
+    core = core.evaluate if isinstance(core, TreeAgent | LikeliestAgent) else core
     core = core if hasattr(core, "__qualname__") else type(core)
     return f"{core.__module__}.{core.__qualname__}", None, _pickle(agent, core.__module__)
 

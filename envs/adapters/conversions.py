@@ -21,7 +21,7 @@ _LEFT_ALONE = (str, Outcome, Game, NoneType)
 def register_conversions() -> None:
     try:
         from gymnasium.wrappers.array_conversion import array_conversion
-    except DependencyNotInstalled:  # so nobody can use those wrappers
+    except (DependencyNotInstalled, ImportError):  # so nobody can use those wrappers
         return
     convert_numbers = array_conversion.dispatch(np.ndarray)
 

@@ -132,6 +132,7 @@ def test_it_is_an_opponent_that_can_be_copied_in_mid_game(kind):
     ("game", "opponent", "games", "least"),
     [("gomoku", "greedy", 400, 0.6), ("jiu", "tactical", 4, 0.75)],
 )
+@pytest.mark.slow
 def test_the_shipped_networks_are_small_and_strong(game, opponent, games, least):
     assert (ROOT / "agents" / "data" / f"{game}-network.npz").stat().st_size < 1_000_000
     assert arena.match(game, "learned", opponent, games=games, seed=2026).score().score >= least

@@ -10,7 +10,7 @@ from jiumoku import agents, arena
 from jiumoku.agents.tree.nodes import OPEN
 from jiumoku.envs import Gomoku, Jiu, Positions, sample_actions
 from tests.agents.tree.evaluators import Watched, arbitrary, constant
-from tests.support import both_games, env_id, every_game, play_out, untimed
+from tests.support import both_games, env_id, every_game, play_out, run_without_network, untimed
 
 both_methods = pytest.mark.parametrize("method", ["gumbel", "puct"])
 
@@ -97,12 +97,14 @@ def test_as_a_batchs_opponent_it_asks_once_for_all_the_games(kind):
     options = {"size": 6, "seat": 0, "opening_turns": 4, "on_illegal": "raise"}
     envs = gymnasium.make_vec(env_id(kind), 32, opponent=opponent, **options)
     info = envs.reset(seed=0)[1]
+    assert info["opponent_name"][0] == "Watched:simulations=5"
     for step in range(60):
         info = envs.step(sample_actions(info["action_mask"], rng))[4]
         if step == 0:
             assert [len(masks) for _, masks in watched.calls] == [32] * 6
 
 
+@pytest.mark.slow
 def test_in_the_arena_it_is_named_for_its_evaluator_and_plays_alike_in_workers():
     player = agents.from_network(arbitrary, 8)
     alone, shared = (arena.match("jiu:size=6", player, "random", games=2, jobs=n) for n in (1, 2))
@@ -142,5 +144,23 @@ def test_a_network_refuses_another_game():
         agents.tree_search(renju, agents.load_network(Gomoku()))
     with pytest.raises(ValueError, match="trained for rule"):
         agents.make("learned:simulations=2").act(renju)
+    with pytest.raises(ValueError, match="trained for rule"):
+        agents.from_network(agents.load_network(Gomoku()), 0).act(renju)
+    with pytest.raises(ValueError, match="an option must be one of .*not 'leafs'"):
+        agents.from_network(constant, leafs=2)
     with pytest.raises(ValueError, match="method needs simulations"):
         agents.make("learned:method=puct")
+
+
+@pytest.mark.slow
+def test_it_plays_on_ray():
+    pytest.importorskip("ray", reason="needs the ray extra")
+    code = """if True:
+        from jiumoku import agents, arena, envs
+        own = agents.from_network(agents.load_network(envs.Gomoku()), 3, method="gumbel")
+        for backend in ("local", "ray"):
+            run = arena.match("gomoku", own, "learned:simulations=2", games=2, backend=backend)
+            print([(game.reason, game.actions) for game in run.games])
+    """
+    local, on_ray = run_without_network("-c", code).stdout.splitlines()
+    assert (on_ray, local.count("five")) == (local, 2)

@@ -183,3 +183,14 @@ def test_no_finished_or_proved_position_is_evaluated(method):
             replies = Positions([game] * len(game.legal_actions()))
             replies.push(game.legal_actions())
             assert (replies.winners == -1).all()
+
+
+@both_methods
+def test_a_value_falls_as_the_actions_are_refuted(method):
+    def hopeful(observations, masks):
+        return np.zeros(masks.shape), np.full(len(masks), 0.5)
+
+    game = Gomoku.from_diagram(padded("O.O.O/././.XXXX", 9), 1)
+    found = [agents.tree_search(game, hopeful, n, method=method, noise=0) for n in (37, 74)]
+    assert [it.values[0] for it in found] == pytest.approx([-0.25, -1], abs=1e-4)
+    assert [it.proved[0] for it in found] == [False, True]

@@ -127,6 +127,9 @@ def test_extreme_logits_and_a_column_of_values_will_do(logit):
 
     found = agents.tree_search(Gomoku(5), evaluate, 25, considered=25, noise=0)
     assert found.policies[0] == pytest.approx(np.full(25, 1 / 25))
+    for method in ("gumbel", "puct"):
+        deep = agents.tree_search(Gomoku(5), evaluate, 500, method=method, seed=0)
+        assert deep.policies.sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ def test_the_seed_and_not_the_jobs_decides_the_games(game):
     assert play(games=4, seed=1) != games[:4]
 
 
+@pytest.mark.slow
 def test_a_real_local_ray_plays_the_same_games():
     pytest.importorskip("ray", reason="needs the ray extra")
     code = """if True:
@@ -109,6 +110,7 @@ def test_openings_are_live_and_distinct_under_symmetry(empty):
     assert len(set(images)) == 150
 
 
+@pytest.mark.slow
 def test_gomoku_openings_favour_neither_colour_by_much():
     games = arena.match("gomoku", "alphabeta:nodes=1000", "alphabeta:nodes=2000", games=200).games
     black, white = (sum(game.winner == seat for game in games) for seat in (0, 1))

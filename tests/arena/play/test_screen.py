@@ -92,6 +92,7 @@ def persons_turn_after(actions):
 
 
 @pytest.mark.parametrize("spec", ["gomoku:size=9", "jiu:size=6"])
+@pytest.mark.slow
 def test_a_whole_game(variables, spec):
     words = f"{spec} --window --seat 1 --opponent random --seed 0 --save game.txt".split()
     mind, actions, phases = agents.make("alphabeta", seed=0), [], set()

@@ -67,6 +67,7 @@ def test_a_near_sweep_claims_no_more_than_a_sweep():
     ("count", "elo", "draws", "bias"),
     [(10, 0, 0, 0), (20, 100, 0.1, 100), (50, 0, 0.4, 0), (50, 250, 0, 300), (200, -50, 0.2, 400)],
 )
+@pytest.mark.slow
 def test_the_interval_covers_the_true_difference(count, elo, draws, bias):
     chances = pair_chances(elo, draws, bias)
     true_elo = statistics.elo_of(chances @ PAIR_SCORES)
