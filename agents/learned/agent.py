@@ -32,7 +32,9 @@ class LearnedAgent(NetworkAgent):
         super().__init__(sample)
         self._own, self._name = read_network(path)
         if whole_number("simulations", simulations, 0, MAX_SIMULATIONS):
-            options = playing_options(simulations, method or DEFAULT_METHOD, sample)
+            options = playing_options(
+                self._evaluator, simulations, method or DEFAULT_METHOD, sample
+            )
             self._searcher = TreeAgent(self._evaluator, options)
         elif method is not None:
             raise ValueError("method needs simulations, as in learned:simulations=200")

@@ -19,8 +19,8 @@ from jiumoku.envs.support.files import FilePath
 _SHIPPED = Path(__file__).parents[1] / "data"
 # A batch goes through in pieces with about this many features, which stay in the processor's cache.
 _FEATURES_AT_ONCE = 1 << 15
-# Where values count stones, a lead of this many weighs with a search as a win does.
-_STONES_A_RESULT = 8
+# Where values count stones, a search weighs a lead of this many as it would weigh a win.
+_STONES_A_RESULT = 4
 
 
 class NetworkEvaluator(TrainedEvaluator):

@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.agents.tree.evaluators import Evaluator, ask, check_evaluator, check_game
+from jiumoku.agents.tree.evaluators import (
+    Evaluator,
+    TrainedEvaluator,
+    ask,
+    check_evaluator,
+    check_game,
+)
 from jiumoku.agents.tree.forest import Forest, most_positions
 from jiumoku.agents.tree.options import METHODS, Options
 from jiumoku.agents.tree.results import SearchResult
@@ -17,6 +23,7 @@ from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.support.checks import flag, one_of, whole_number
 
 DEFAULT_METHOD = "puct"
+_LEAVES_FOR_NUMPY = 4  # our own inference gains nothing from more, and the search loses by them
 
 
 class TreeAgent(BatchPlayer):
@@ -85,8 +92,14 @@ def _name_of(evaluate: Evaluator) -> str:
     return getattr(evaluate, "__name__", type(evaluate).__name__)
 
 
-def playing_options(simulations: int, method: str, sample: bool, **more: Any) -> Options:
+def playing_options(
+    evaluate: Evaluator, simulations: int, method: str, sample: bool, **more: Any
+) -> Options:
     """A player does its best, with no noise, unless it is asked to sample."""
+    if isinstance(evaluate, TrainedEvaluator):
+        more.setdefault(
+            "leaves", min(_LEAVES_FOR_NUMPY, Options(simulations, method).leaves_a_tree(1))
+        )
     if not flag("sample", sample):
         return Options(simulations, method, **{"noise": 0, **more})
     varied = {"noise": 0, "temperature": 1} if method == "puct" else {}
@@ -113,4 +126,4 @@ def from_network(
         if sample or options:
             raise ValueError("with no simulations there is no search to give options to")
         return LikeliestAgent(evaluate)
-    return TreeAgent(evaluate, playing_options(simulations, method, sample, **options))
+    return TreeAgent(evaluate, playing_options(evaluate, simulations, method, sample, **options))

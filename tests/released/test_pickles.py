@@ -20,7 +20,7 @@ def test_a_released_module_has_its_classes_and_exports(module):
     try:
         found = importlib.import_module(module)
     except ImportError as error:
-        if "This needs jiumoku's" in str(error):
+        if "This needs jiumoku's" in str(error) or error.name == "torch":
             pytest.skip(str(error))
         raise
     assert found.__name__ == module

@@ -146,7 +146,7 @@ def test_a_network_refuses_another_game():
         agents.make("learned:simulations=2").act(renju)
     with pytest.raises(ValueError, match="trained for rule"):
         agents.from_network(agents.load_network(Gomoku()), 0).act(renju)
-    with pytest.raises(ValueError, match="an option must be one of .*not 'leafs'"):
+    with pytest.raises(ValueError, match=r"an option must be one of .*not 'leafs'"):
         agents.from_network(constant, leafs=2)
     with pytest.raises(ValueError, match="method needs simulations"):
         agents.make("learned:method=puct")
