@@ -13,6 +13,7 @@ def test_the_quickstart_plays_four_whole_games(tmp_path):
     assert output.count("turns captured stones") == 2
 
 
+@pytest.mark.slow
 def test_the_comparison_writes_a_report_with_a_plot_for_each_game(tmp_path):
     run_python(ROOT / "examples" / "compare.py", "--games", 2, "--effort", 0.05, cwd=tmp_path)
     for game in ("gomoku", "jiu"):
@@ -23,6 +24,7 @@ def test_the_comparison_writes_a_report_with_a_plot_for_each_game(tmp_path):
         assert "learned" in [rating.name for rating in ratings[:3]]
 
 
+@pytest.mark.slow
 def test_the_ladder_benchmark():
     script = ROOT / "benchmarks" / "ladder.py"
     costs = run_python(script, "jiu", "--levels", 0, 12, "--seconds", 0.001).stdout
@@ -47,6 +49,7 @@ def test_the_records_benchmark():
     assert formats == ["SGF", "Move lists", "TC/FC", ".jiu"]
 
 
+@pytest.mark.slow
 def test_the_gomoku_benchmarks():
     budget = ["--positions", 1, "--seconds", 0.01, "--depth", 2]
     output = run_python(ROOT / "benchmarks" / "gomoku_search.py", *budget).stdout
@@ -57,6 +60,7 @@ def test_the_gomoku_benchmarks():
     assert "'futility_slope': " in run_python(*command, "--tune").stdout
 
 
+@pytest.mark.slow
 def test_the_batch_benchmark():
     pytest.importorskip("pyspiel", reason="needs the bench extra")
     budget = ["--seconds", 0.01, "--rounds", 1, "--sizes", 64]
@@ -70,6 +74,7 @@ def test_the_batch_benchmark():
         assert row in output
 
 
+@pytest.mark.slow
 def test_the_jiu_search_benchmark():
     budget = ["--size", 6, "--games", 2, "--nodes", 100]
     tables = ["speed", "opponents", "terms", "styles"]

@@ -1,6 +1,7 @@
-"""A node's legal actions, at four bytes each. The tried ones come first, as their nodes' indices.
+"""A node's legal actions, at four bytes each.
 
-An untried one is its logit in fixed point above its action, so the largest is the likeliest.
+An edge is a logit in fixed point above its action, so the largest is the likeliest. Below the root
+they are tried in that order, and so the next is the largest below the last.
 The loops over them keep to 32 bits and have no branches, so that LLVM makes vectors of them.
 """
 
@@ -9,14 +10,17 @@ from typing import Any
 import numpy as np
 
 from jiumoku.agents.tree.nodes import Node
+from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.compiled.vectors import WORD_BITS, gather_bits
 
-UNKNOWN = -1
+NO_EDGE, ABOVE_ALL = -1, 2**31 - 1
+STALE = -1.0  # a `next_prior` that has to be found again
 _ACTION_BITS = 9
 _ACTION_MASK = (1 << _ACTION_BITS) - 1
 _STEPS_A_NAT = np.float32(1 << 16)
-_MOST_STEPS = (1 << 22) - 1
+_MOST_STEPS = (1 << 22) - 2
 _LOWEST_LOGIT = np.float32(-_MOST_STEPS / _STEPS_A_NAT)  # 64 below the best
 _ODDS_UNIT = np.float32(1 << 22)  # whole numbers can be added in any order
 _SQUARINGS = 7
@@ -69,51 +73,58 @@ def _best_legal(logits: Array, mask: Array) -> np.float32:
 
 
 @kernel
+def _largest_below(edges: Array, limit: int) -> int:
+    best, none, bound = np.int32(NO_EDGE), np.int32(NO_EDGE), np.int32(limit)
+    for place in range(len(edges)):
+        best = max(best, edges[place] if edges[place] < bound else none)
+    return int(best)
+
+
+@inline_kernel
+def _keep_legal(own: Array, every: Array, mask: Array) -> None:
+    """Their order does not matter, so the few gaps are filled from the end."""
+    for place in range(len(own)):
+        own[place] = every[place]
+    filler = len(own)
+    for start in range(0, len(own), WORD_BITS):
+        gaps = ~gather_bits(mask, start)
+        while gaps and start + trailing_zeros(gaps) < len(own):
+            while not mask[filler]:
+                filler += 1
+            own[start + trailing_zeros(gaps)] = every[filler]
+            gaps, filler = gaps & gaps - 1, filler + 1
+
+
+@kernel
 def write_edges(node: Node, edges: Array, logits: Array, mask: Array, spare: Array) -> None:
     """From a logit for every action. `spare` is left with an edge for every action."""
-    best, total, likeliest = _best_legal(logits, mask), np.int32(0), np.int32(UNKNOWN)
+    best, total = _best_legal(logits, mask), np.int32(0)
     for action in range(len(mask)):
         below_best = max(logits[action], _LOWEST_FLOAT) - best
         logit = min(max(below_best, _LOWEST_LOGIT), np.float32(0))
         steps = _MOST_STEPS - np.int32(_HALF - logit * _STEPS_A_NAT)
-        spare[action] = edge = np.int32(steps << _ACTION_BITS | _ACTION_MASK - action)
+        spare[action] = np.int32(steps << _ACTION_BITS | _ACTION_MASK - action)
         units = np.int32(_HALF + odds_of_logit(logit) * _ODDS_UNIT)
         total = np.int32(total + (units if mask[action] else np.int32(0)))
-        likeliest = max(likeliest, edge if mask[action] else np.int32(UNKNOWN))
     node.total_odds = float(total / _ODDS_UNIT)
-    place, end = np.uint64(node.first_edge + 1), np.uint64(node.first_edge + node.edge_count)
-    for action in range(len(mask)):
-        if place == end:
-            break
-        edges[place] = spare[action]
-        place += np.uint64(mask[action] & (spare[action] != likeliest))
-    edges[node.first_edge] = likeliest
-    node.next_edge, node.next_prior = int(likeliest), prior_of(node, int(likeliest))
+    _keep_legal(edges[node.first_edge : node.first_edge + node.edge_count], spare, mask)
+    find_next_edges(node, edges, ABOVE_ALL)
 
 
 @kernel
-def _bring_forward(untried: Array, edge: int) -> None:
-    found, wanted = np.int32(0), np.int32(edge)
-    for place in range(len(untried)):
-        found = max(found, np.int32(place) if untried[place] == wanted else np.int32(0))
-    untried[found], untried[0] = untried[0], wanted
+def find_next_edges(node: Node, edges: Array, below: int) -> None:
+    """Two at a time, as the edges have seldom stayed in the cache until the next is wanted."""
+    own = edges[node.first_edge : node.first_edge + node.edge_count]
+    node.next_edge = _largest_below(own, below)
+    node.later_edge = _largest_below(own, node.next_edge)
+    node.next_prior = prior_of(node, node.next_edge)
 
 
-@kernel
-def find_next_edge(node: Node, edges: Array) -> None:
-    untried = edges[node.first_edge + node.children : node.first_edge + node.edge_count]
-    best = np.int32(UNKNOWN)
-    for place in range(len(untried)):
-        best = max(best, untried[place])
-    node.next_edge, node.next_prior = int(best), prior_of(node, int(best))
-
-
-@kernel
-def link(node: Node, child: Node, index: int, edges: Array, edge: int) -> None:
-    """Hand an untried edge to the child that is node `index`."""
-    untried = edges[node.first_edge + node.children : node.first_edge + node.edge_count]
-    if untried[0] != edge:
-        _bring_forward(untried, edge)
-    untried[0] = index
-    child.edge, child.prior = edge, prior_of(node, edge)
-    node.children, node.next_edge = node.children + 1, UNKNOWN
+@inline_kernel
+def pass_next_edge(node: Node) -> None:
+    """Once it has been tried. With no `later_edge`, the tried one stays for `find_next_edges`."""
+    if node.later_edge == NO_EDGE:
+        node.next_prior = STALE
+    else:
+        node.next_edge, node.later_edge = node.later_edge, NO_EDGE
+        node.next_prior = prior_of(node, node.next_edge)

@@ -25,6 +25,7 @@ _EDGE = np.dtype(np.int32)
 _NO_ANSWER = Answer(
     np.empty((0, 0), np.float32), np.empty(0, np.float32), np.empty((0, 0), np.int8)
 )
+_NO_SUBTREE = Node.zeros(0), np.empty(0, np.int64), np.empty(0, _EDGE)
 _BYTES_AN_ANSWER, _BYTES_A_ROOT_ACTION = 9, 100  # for each action, with NumPy's copies
 _LEAVES_WORTH_A_THREAD = 128
 # Shared among the legal actions: AlphaZero's choices for chess, shogi and go are all near this.
@@ -37,7 +38,7 @@ class Forest:
     ) -> None:
         """`kept` is an earlier search of one position, whose subtree this one may take over."""
         count, actions = len(positions), positions.blank.action_count
-        nodes, edges = kept._subtree(positions) if kept else (Node.zeros(0), np.empty(0, _EDGE))
+        nodes, keys, edges = kept._subtree(positions) if kept else _NO_SUBTREE
         capacity, leaves = len(nodes) + options.simulations + 1, options.leaves_a_tree(count)
         if (most := count * _bytes_a_tree(positions.blank, capacity, leaves)) > MAX_BYTES:
             raise ValueError(
@@ -51,6 +52,7 @@ class Forest:
             roots=copy_structs(positions.structs),
             trees=Tree.zeros(count),
             nodes=_aligned_nodes(count * capacity).reshape(count, capacity),
+            keys=np.empty((count, capacity), np.int64),
             branches=np.zeros((count, actions), Branch.dtype),
             rankings=np.zeros((count, actions), np.int64),
             leaves=np.zeros((count, leaves), Leaf.dtype),
@@ -58,7 +60,8 @@ class Forest:
             edges=edges,
         )
         memory.branches["logit"], memory.branches["distance"] = -np.inf, -1
-        memory.nodes[:, : len(nodes)], memory.trees["size"] = nodes, len(nodes)
+        memory.nodes[:, : len(nodes)], memory.keys[:, : len(keys)] = nodes, keys
+        memory.trees["size"] = len(nodes)
         # Enough, unless the choice widens further on.
         self._make_room(self._used + int(self._masks.sum()) * (options.simulations + 1))
 
@@ -72,7 +75,7 @@ class Forest:
             partial(rounds.show_leaves, memory, 0, no_rows, no_rows),
             partial(roots.read_roots, none, memory),
             partial(roots.replace_priors, none, memory, _NO_ANSWER.logits, no_rows, memory.edges),
-            partial(roots.keep_subtree, Node.zeros(0), memory.edges, 0, none),
+            partial(roots.keep_subtree, *_NO_SUBTREE, 0, none),
             partial(first_key, self._blank.structs, 0),
         )
 
@@ -135,16 +138,17 @@ class Forest:
                 logits, spare = np.log(priors).astype(np.float32), np.empty(masks.shape[1], _EDGE)
             roots.replace_priors(games, self._memory, logits, masks.view(np.int8), spare)
 
-    def _subtree(self, positions: Positions) -> tuple[Array, Array]:
-        """Its nodes and edges. This forest is of no use afterwards."""
-        nodes, edges = self._memory.nodes[0, : self._memory.trees["size"][0]], self._memory.edges
+    def _subtree(self, positions: Positions) -> tuple[Array, Array, Array]:
+        """Its nodes, keys and edges. This forest is of no use afterwards."""
+        nodes = self._memory.nodes[0, : self._memory.trees["size"][0]]
+        keys, edges = self._memory.keys[0], self._memory.edges
         size = used = 0
         if positions.blank.rules_key() == self._blank.rules_key():
-            places = np.empty(len(nodes), np.int64)
-            size, used = roots.keep_subtree(nodes, edges, first_key(positions.structs, 0), places)
+            key, places = first_key(positions.structs, 0), np.empty(len(nodes), np.int64)
+            size, used = roots.keep_subtree(nodes, keys, edges, key, places)
         if size > min(SEARCHES_KEPT * self._options.simulations, MAX_SIMULATIONS):
             size = used = 0
-        return nodes[:size], edges[:used]
+        return nodes[:size], keys[:size], edges[:used]
 
 
 def most_positions(game: Game, options: Options) -> int:
@@ -154,7 +158,7 @@ def most_positions(game: Game, options: Options) -> int:
 
 def _bytes_a_tree(game: Game, nodes: int, leaves: int) -> int:
     """At most: as if every action were always legal."""
-    a_node = Node.dtype.itemsize + _EDGE.itemsize * game.action_count
+    a_node = Node.dtype.itemsize + np.int64().itemsize + _EDGE.itemsize * game.action_count
     a_leaf = game.structs.itemsize + (len(game.planes) + _BYTES_AN_ANSWER) * game.action_count
     return nodes * a_node + leaves * a_leaf + _BYTES_A_ROOT_ACTION * game.action_count
 

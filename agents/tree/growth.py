@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from jiumoku.agents.tree.edges import action_in, link
-from jiumoku.agents.tree.nodes import OPEN, PROVED, ROOT, WAITING, Node, sign
+from jiumoku.agents.tree.edges import action_in, prior_of
+from jiumoku.agents.tree.nodes import NONE, OPEN, PROVED, ROOT, WAITING, Node, sign
 from jiumoku.envs.compiled.intrinsics import copy_struct, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import NO_CELL, Board, cell_at, cell_of, count_legal, nth_legal_cell
-from jiumoku.envs.core.keys import key_of
 from jiumoku.envs.core.outcomes import NOBODY, PLAYING
 from jiumoku.envs.core.verbs import may_win_at_once, play
 
@@ -50,7 +49,7 @@ def prove(node: Node, winner: int, distance: int) -> None:
 @kernel
 def begin_node(node: Node, position: Board, value: float) -> None:
     """The value stands in until the evaluator has answered."""
-    node.key, node.seat, node.state = key_of(position, 0), position.to_play, WAITING
+    node.seat, node.state, node.last_child = position.to_play, WAITING, NONE
     node.children = node.edge_count = node.visits = node.on_their_way = 0
     node.value = node.guess = value
     if position.reason != PLAYING:
@@ -59,27 +58,29 @@ def begin_node(node: Node, position: Board, value: float) -> None:
 
 @kernel
 def add_child(
-    nodes: Array, edges: Array, parent: int, new: int, edge: int, position: Board, spare: Board
+    nodes: Array, parent: int, new: int, edge: int, position: Board, spare: Board
 ) -> None:
     """Take an untried edge's action, and make node `new` for what follows."""
     node, child = nodes[parent], nodes[new]
-    link(node, child, new, edges, edge)
-    child.cell, child.parent = cell_of(position, action_in(edge)), parent
-    advance(position, child.cell)
+    child.edge, child.prior = edge, prior_of(node, edge)
+    child.parent, child.sibling = parent, node.last_child
+    node.last_child, node.children = new, node.children + 1
+    advance(position, cell_of(position, action_in(edge)))
     begin_node(child, position, node.value)
     if may_win_at_once(position) and winning_cell(position, spare) != NO_CELL:
         prove(child, child.seat, 1)
 
 
 @kernel
-def revalue(nodes: Array, edges: Array, node: Node) -> None:
+def revalue(nodes: Array, node: Node) -> None:
     """From its children afresh, so that a proof replaces all that was guessed below it."""
     side = sign(node.seat)
     total, visits, proved, refuted = float(node.guess * side), 1, 0, 0.0
     can_draw, quickest_win, slowest_end = False, _FURTHEST + 1, 0
-    for index in edges[node.first_edge : node.first_edge + node.children]:
+    index = node.last_child
+    while index != NONE:
         child = nodes[np.uint32(index)]
-        value = float(child.value * side)
+        value, index = float(child.value * side), child.sibling
         if child.state == PROVED:
             proved, slowest_end = proved + 1, max(slowest_end, child.distance)
             can_draw |= value == 0
@@ -100,7 +101,7 @@ def revalue(nodes: Array, edges: Array, node: Node) -> None:
 
 
 @kernel
-def back_up(nodes: Array, edges: Array, leaf: int) -> None:
+def back_up(nodes: Array, leaf: int) -> None:
     """End the simulations that came to a leaf. They count as one, however many there were."""
     node, arrived = nodes[leaf], nodes[leaf].on_their_way
     node.visits, node.on_their_way = node.visits + 1, 0
@@ -109,7 +110,7 @@ def back_up(nodes: Array, edges: Array, leaf: int) -> None:
         node = nodes[leaf]
         node.visits, node.on_their_way = node.visits + 1, node.on_their_way - arrived
         if leaf != ROOT or is_proof:  # the root has the most children, and nobody to tell
-            revalue(nodes, edges, node)
+            revalue(nodes, node)
 
 
 @inline_kernel

@@ -10,24 +10,27 @@ import numpy as np
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Struct, field
 
-ROOT = UNTRIED = 0  # the root is nobody's child
+ROOT = UNTRIED = NONE = 0  # the root is nobody's child
 WAITING, OPEN, PROVED = range(3)  # for its evaluation, for more simulations, or for nothing
 
 
 class Node(Struct):
-    key: int = field(np.int64)
+    """It fills one cache line."""
+
     parent: int = field(np.int32)
+    last_child: int = field(np.int32)
+    sibling: int = field(np.int32)
     visits: int = field(np.int32)
     on_their_way: int = field(np.int32)  # simulations through it that await the evaluator
     edge: int = field(np.int32)  # the one that leads here
     first_edge: int = field(np.int32)
-    next_edge: int = field(np.int32)  # the likeliest that is untried, if that is known
+    next_edge: int = field(np.int32)  # the two likeliest that are untried, if they are known
+    later_edge: int = field(np.int32)
     prior: float = field(np.float32)
     next_prior: float = field(np.float32)
     total_odds: float = field(np.float32)  # of its edges
     guess: float = field(np.float32)  # the evaluator's value
     value: float = field(np.float32)
-    cell: int = field(np.int16)
     edge_count: int = field(np.int16)
     children: int = field(np.int16)
     distance: int = field(np.int16)  # choices to the end, if it is proved

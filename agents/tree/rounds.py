@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jiumoku.agents.tree.edges import UNKNOWN, find_next_edge, write_edges
+from jiumoku.agents.tree.edges import STALE, action_in, find_next_edges, pass_next_edge, write_edges
 from jiumoku.agents.tree.growth import add_child, advance, back_up, take_guess
 from jiumoku.agents.tree.halving import NOT_YET, choose_candidate, count_visit
 from jiumoku.agents.tree.nodes import OPEN, PROVED, ROOT, UNTRIED, WAITING, Node, Settings
@@ -15,14 +15,15 @@ from jiumoku.agents.tree.selection import choose_by_puct, choose_by_shortfall, c
 from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import CACHE_LINE, Array, Struct, field
-from jiumoku.envs.core.board import count_legal
+from jiumoku.envs.core.board import cell_of, count_legal
+from jiumoku.envs.core.keys import key_of
 from jiumoku.envs.core.verbs import write_view
 
 NO_LEAF = -1
 # Simulations that end in a proof need no evaluator. This many send a tree back to Python anyway.
 _MOST_PROOFS_A_ROUND = 32
 _COLLISIONS_A_LEAF = 2
-_NODES_FETCHED = 64  # the earliest are the nearest to the root
+_NODES_FETCHED = 128  # the earliest are the nearest to the root
 
 
 class Leaf(Struct):
@@ -36,6 +37,8 @@ class Memory(NamedTuple):
     roots: Array
     trees: Array
     nodes: Array
+    keys: Array
+    """Of each node's position."""
     branches: Array
     rankings: Array
     """Sequential halving takes actions in this order."""
@@ -57,12 +60,11 @@ class Answer(NamedTuple):
 def _choose(nodes: Array, edges: Array, node: Node, settings: Settings) -> int:
     if node.children == 0:
         return UNTRIED
-    if node.next_edge == UNKNOWN and node.children < node.edge_count:
-        find_next_edge(node, edges)
-    children = edges[node.first_edge : node.first_edge + node.children]
+    if node.next_prior == STALE and node.children < node.edge_count:
+        find_next_edges(node, edges, node.next_edge)
     if settings.is_gumbel:
-        return choose_by_shortfall(nodes, children, node)
-    return choose_by_puct(nodes, children, node, settings.exploration)
+        return choose_by_shortfall(nodes, node)
+    return choose_by_puct(nodes, node, settings.exploration)
 
 
 @inline_kernel
@@ -79,12 +81,15 @@ def _descend(memory: Memory, which: int, slot: int, action: int, settings: Setti
             branch.node = tree.size if child == UNTRIED else child
         else:
             child, edge = _choose(nodes, memory.edges, node, settings), node.next_edge
+            if child == UNTRIED:
+                pass_next_edge(node)
         node.on_their_way += 1
         if child == UNTRIED:
             child, tree.size = tree.size, tree.size + 1
-            add_child(nodes, memory.edges, index, child, edge, position, memory.boards[which, -1])
+            add_child(nodes, index, child, edge, position, memory.boards[which, -1])
+            memory.keys[which, child] = key_of(position, 0)
         else:
-            advance(position, nodes[child].cell)
+            advance(position, cell_of(position, action_in(nodes[child].edge)))
         index = child
     nodes[index].on_their_way += 1
     return index
@@ -101,9 +106,7 @@ def _gather(memory: Memory, which: int, settings: Settings) -> None:
         and collisions < _COLLISIONS_A_LEAF * len(leaves)
     ):
         if settings.is_gumbel:
-            ranking, root = memory.rankings[which], nodes[ROOT]
-            children = memory.edges[root.first_edge : root.first_edge + root.children]
-            seen = complete(nodes, children, root)
+            ranking, seen = memory.rankings[which], complete(nodes, nodes[ROOT])
             action = choose_candidate(tree, nodes, seen, branches, ranking, settings.simulations)
             if action == NOT_YET:
                 break
@@ -121,7 +124,7 @@ def _gather(memory: Memory, which: int, settings: Settings) -> None:
             )
             slot += 1
             continue
-        back_up(nodes, memory.edges, index)
+        back_up(nodes, index)
         proofs += 1
         if nodes[ROOT].state == PROVED:
             tree.simulations_left = 0
@@ -146,12 +149,13 @@ def _fetch(array: Array, start: int, size: int) -> None:
 @inline_kernel
 def _fetch_ahead(memory: Memory, which: int) -> None:
     """A batch's trees do not fit in the cache, and a walk down one would wait at every node."""
-    nodes, root = memory.nodes[which], memory.nodes[which, ROOT]
+    nodes = memory.nodes[which]
     _fetch(nodes, 0, min(memory.trees[which].size, _NODES_FETCHED) * nodes.itemsize)
-    _fetch(memory.edges, root.first_edge * memory.edges.itemsize, 2 * CACHE_LINE)
     _fetch(memory.roots, which * memory.roots.itemsize, memory.roots.itemsize)
     for leaf in memory.leaves[which]:
-        prefetch(nodes, leaf.node * nodes.itemsize)
+        if leaf.node != NO_LEAF:
+            node, size = nodes[leaf.node], memory.edges.itemsize
+            _fetch(memory.edges, node.first_edge * size, node.edge_count * size)
 
 
 @kernel
@@ -168,7 +172,7 @@ def _play_round(
             node = nodes[leaf.node]
             write_edges(node, memory.edges, answer.logits[leaf.row], answer.masks[leaf.row], spare)
             take_guess(node, answer.values[leaf.row])
-            back_up(nodes, memory.edges, leaf.node)
+            back_up(nodes, leaf.node)
             leaf.node = NO_LEAF
         if nodes[ROOT].state == PROVED:
             memory.trees[which].simulations_left = 0

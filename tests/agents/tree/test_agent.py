@@ -26,9 +26,10 @@ def check_tree(agent):
     assert not nodes["on_their_way"].any()
     for index, node in enumerate(nodes[:20]):
         edges = memory.edges[node["first_edge"] :][: node["edge_count"]]
-        children, untried = np.split(edges, [node["children"]])
-        assert sorted(children) == (1 + np.flatnonzero(parents == index)).tolist()
-        assert len({*nodes["edge"][children] % 512, *untried % 512}) == len(edges)
+        children = nodes[1:][parents == index]
+        assert node["last_child"] == max([0, *1 + np.flatnonzero(parents == index)])
+        assert len({*children["edge"] % 512}) == len(children)
+        assert len({*children["edge"] % 512, *edges[edges >= 0] % 512}) == len(edges)
     return nodes[0]["visits"]
 
 
