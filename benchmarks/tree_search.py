@@ -145,8 +145,8 @@ def ours(games: list[Game], simulations: int, method: str, threads: int = 1) -> 
 
 
 STARTS = {
-    "Gomoku 9 x 9": (Gomoku(9), 6),
-    "Gomoku 15 x 15": (Gomoku(), 6),
+    "Gomoku 9 x 9": (Gomoku(9), 10),
+    "Gomoku 15 x 15": (Gomoku(), 20),
     "Jiu, layout": (Jiu(), 60),
     "Jiu, battle": (Jiu(), 300),
 }

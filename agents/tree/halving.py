@@ -3,7 +3,7 @@
 import math
 
 from jiumoku.agents.tree.nodes import PROVED, ROOT, UNTRIED, Branch, Settings, Tree
-from jiumoku.agents.tree.selection import Completion, bonus, untried_bonus
+from jiumoku.agents.tree.selection import bonus, complete, untried_bonus
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 
@@ -29,6 +29,7 @@ def _best_candidate(
     tree: Tree, nodes: Array, completion: Completion, branches: Array, ranking: Array
 ) -> int:
     """Of the unproved ones that this sweep has not had, the best of those that came furthest."""
+    completion = complete(nodes, nodes[ROOT])
     best, best_sweeps, best_score = NOT_YET, -1, -math.inf
     for rank in range(tree.admitted):
         branch = branches[ranking[rank]]
@@ -42,6 +43,17 @@ def _best_candidate(
             if branch.sweeps > best_sweeps or score > best_score:
                 best, best_sweeps, best_score = ranking[rank], branch.sweeps, score
     return best
+
+
+@inline_kernel
+def _next_in_turn(tree: Tree, nodes: Array, branches: Array, ranking: Array) -> int:
+    """In a sweep that will take all its candidates, their order is of no account."""
+    if not tree.has_halved and tree.left_in_sweep <= tree.simulations_left:
+        for rank in range(tree.admitted):
+            branch = branches[ranking[rank]]
+            if branch.sweeps == tree.sweep and nodes[branch.node].state != PROVED:
+                return int(ranking[rank])
+    return NOT_YET
 
 
 @kernel
@@ -61,12 +73,16 @@ def choose_candidate(
         if tree.left_in_sweep == 0:
             if tree.sweeps_left > 1:
                 tree.sweeps_left, tree.left_in_sweep = tree.sweeps_left - 1, tree.width
+                tree.has_halved = False
             elif nodes[ROOT].on_their_way:
                 return NOT_YET
             else:
                 _begin_width(tree, max(2, tree.width // 2), simulations)
+                tree.has_halved = True
             tree.sweep += 1
-        action = _best_candidate(tree, nodes, completion, branches, ranking)
+        action = _next_in_turn(tree, nodes, branches, ranking)
+        if action == NOT_YET:
+            action = _best_candidate(tree, nodes, branches, ranking)
         if action != NOT_YET:
             return action
         if tree.admitted < nodes[ROOT].edge_count:

@@ -49,6 +49,7 @@ class Tree(Struct):
     sweeps_left: int = field(np.int32)  # at this width
     left_in_sweep: int = field(np.int32)
     halvings: int = field(np.int32)
+    has_halved: bool = field(np.bool_)  # just before this sweep
 
 
 class Branch(Struct):

@@ -11,7 +11,7 @@ from jiumoku.agents.tree.edges import STALE, action_in, find_next_edges, pass_ne
 from jiumoku.agents.tree.growth import add_child, advance, back_up, take_guess
 from jiumoku.agents.tree.halving import NOT_YET, choose_candidate, count_visit
 from jiumoku.agents.tree.nodes import OPEN, PROVED, ROOT, UNTRIED, WAITING, Node, Settings
-from jiumoku.agents.tree.selection import choose_by_puct, choose_by_shortfall, complete
+from jiumoku.agents.tree.selection import choose_by_puct, choose_by_shortfall
 from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import CACHE_LINE, Array, Struct, field
@@ -106,8 +106,8 @@ def _gather(memory: Memory, which: int, settings: Settings) -> None:
         and collisions < _COLLISIONS_A_LEAF * len(leaves)
     ):
         if settings.is_gumbel:
-            ranking, seen = memory.rankings[which], complete(nodes, nodes[ROOT])
-            action = choose_candidate(tree, nodes, seen, branches, ranking, settings.simulations)
+            ranking = memory.rankings[which]
+            action = choose_candidate(tree, nodes, branches, ranking, settings.simulations)
             if action == NOT_YET:
                 break
         index = _descend(memory, which, slot, action, settings)

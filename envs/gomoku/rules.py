@@ -52,6 +52,8 @@ def makes_five(position: Position, seat: int, cell: int) -> bool:
 @kernel
 def may_win_at_once(position: Position) -> bool:
     """Whether some five points in a line hold four of the mover's stones and an empty point."""
+    if position.counts[position.to_play] < 4:
+        return False
     own, empty = position.points[position.to_play & 1], position.points[EMPTY]
     found = 0
     for down, across in ((0, 1), (1, -1), (1, 0), (1, 1)):
