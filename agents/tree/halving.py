@@ -25,9 +25,7 @@ def begin_halving(tree: Tree, legal: int, settings: Settings) -> None:
 
 
 @kernel
-def _best_candidate(
-    tree: Tree, nodes: Array, completion: Completion, branches: Array, ranking: Array
-) -> int:
+def _best_candidate(tree: Tree, nodes: Array, branches: Array, ranking: Array) -> int:
     """Of the unproved ones that this sweep has not had, the best of those that came furthest."""
     completion = complete(nodes, nodes[ROOT])
     best, best_sweeps, best_score = NOT_YET, -1, -math.inf
@@ -60,7 +58,6 @@ def _next_in_turn(tree: Tree, nodes: Array, branches: Array, ranking: Array) -> 
 def choose_candidate(
     tree: Tree,
     nodes: Array,
-    completion: Completion,
     branches: Array,
     ranking: Array,
     simulations: int,
