@@ -96,4 +96,4 @@ for simulations in (0, 100):
     player = f"learned:path='{arguments.out}',simulations={simulations}"
     for opponent in ("tactical", "greedy"):
         score = arena.match(empty, player, opponent, games=arguments.games).score().score
-        print(f"With {simulations} simulations it scores {score:.0%} against {opponent}")
+        print(f"With {simulations} simulations it scores {score:.1%} against {opponent}")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from jiumoku import arena
+from jiumoku import agents, arena
 from tests.support import ROOT, run_python
 
 
@@ -109,8 +109,18 @@ def test_the_tree_search_benchmark():
     pytest.importorskip("mctx", reason="needs the bench extra")
     budget = ["--batch", 2, "--simulations", 4, "--rounds", 1]
     script = ROOT / "benchmarks" / "tree_search.py"
-    output = run_python(
-        script, "speed", "threads", "network", "strength", *budget, "--games", 2
-    ).stdout
+    output = run_python(script, "speed", "threads", "network", *budget).stdout
+    output += run_python(script, "strength", "--simulations", 1, "--games", 2).stdout
     for row in ("| mctx |", "| OpenSpiel, C++ |", "| Jiu, battle | 2 | gumbel |", "| jiu | "):
         assert row in output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["gomoku:size=6", "jiu:size=6,quiet_limit=4"])
+def test_alphazero_trains_and_plays(game, tmp_path):
+    pytest.importorskip("torch", reason="needs PyTorch")
+    budget = ["--minutes", 0.05, "--simulations", 2, "--boards", 8, "--games", 2]
+    output = run_python(ROOT / "examples" / "alphazero.py", game, *budget, cwd=tmp_path).stdout
+    assert "Learned from 0 " not in output
+    assert output.count("it scores") == 4
+    assert callable(agents.load_network(arena.make_game(game), tmp_path / "alphazero.npz"))
