@@ -80,7 +80,8 @@ def likely_move(game: Gomoku, weights: Weights, rng: np.random.Generator) -> int
 
 
 def play(weights: Weights, nodes: int, rng: np.random.Generator) -> Iterator[Sample]:
-    game, agent = scatter(rng, rng.choice(RULES)), AlphaBetaAgent(nodes=nodes, weights=weights)
+    game = scatter(rng, rng.choice(RULES))
+    agent = AlphaBetaAgent(nodes=nodes, weights=weights, keep_table=True)
     agent.reset(seed=rng.integers(2**32))
     turns, score = [], 0
     while not game.outcome() and len(turns) < LONGEST_GAME and abs(score) < WIN - 7:

@@ -26,7 +26,8 @@ class Lesson:
 
     def __init__(self, empty: Game, nodes: int, rng: np.random.Generator) -> None:
         self._empty, self._rng = empty, rng
-        self._teacher = agents.make(f"alphabeta:nodes={nodes}", seed=int(rng.integers(2**31)))
+        spec = f"alphabeta:nodes={nodes},keep_table=true"
+        self._teacher = agents.make(spec, seed=int(rng.integers(2**31)))
         self._begin()
 
     def _begin(self) -> None:

@@ -72,6 +72,7 @@ def test_random_is_uniform():
 
 
 @both_games
+@pytest.mark.slow
 def test_alphabeta_wins_against_random_at_full_size(kind):
     wins = 0
     for seed in range(100):

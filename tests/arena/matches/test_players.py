@@ -58,8 +58,10 @@ def test_what_an_engine_is_told(engine, tmp_path):
         ("behaves", "five", ""),
         ("crashes", "crash", "it exited with status 3"),
         ("hangs", "timeout", "no answer in"),
-        ("floods", "timeout", "no answer in"),
-        ("babbles", "crash", "it answered 'I resign' in place of a move"),
+        pytest.param("floods", "timeout", "no answer in", marks=pytest.mark.slow),
+        pytest.param(
+            "babbles", "crash", "it answered 'I resign' in place of a move", marks=pytest.mark.slow
+        ),
         ("fails", "crash", "it answered 'ERROR no memory' in place of a move"),
         ("strays", "illegal_action", "9,0 is off the board"),
         ("repeats", "illegal_action", "is occupied"),
@@ -77,6 +79,7 @@ def test_a_faulty_engine_forfeits_and_the_run_goes_on(
     wait_until(lambda: not survivors(tmp_path))
 
 
+@pytest.mark.slow
 def test_killing_the_run_kills_its_workers_and_their_hung_engines(engine, tmp_path, wait_until):
     spec = engine("hangs").replace("0.01", "100")
     code = f"from jiumoku import arena; arena.match({SMALL!r}, {spec!r}, 'greedy', jobs=2)"
@@ -137,6 +140,7 @@ def test_a_faulty_function_forfeits_and_the_run_goes_on(policy, reason, detail):
     assert [results.record(game).result for game in results.games] == [(0, reason), (1, reason)]
 
 
+@pytest.mark.slow
 def test_a_random_function_plays_the_same_games_whatever_the_jobs():
     def policy(observation, mask):
         return np.random.choice(np.flatnonzero(mask))

@@ -89,6 +89,7 @@ def test_mcts_finds_a_win_and_beats_random():
 
 
 @pytest.mark.parametrize(("epsilon", "verdict"), [(0.3, "H1"), (0, "H0")])
+@pytest.mark.slow
 def test_the_sequential_test_stops_at_the_same_pair_whatever_the_jobs(epsilon, verdict, tmp_path):
     players = ("gomoku", "greedy", f"greedy:epsilon={epsilon}")
     one = arena.match(*players, games=100_000, sprt=(0, 100))

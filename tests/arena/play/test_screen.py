@@ -115,6 +115,7 @@ def test_a_whole_game(variables, spec):
 
 
 @pytest.mark.parametrize("by_ctrl_c", [False, True])
+@pytest.mark.slow
 def test_a_long_search_does_not_delay_leaving(variables, by_ctrl_c):
     words = ["gomoku", "--window", "--opponent", "alphabeta:seconds=600"]
     with running(sys.executable, "-c", LAUNCH, *words, env=variables) as process:

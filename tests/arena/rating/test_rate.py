@@ -84,6 +84,7 @@ def test_a_level_is_placed_at_its_own_rating(game, number):
     assert rating.ladder_version == rungs.LADDER_VERSION
 
 
+@pytest.mark.slow
 def test_jobs_and_resuming_change_nothing(tmp_path):
     run = ("gomoku:size=11", "tactical")
     whole = arena.rate(*run, games=40, out=tmp_path / "whole")

@@ -94,6 +94,7 @@ def test_crowded_positions_match_the_plain_rules():
         assert game.legal_actions() == PlainGomoku(game.diagram(), 0, "renju").legal_actions()
 
 
+@pytest.mark.slow
 def test_crowded_positions_match_the_renju_package():
     for game, board in crowded_positions(100, 15):
         grid = ((board == "X") + 2 * (board == "O")).tolist()
