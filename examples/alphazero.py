@@ -12,17 +12,17 @@ from jiumoku.envs import Positions, symmetries
 from jiumoku.envs.network import ConvNetwork
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("game", nargs="?", default="gomoku:size=9")
-parser.add_argument("--minutes", type=float, default=5)
+parser.add_argument("game", nargs="?", default="gomoku:size=7")
+parser.add_argument("--minutes", type=float, default=4)
 parser.add_argument("--simulations", type=int, default=16, help="for each action of self-play")
-parser.add_argument("--boards", type=int, default=128, help="that are played at once")
+parser.add_argument("--boards", type=int, default=64, help="that are played at once")
 parser.add_argument("--games", type=int, default=100, help="in each match at the end")
 parser.add_argument("--out", default="alphazero.npz")
 parser.add_argument("--seed", type=int, default=0)
 arguments = parser.parse_args()
 
-LEARNING_RATE, BATCH_SIZE, MEMORY = 3e-3, 128, 30_000
-USES_OF_AN_EXAMPLE = 4
+LEARNING_RATE, BATCH_SIZE, MEMORY = 3e-3, 64, 20_000
+USES_OF_AN_EXAMPLE = 6
 
 rng = np.random.default_rng(arguments.seed)
 torch.manual_seed(arguments.seed)
@@ -56,7 +56,7 @@ def play() -> int:
         for seat, observation, mask, policy, value in unfinished[board]:
             # By seat, not by parity: in Jiu one seat takes several actions in a row.
             result = 0 if winner == -1 else 1 if winner == seat else -1
-            examples.append((observation, mask, policy, (result + value) / 2))
+            examples.append((observation, mask, policy, 0.75 * result + 0.25 * value))
         count, unfinished[board] = count + len(unfinished[board]), []
     boards[finished] = empty
     return count
@@ -86,7 +86,7 @@ while (progress := (time.monotonic() - start) / (60 * arguments.minutes)) < 1:
     while owed >= 1:
         losses.append(learn(LEARNING_RATE * min(1, 2 * (1 - progress))))
         owed -= 1
-    if len(losses) >= 200:
+    if len(losses) >= 1000:
         print(f"{progress:4.0%}: {total:,} positions, loss {np.mean(losses):.2f}", flush=True)
         losses.clear()
 

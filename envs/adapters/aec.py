@@ -76,14 +76,15 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
     @property
     def infos(self) -> dict[str, dict[str, Any]]:
         """Wrappers look here for the masks, which are worked out only when someone does."""
-        while self._awaiting_masks:
-            self.observe(next(iter(self._awaiting_masks)))
+        for seat, agent in enumerate(AGENTS):
+            if self._awaits_mask[seat] and agent in self._infos:
+                self.observe(agent)
         return self._infos
 
     @infos.setter
     def infos(self, infos: dict[str, dict[str, Any]]) -> None:
         self._infos = infos
-        self._awaiting_masks = set(infos)
+        self._awaits_mask = [True, True]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():  # release 939f1b0 stored `infos` under that name
@@ -124,12 +125,15 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
     def observe(self, agent: str) -> Any:
         if not self._was_reset:
             raise ResetNeeded("call reset() before observe() or last()")
-        planes, mask = self.game.view(seat := _SEATS[agent])
-        if self._outcome or seat != self.game.to_play:
+        game, seat = self.game, _SEATS[agent]
+        planes, mask = game.view(seat)
+        if self._outcome or seat != game.to_play:
             mask.fill(0)
-        if agent in self._awaiting_masks:  # a new dict, as the last may have been handed out
-            self._awaiting_masks.remove(agent)
-            self._infos[agent] = {**self._infos[agent], "action_mask": mask}
+        if self._awaits_mask[seat] and agent in self._infos:
+            self._awaits_mask[seat] = False
+            # A new dict, as the last may have been handed out.
+            info = self._infos[agent] = self._infos[agent].copy()
+            info["action_mask"] = mask
         return {"observation": planes, "action_mask": mask} if self._mask_in_observation else planes
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -161,7 +165,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
             self._outcome = self._rules.forfeit(seat, error)
         else:
             self._outcome = game.outcome()
-        self.agent_selection, self._awaiting_masks = AGENTS[game.to_play], {*AGENTS}
+        self.agent_selection, self._awaits_mask = AGENTS[game.to_play], [True, True]
         if self._outcome or shaping.per_stone:  # otherwise every reward is, and has been, zero
             self.rewards[AGENTS[seat]] = reward(game, self._outcome, seat, shaping, before)
             # The other seat's potential was discounted at its own last action, and only then.

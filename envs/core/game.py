@@ -28,6 +28,7 @@ PICKLE_VERSION = 1
 
 # The first two bytes of a position, which Python reads faster than it reads a struct's fields.
 _TO_PLAY, _REASON = range(2)
+_INT8 = np.dtype(np.int8)  # NumPy would look it up at every step
 
 
 class Traits(NamedTuple):
@@ -252,8 +253,8 @@ class Game(ABC):
 
     def view(self, seat: int) -> tuple[Array, Array]:
         """A seat's planes and the mover's mask, for the price of one compiled call."""
-        planes = np.empty(self._observation_length, np.int8)
-        mask = np.empty(self.action_count, np.int8)
+        planes = np.empty(self._observation_length, _INT8)
+        mask = np.empty(self.action_count, _INT8)
         observe(self.structs, seat, planes, mask)
         return planes.reshape(self.observation_shape), mask
 

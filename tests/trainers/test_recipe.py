@@ -202,7 +202,7 @@ def test_it_learns_the_searchs_choices():
     from learner import Learner, Policy
 
     torch.manual_seed(0)
-    game, steps = Gomoku(size=7), 150
+    game, steps = Gomoku(size=9), 60
     learner = Learner(Policy(game, channels=16, blocks=1))
     stage = Imitation(game, learner, 20, np.random.default_rng(0))
     for step in range(steps):
