@@ -36,7 +36,7 @@ LONGEST_GAME = 110
 
 
 def player(nodes: int, settings: Settings, options: str = "") -> agents.Agent:
-    agent = agents.make(f"alphabeta:nodes={nodes},{options}")
+    agent = agents.make(f"alphabeta:nodes={nodes},keep_table=true,{options}")
     agent.engine_for(Gomoku().structs).settings = settings.as_struct()
     return agent
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -57,6 +57,12 @@ def build_once(name: str, build: Callable[[], list[bytes]]) -> list[bytes]:
         if folder is None or not _store(folder / name, objects):
             progress.say(progress.UNKEPT)
         return objects
+
+
+def turn_at_all(names: list[str]) -> AbstractContextManager[None]:
+    """So that one process builds them all: several would each infer the callees that they share."""
+    folder, digest = folders()[1], hashlib.sha256(" ".join(names).encode()).hexdigest()[:24]
+    return _turn(folder and folder / f"group-{digest}.lock", lambda: all(map(read, names)))
 
 
 def _store(file: Path, objects: list[bytes]) -> bool:

@@ -10,7 +10,7 @@ import gc
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -26,6 +26,7 @@ from jiumoku.envs.compiled.structs import Struct
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ENTRY = "jiumoku_entry"
+_THREAD_NAME = "jiumoku-compiler"
 _this_thread = threading.local()
 
 
@@ -69,13 +70,15 @@ def compile_side_by_side(*rehearsals: Callable[[], object]) -> None:
 
     While one waits for its machine code, Numba works on the next.
     """
-    cold = [rehearsal for rehearsal in rehearsals if not _runs_from_cache(rehearsal)]
+    cold = [(rehearsal, name) for rehearsal in rehearsals if (name := _first_missing(rehearsal))]
     if not cold:
         return
-    cancelled = threading.Event()
-    with ThreadPoolExecutor(len(cold), "jiumoku-compiler") as threads:
+    cancelled, (work, names) = threading.Event(), zip(*cold, strict=True)
+    is_nested = threading.current_thread().name.startswith(_THREAD_NAME)  # it has its turn already
+    turn = nullcontext() if is_nested else cache.turn_at_all(list(names))
+    with turn, ThreadPoolExecutor(len(cold), _THREAD_NAME) as threads:
         try:
-            list(threads.map(partial(run_until, cancelled), cold))
+            list(threads.map(partial(run_until, cancelled), work))
         finally:
             cancelled.set()  # after an error or Ctrl-C, the others stop at their next kernel
 
@@ -84,17 +87,18 @@ class _NotCachedError(Exception):
     pass
 
 
-def _runs_from_cache(rehearsal: Callable[[], object]) -> bool:
+def _first_missing(rehearsal: Callable[[], object]) -> str | None:
+    """The cache's name for the first kernel that it would have to compile."""
     was_trial, _this_thread.is_trial = _is_trial(), True
     try:
         rehearsal()
-    except _NotCachedError:
+    except _NotCachedError as error:
         if was_trial:
             raise
-        return False
+        return str(error)
     finally:
         _this_thread.is_trial = was_trial
-    return True
+    return None
 
 
 def _is_trial() -> bool:
@@ -107,7 +111,7 @@ class _Kernel(Dispatcher):
         objects = cache.read(name)
         if objects is None:
             if _is_trial():
-                raise _NotCachedError
+                raise _NotCachedError(name)
             objects = cache.build_once(name, partial(self._build, signature))
         return machine_code.load(_ENTRY, objects, processor())
 

@@ -44,11 +44,13 @@ def test_after_the_command_nothing_is_left_to_compile(tmp_path):
     variables = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     command = "from jiumoku.arena.cli.main import main; main(['compile'])"
     assert str(tmp_path / "cache") in run_python("-c", command, env=variables).stdout
-    compiled = {file.name for file in tmp_path.glob("cache/*/*")}
+    compiled = {file.name for file in tmp_path.glob("cache/*/*") if file.suffix != ".lock"}
     assert len(compiled) > 20
     run_python("-c", USES, cwd=tmp_path, env=variables)
     run_python(ROOT / "examples" / "quickstart.py", env=variables)
-    assert {file.name for file in tmp_path.glob("cache/*/*")} - compiled == set()
+    assert {
+        file.name for file in tmp_path.glob("cache/*/*") if file.suffix != ".lock"
+    } - compiled == set()
 
 
 def test_an_unknown_game_is_refused_before_any_work():

@@ -195,19 +195,20 @@ def test_processors_and_bounds_checks_each_have_their_own_file(trial):
 def test_workers_that_start_together_compile_once(trial, count):
     code = """
 import search
-from jiumoku.envs.compiled import progress
+from jiumoku.envs.compiled import kernels, progress
 print("ready", flush=True)
 input()
 with progress.redirected(lambda notice: print(notice)):
+    kernels.compile_side_by_side(search.search, lambda: search.rule(1))
     assert search.search() == 3
 """
     workers = [trial.start(code) for _ in range(count)]
     assert [worker.stdout.readline() for worker in workers] == ["ready\n"] * count
     for worker in workers:
         print(file=worker.stdin, flush=True)
-    said = "".join(worker.communicate()[0] for worker in workers)
+    compiled = sorted(worker.communicate()[0].count(progress.COMPILING) for worker in workers)
     assert [worker.returncode for worker in workers] == [0] * count
-    assert said.count(progress.COMPILING) == 1
+    assert compiled == [0] * (count - 1) + [2]
 
 
 @pytest.mark.parametrize(("is_killed", "code"), [(False, b"theirs"), (True, b"ours")])
