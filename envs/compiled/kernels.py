@@ -26,7 +26,7 @@ from jiumoku.envs.compiled.structs import Struct
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ENTRY = "jiumoku_entry"
-_THREAD_NAME = "jiumoku-compiler"
+_THREAD_NAME = "jiumoku_compiler"
 _this_thread = threading.local()
 
 

@@ -35,7 +35,7 @@ def cores() -> int:
 
 def start_translation(code: Code, processor: tuple[str, str]) -> None:
     modules = [module for part in _reached(code, past_separate=False) for module in part.modules]
-    thread = ThreadPoolExecutor(1, "jiumoku-compiler")
+    thread = ThreadPoolExecutor(1, "jiumoku_compiler")
     code.translation = thread.submit(_translate, code.symbol, modules, processor)
     thread.shutdown(wait=False)
 
