@@ -58,7 +58,7 @@ def _key(moves: np.ndarray) -> bytes:
 def _is_balanced(game: Game) -> bool:
     kit = KITS.get(name_of(type(game)))
     for nodes, limit in kit.even_within.items() if kit else ():
-        search = AlphaBetaAgent(nodes=nodes, keep_table=True)  # the released openings need it
+        search = AlphaBetaAgent(nodes=nodes, weights="fitted", keep_table=True)  # as released
         search.reset(seed=0)
         search.act(game)
         report = search.last_search
