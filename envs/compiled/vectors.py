@@ -68,8 +68,9 @@ def _declare_gather_bits(typing_context: Any, values: Any, start: Any) -> Any:
 
 
 def repeat(builder: Any, number: Any, count: int) -> Any:
-    vector = builder.insert_element(ir.VectorType(number.type, count)(None), number, number.type(0))
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), count)(None))
+    index = ir.IntType(32)
+    vector = builder.insert_element(ir.VectorType(number.type, count)(None), number, index(0))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(index, count)(None))
 
 
 def _declare_pack_rows(typing_context: Any, bitboard: Any, columns: Any) -> Any:
