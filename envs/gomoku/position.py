@@ -19,12 +19,12 @@ WINDOW_BITS = 2 * REACH + 1
 WINDOW_MASK = (1 << WINDOW_BITS) - 1
 CENTRE = 1 << REACH
 LANE_BITS = 16
-_LANES = 0x0001_0001_0001_0001
+LANES = 0x0001_0001_0001_0001
 
 
 class Position(Board):
     rule: int = field(np.int8)
-    # Renju: a bitboard that holds every point that could be forbidden, and few others.
+    # Read by nothing, but pickled positions have this layout.
     suspects: Array = field(np.int32, MAX_SIDE)
 
 
@@ -64,10 +64,19 @@ def window(position: Position, content: int, cell: int, direction: int) -> int:
 
 
 @inline_kernel
-def has_five(windows: int, overlines_count: bool) -> bool:
+def windows(position: Position, content: int, cell: int) -> int:
+    """The windows of all four directions, a lane apart."""
+    lanes = 0
+    for direction in range(4):
+        lanes |= window(position, content, cell, direction) << (LANE_BITS * direction)
+    return lanes
+
+
+@inline_kernel
+def has_five(lanes: int, overlines_count: bool) -> bool:
     """Whether a stone on the centre makes five in any of up to four windows, a lane apart."""
-    own = windows | (CENTRE * _LANES)
+    own = lanes | (CENTRE * LANES)
     pairs = own & (own >> 1)
-    starts = pairs & (pairs >> 2) & (own >> 4) & (0b111110 * _LANES)
+    starts = pairs & (pairs >> 2) & (own >> 4) & (0b111110 * LANES)
     exact_starts = starts & ~(own << 1) & ~(own >> 5)
     return (starts if overlines_count else exact_starts) != 0

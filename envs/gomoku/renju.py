@@ -1,19 +1,32 @@
-"""Renju's forbidden points: Black may not make an overline, two fours or two threes."""
+"""Renju's forbidden points: Black may not make an overline, two fours or two threes.
+
+The shapes are found for many points at once, as bits. The same kernels serve a whole patch of the
+board, and the four windows around one point, side by side in an integer.
+"""
 
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
-from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at, lift, place
+from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
+from jiumoku.envs.core.board import EMPTY, ROW_STEP, flip_cell_if, lift, place
+from jiumoku.envs.gomoku.patches import (
+    Patch,
+    ahead,
+    flip_patch,
+    has_points,
+    locate,
+    parts_of,
+    patch_at,
+    take_first,
+)
 from jiumoku.envs.gomoku.position import (
     BLACK,
     CENTRE,
+    LANE_BITS,
+    LANES,
     REACH,
+    WINDOW_MASK,
     Position,
-    bit_in_line,
-    has_five,
-    line,
     step_along,
-    window,
-    window_at,
+    windows,
 )
 
 # What a black stone on a point would do. Everything above MAKES_FIVE is forbidden. FALSE_THREES is
@@ -21,133 +34,141 @@ from jiumoku.envs.gomoku.position import (
 ORDINARY, FALSE_THREES, MAKES_FIVE, OVERLINE, DOUBLE_FOUR, DOUBLE_THREE = range(6)
 FOULS = {OVERLINE: "an overline", DOUBLE_FOUR: "a double four", DOUBLE_THREE: "a double three"}
 
-_WITHIN_FOUR = 0b01111011110
-# A tally counts what a stone makes on its lines, four bits for each. Its threes may prove false.
-_A_THREE, _A_FOUR, _AN_OVERLINE, _A_FIVE = (1 << 4 * place for place in range(4))
+_CENTRES = CENTRE * LANES
+_STEPS = (1, ROW_STEP - 1, ROW_STEP, ROW_STEP + 1)
+
+# The points beside which so many stones lie in a row: all there, or with a gap in place of one.
+Run = tuple[Patch, Patch]
 
 
 @inline_kernel
-def _count_fours(own: int, empty: int) -> int:
-    """The sets of four stones in a window that one more would make exactly five."""
-    count = previous = 0
-    for start in range(1, REACH + 1):
-        span, ends = 0b11111 << start, 0b1000001 << (start - 1)
-        stones = own & span
-        is_four = count_bits(stones) == 4 and (empty & span) != 0 and (own & ends) == 0
-        # An open four fills two spans with the same stones, and counts once.
-        if is_four and stones != previous:
-            count += 1
-            previous = stones
-    return count
+def _lengthen(run: Run, own: Patch, gaps: Patch, step: int) -> Run:
+    whole, broken = run
+    return ahead(whole & own, step), ahead(broken & own | whole & gaps, step)
 
 
 @inline_kernel
-def _open_four_points(own: int, empty: int) -> int:
-    """The points of a window that would make an open four through its centre."""
-    points = 0
-    for start in range(2, REACH + 1):
-        span = 0b1111 << start
-        ends, beyond = 0b100001 << (start - 1), 0b10000001 << (start - 2)
-        if count_bits(own & span) == 3 and (empty & ends) == ends and (own & beyond) == 0:
-            points |= empty & span
-    return points
+def _runs(own: Patch, gaps: Patch, ends: Patch, step: int) -> tuple[Run, ...]:
+    """Those of no stones to four, on one side of each point, whose last point is one of `ends`."""
+    none = ends, ends ^ ends
+    one = _lengthen(none, own, gaps, step)
+    two = _lengthen(one, own, gaps, step)
+    three = _lengthen(two, own, gaps, step)
+    return none, one, two, three, _lengthen(three, own, gaps, step)
 
 
 @inline_kernel
-def _windows_with_stone(position: Position, cell: int, direction: int) -> tuple[int, int]:
-    own = window(position, BLACK, cell, direction) | CENTRE
-    return own, window(position, EMPTY, cell, direction) & ~CENTRE
+def _spans(
+    own: Patch, gaps: Patch, firsts: Patch, lasts: Patch, step: int, length: int
+) -> tuple[Patch, Patch, Patch]:
+    """Where a stone would fill a span from one of `firsts` to one of `lasts`.
+
+    Returns the points that fill one whole; but for a gap; and two but for a gap each.
+    """
+    before, after = _runs(own, gaps, firsts, -step), _runs(own, gaps, lasts, step)
+    whole = broken = twice = apart = own ^ own
+    for behind in range(length):
+        back, front = before[behind], after[length - 1 - behind]
+        whole |= back[0] & front[0]
+        found = back[0] & front[1] | back[1] & front[0]
+        twice |= found & apart
+        apart = broken  # neighbouring spans are one open four, which counts once
+        broken |= found
+    return whole, broken, twice
 
 
 @inline_kernel
-def _tally_line(position: Position, cell: int, direction: int) -> int:
-    own, empty = _windows_with_stone(position, cell, direction)
-    if count_bits(own) < 3:
-        return 0
-    if has_five(own, True):
-        return _A_FIVE if has_five(own, False) else _AN_OVERLINE
-    return _A_FOUR * _count_fours(own, empty) + _A_THREE * (_open_four_points(own, empty) != 0)
+def _fives_and_fours(own: Patch, empty: Patch, step: int) -> tuple[Patch, Patch, Patch, Patch]:
+    """Where a stone makes, on one line: five or more, exactly five, a four, and two fours."""
+    anywhere = own | ~own
+    fives, fours, two_fours = _spans(own, empty, ~ahead(own, -step), ~ahead(own, step), step, 5)
+    return _spans(own, empty, anywhere, anywhere, step, 5)[0], fives, fours, two_fours
+
+
+@inline_kernel
+def _open_fours(own: Patch, empty: Patch, gaps: Patch, step: int) -> tuple[Patch, Patch]:
+    """Where a stone makes an open four, and a three that a stone on one of `gaps` would open."""
+    firsts = ahead(empty & ~ahead(own, -step), -step)
+    lasts = ahead(empty & ~ahead(own, step), step)
+    open_fours, threes, _ = _spans(own, gaps, firsts, lasts, step, 4)
+    return open_fours, threes
 
 
 @separate_kernel
 def judge(position: Position, cell: int) -> int:
     """What a black stone on an empty point would do. The position is left as it was."""
-    # Written out, so that every shift and step is a constant.
-    tally = _tally_line(position, cell, 0) + _tally_line(position, cell, 1)
-    tally += _tally_line(position, cell, 2) + _tally_line(position, cell, 3)
-    if tally >= _AN_OVERLINE:
-        return MAKES_FIVE if tally >= _A_FIVE else OVERLINE
-    if tally >= 2 * _A_FOUR:
+    own, empty = windows(position, BLACK, cell), windows(position, EMPTY, cell)
+    long_runs, fives, fours, two_fours = _fives_and_fours(own, empty, 1)
+    if long_runs & _CENTRES:
+        return MAKES_FIVE if fives & _CENTRES else OVERLINE
+    if two_fours & _CENTRES or count_bits(fours & _CENTRES) >= 2:
         return DOUBLE_FOUR
-    if tally % _A_FOUR < 2 * _A_THREE:
+    empty &= ~_CENTRES
+    extensions = empty & _open_fours(own | _CENTRES, empty, empty, 1)[0]
+    # Adding a full window carries out of each lane that holds any.
+    if count_bits((extensions + WINDOW_MASK * LANES) & ((WINDOW_MASK + 1) * LANES)) < 2:
         return ORDINARY
 
     # A three is real only if an ordinary move can turn it into an open four.
-    threes = 0
+    real_threes = 0
     place(position, BLACK, cell)
-    for direction in range(4):
-        own, empty = _windows_with_stone(position, cell, direction)
-        points = _open_four_points(own, empty)
-        while points:
-            extension = cell + (trailing_zeros(points) - REACH) * step_along(direction)
-            if judge(position, extension) < MAKES_FIVE:
-                threes += 1
-                break
-            points &= points - 1
+    while extensions:
+        direction, offset = divmod(trailing_zeros(extensions), LANE_BITS)
+        extensions &= extensions - 1
+        if judge(position, cell + (offset - REACH) * step_along(direction)) < MAKES_FIVE:
+            real_threes += 1
+            extensions &= ~(WINDOW_MASK << (LANE_BITS * direction))
     lift(position, BLACK, cell)
-    return DOUBLE_THREE if threes >= 2 else FALSE_THREES
-
-
-@inline_kernel
-def _pairs_near(black_window: int) -> int:
-    return count_bits(black_window & _WITHIN_FOUR) >> 1
-
-
-@inline_kernel
-def _could_be_foul(position: Position, cell: int) -> bool:
-    """Every foul needs two more stones on each of two lines, or four on one."""
-    pairs = 0
-    for direction in range(4):
-        pairs += _pairs_near(window(position, BLACK, cell, direction))
-    return pairs >= 2
+    return DOUBLE_THREE if real_threes >= 2 else FALSE_THREES
 
 
 @inline_kernel
 def is_forbidden(position: Position, cell: int) -> bool:
-    return _could_be_foul(position, cell) and judge(position, cell) > MAKES_FIVE
+    return judge(position, cell) > MAKES_FIVE
 
 
 @inline_kernel
-def _suspect_line(position: Position, stone: int, direction: int) -> None:
-    points = window(position, EMPTY, stone, direction)
-    black, bit = line(position, BLACK, stone, direction), bit_in_line(stone, direction)
-    while points:
-        offset = trailing_zeros(points) - REACH
-        points &= points - 1
-        cell = stone + offset * step_along(direction)
-        is_strong = _pairs_near(window_at(black, bit + offset)) > 0
-        position.suspects[cell >> ROW_SHIFT] |= is_strong << (cell & COLUMN_MASK)
+def _count_threes(own: Patch, empty: Patch, gaps: Patch) -> tuple[Patch, Patch]:
+    """Where a stone makes threes on at least two lines, and on at least three."""
+    # Written out, here and below, so that every step is a constant.
+    a, b = _open_fours(own, empty, gaps, _STEPS[0])[1], _open_fours(own, empty, gaps, _STEPS[1])[1]
+    c, d = _open_fours(own, empty, gaps, _STEPS[2])[1], _open_fours(own, empty, gaps, _STEPS[3])[1]
+    return a & b | c & d | (a | b) & (c | d), a & b & (c | d) | (a | b) & c & d
 
 
-@kernel
-def suspect_points_near(position: Position, stone: int) -> None:
-    """Note the points whose lines a new black stone has strengthened. White's only weaken them."""
-    _suspect_line(position, stone, 0)
-    _suspect_line(position, stone, 1)
-    _suspect_line(position, stone, 2)
-    _suspect_line(position, stone, 3)
+@inline_kernel
+def _sort_points(own: Patch, empty: Patch, share: Patch) -> tuple[Patch, Patch]:
+    """A patch's forbidden points, and those with two threes that only `judge` can settle."""
+    a, b = _fives_and_fours(own, empty, _STEPS[0]), _fives_and_fours(own, empty, _STEPS[1])
+    c, d = _fives_and_fours(own, empty, _STEPS[2]), _fives_and_fours(own, empty, _STEPS[3])
+    long_runs, fives = a[0] | b[0] | c[0] | d[0], a[1] | b[1] | c[1] | d[1]
+    fours = a[2] | b[2] | c[2] | d[2]
+    two_fours = (
+        a[3] | b[3] | c[3] | d[3] | a[2] & b[2] | c[2] & d[2] | (a[2] | b[2]) & (c[2] | d[2])
+    )
+    points = empty & share & ~fives
+    fouls = points & (long_runs | two_fours)
+    two_threes, three_threes = _count_threes(own, empty, empty)
+    doubtful = points & two_threes & ~fouls
+    if has_points(doubtful):
+        # A three's gap has that three itself. With no more than one other, it is an ordinary move.
+        ordinary = points & ~(long_runs | fours | three_threes)
+        fouls |= doubtful & _count_threes(own, empty, ordinary)[0]
+    return fouls, doubtful & ~fouls
 
 
-@kernel
+@separate_kernel
 def mask_forbidden(position: Position) -> None:
-    """Take Black's forbidden points out of the legal actions, and clear the other suspects."""
-    for row in range(position.rows):
-        points = position.suspects[row] & position.legal[row]
-        position.suspects[row] = 0
-        while points:
-            column = trailing_zeros(points)
-            points &= points - 1
-            cell = cell_at(row, column)
-            verdict = judge(position, cell) if _could_be_foul(position, cell) else ORDINARY
-            position.suspects[row] |= (verdict != ORDINARY) << column
-            position.legal[row] ^= (verdict > MAKES_FIVE) << column
+    """Take Black's forbidden points out of the legal actions."""
+    first, end = parts_of(position)
+    for part in range(first, end):
+        corner, share = locate(part)
+        own, empty = (
+            patch_at(position.points[BLACK], corner),
+            patch_at(position.points[EMPTY], corner),
+        )
+        fouls, doubtful = _sort_points(own, empty, share)
+        flip_patch(position.legal, corner, fouls)
+        while has_points(doubtful):
+            offset, doubtful = take_first(doubtful)
+            flip_cell_if(position.legal, corner + offset, is_forbidden(position, corner + offset))

@@ -20,14 +20,13 @@ from jiumoku.envs.core.outcomes import BOARD_FULL, FIVE, NO_LEGAL_MOVE, NOBODY
 from jiumoku.envs.gomoku.position import (
     BLACK,
     FREESTYLE,
-    LANE_BITS,
     RENJU,
     WHITE,
     Position,
     has_five,
-    window,
+    windows,
 )
-from jiumoku.envs.gomoku.renju import mask_forbidden, suspect_points_near
+from jiumoku.envs.gomoku.renju import mask_forbidden
 
 
 @inline_kernel
@@ -43,10 +42,7 @@ def has_fouls(rule: int, seat: int) -> bool:
 @inline_kernel
 def makes_five(position: Position, seat: int, cell: int) -> bool:
     """Whether a stone of `seat` on the cell wins, placed already or not."""
-    windows = 0
-    for direction in range(4):
-        windows |= window(position, seat, cell, direction) << (LANE_BITS * direction)
-    return has_five(windows, overline_wins(position.rule, seat))
+    return has_five(windows(position, seat, cell), overline_wins(position.rule, seat))
 
 
 @kernel
@@ -90,8 +86,6 @@ def play(position: Position, cell: int) -> None:
     offer_all(position, EMPTY)
     flip_cell(position.legal, cell)
     place(position, mover, cell)
-    if has_fouls(position.rule, mover):
-        suspect_points_near(position, cell)
     position.to_play = 1 - mover
     position.turns += 1
     if wins:
