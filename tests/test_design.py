@@ -32,9 +32,11 @@ FLOORS = """
 envs.support
 envs.compiled envs.drawing
 envs.core
-envs.gomoku envs.jiu envs.adapters
+envs.gomoku envs.jiu
+envs.records
+envs.adapters
 envs
-envs.records envs.network
+envs.network
 envs.sb3 envs.rllib
 agents.search agents.released
 agents.kits

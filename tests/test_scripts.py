@@ -124,3 +124,14 @@ def test_alphazero_trains_and_plays(game, tmp_path):
     assert "Learned from 0 " not in output
     assert output.count("it scores") == 4
     assert callable(agents.load_network(arena.make_game(game), tmp_path / "alphazero.npz"))
+
+
+@pytest.mark.slow
+def test_the_tool_for_openings_makes_a_file_that_the_balance_benchmark_plays(tmp_path):
+    game, file = "gomoku:size=8", tmp_path / "even.txt"
+    run_python(ROOT / "tools" / "balance_openings.py", game, file, "--count", 2)
+    assert [len(line.split()) for line in file.read_text().splitlines()[2:]] == [4, 5]
+    budget = ["--starts", file, "--games", 4, "--nodes", 100]
+    row = run_python(ROOT / "benchmarks" / "balance.py", game, *budget).stdout.splitlines()[-1]
+    assert row.startswith(f"| {game} | ")
+    assert row.endswith(" | 0 |")

@@ -12,10 +12,12 @@ from jiumoku.arena.cli.outputs import input_files, output_file
 from jiumoku.arena.cli.tables import describe, describe_calibration
 from jiumoku.arena.matches.calibration import load_calibration
 from jiumoku.arena.matches.runs import DEFAULT_GAMES, REPORT_FILE, PlayOptions, RunOptions
+from jiumoku.arena.matches.starts import starts_file
 from jiumoku.arena.matches.store import holds_run
 from jiumoku.arena.rating.calibrated import Calibration
 from jiumoku.arena.report.page import write_calibration_report
 from jiumoku.arena.tuning.store import FORMAT as TUNING
+from jiumoku.envs.adapters.starts import SHIPPED
 from jiumoku.envs.support.paths import as_folder
 
 
@@ -49,6 +51,8 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--openings", metavar="FILE", help="one a line (default: generated)")
+    add("--starts", metavar="SET", help=f"in their place, {' or '.join(SHIPPED)}, or a file")
+    add("--start-share", type=float, metavar="P", help="of pairs that use --starts (default: 1)")
     add_skip_bad(parser, "the openings")
     add("--names", nargs="+", metavar="NAME", help="for the players, in order")
     add_play_arguments(parser, "for each pairing")
@@ -99,7 +103,11 @@ def play_options(arguments: argparse.Namespace, players: Sequence[str] = ()) -> 
     if arguments.out is not None:
         arguments.out = as_folder(arguments.out)
     if hasattr(arguments, "report"):
-        inputs = input_files(getattr(arguments, "openings", None), players=players)
+        files = (
+            getattr(arguments, "openings", None),
+            starts_file(getattr(arguments, "starts", None)),
+        )
+        inputs = input_files(*files, players=players)
         arguments.report = output_file("--report", arguments.report, inputs, arguments.out)
     given = {name: getattr(arguments, name, None) for name in PlayOptions.__annotations__}
     options = PlayOptions(progress=sys.stderr.isatty())
@@ -112,6 +120,8 @@ def _options(arguments: argparse.Namespace, players: Sequence[str]) -> RunOption
     return {
         **options,
         "openings": arguments.openings,
+        "starts": arguments.starts,
+        "start_share": arguments.start_share,
         "skip_bad": arguments.skip_bad,
         "names": arguments.names,
     }

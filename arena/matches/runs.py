@@ -1,6 +1,5 @@
 """Matches, tournaments and ratings on the ladder, from the players to the results."""
 
-import hashlib
 import itertools
 import warnings
 from collections.abc import Generator, Sequence
@@ -19,13 +18,15 @@ from jiumoku.arena.matches.openings import generate_openings
 from jiumoku.arena.matches.players import count_players, enter, files_of
 from jiumoku.arena.matches.referee import Referee
 from jiumoku.arena.matches.schedules import Climb, RoundRobin, Schedule
+from jiumoku.arena.matches.starts import given_openings, starts_file
 from jiumoku.arena.rating.results import LadderRating, PlayedGame, Results
 from jiumoku.arena.rating.statistics import Sprt, paired_games
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.workers.pools import Placement, play_all, start_workers
 from jiumoku.envs import Game
-from jiumoku.envs.records import GameRecord, RecordError, read_openings, write_records
+from jiumoku.envs.adapters.starts import Source
+from jiumoku.envs.records import RecordError, write_records
 from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.paths import FilePath, as_folder, as_path, check_not_input
 
@@ -58,6 +59,10 @@ class RunOptions(PlayOptions, total=False):
 
     openings: FilePath | None
     """A file of them, used in order and again from the top; by default they are generated."""
+    starts: Source | None
+    """In their place, what an environment takes: "balanced", a file, boards or `Positions`."""
+    start_share: float | None
+    """Of the pairs, that begin from `starts`: by default all. The others' are generated."""
     skip_bad: bool
     """Leave out the openings that cannot be read, with a warning for each."""
     names: Sequence[str] | None
@@ -122,6 +127,8 @@ def _run(
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     openings: FilePath | None = None,
+    starts: Source | None = None,
+    start_share: float | None = None,
     skip_bad: bool = False,
     names: Sequence[str] | None = None,
     timeout: float = 60,
@@ -145,13 +152,16 @@ def _run(
     outputs = (REPORT_FILE, *_records_files(empty), *CSV_FILES)
     if out is not None:
         out = as_folder(out)
-        inputs = files_of(players) + ([] if openings is None else [as_path(openings)])
+        file = starts_file(starts) if openings is None else as_path(openings)
+        inputs = files_of(players) + ([file] if file else [])
         for name in outputs:
             check_not_input(out / name, inputs)
-    given = None if openings is None else read_openings(openings, empty, skip_bad=skip_bad)
-    if given and len(given) < games // 2:
+    given = given_openings(
+        empty, seed, openings=openings, starts=starts, start_share=start_share, skip_bad=skip_bad
+    )
+    if given and given.distinct < (pairs := given.used_by(games // 2)):
         warnings.warn(
-            f"{games // 2} pairs of games will repeat the {len(given)} openings of {openings}: "
+            f"{pairs} pairs of games will repeat the {given.distinct} openings of {given.name}: "
             "the figures will hold for those openings, and perhaps not for the game",
             stacklevel=3,
         )
@@ -163,7 +173,7 @@ def _run(
         checksums=[entrant.checksum for entrant in entrants],
         seed=seed,
         timeout=timeout,
-        openings=_checksum(given) if given else None,
+        openings=given.checksum if given else None,
         sprt=[sprt.elo0, sprt.elo1] if sprt else None,
         ladder_version=LADDER_VERSION,
         ladder=level_ratings,
@@ -174,7 +184,7 @@ def _run(
         done = sum(number < total for number in played)
         if done == total or schedule.is_decided(played):
             return
-        series = itertools.cycle(given) if given else generate_openings(empty, seed)
+        series = given.series(empty, seed) if given else generate_openings(empty, seed)
         with (
             start_workers(
                 placement, total, partial(Referee, empty, entrants, seed, timeout)
@@ -219,11 +229,6 @@ def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:
         ladder_version=run.ladder_version,
         _ladder=run.ladder,
     )
-
-
-def _checksum(openings: list[GameRecord]) -> str:
-    moves = [(opening.start, opening.actions) for opening in openings]
-    return hashlib.sha256(repr(moves).encode()).hexdigest()
 
 
 def _records_files(game: Game) -> list[str]:

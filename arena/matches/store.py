@@ -31,7 +31,7 @@ class Run:
     seed: int
     timeout: float
     openings: str | None
-    """A checksum of the user's openings."""
+    """A checksum of the openings that it was given, with any shipped set's name and share."""
     sprt: list[float] | None
     ladder_version: int = 1
     ladder: list[list[float]] | None = None

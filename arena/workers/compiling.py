@@ -95,6 +95,7 @@ def _environments(kind: type[Game]) -> None:
     env_id, rng = f"jiumoku/{kind.__name__}-v0", np.random.default_rng(0)
     policy = agents.from_policy(lambda _, masks: sample_actions(masks, rng), batched=True)
     options: dict[str, Any] = {"opponent": policy, "seat": 1, "opening_turns": 2}
+    options |= {"starts": kind(), "start_share": 0.5}
     if kind.traits.has_captures:
         options["shaping"] = 1
     with closing(gymnasium.make(env_id, **options)) as env:

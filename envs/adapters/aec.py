@@ -12,7 +12,6 @@ from jiumoku.envs.adapters.episodes import (
     EpisodeRules,
     ending_info,
     no_start_error,
-    random_opening,
     reset_needed,
     step_limit,
 )
@@ -97,15 +96,15 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        start, random_turns = self._rules.start(options)
+        given = self._rules.given_start(options)
         if seed is not None:
             self._streams = new_streams(seed)
         for _ in range(MAX_STARTS):
-            game = random_opening(start, random_turns, self._streams)
+            game = self._rules.opening(given, self._streams)
             if not game.outcome():
                 break
         else:
-            raise no_start_error(random_turns)
+            raise no_start_error(self._rules.random_turns)
         self.game, self._was_reset, self._outcome = game, True, None
         self._last_turn, self._is_truncated = game.turn_count + self._max_turns, False
         self.agents = list(AGENTS)

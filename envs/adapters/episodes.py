@@ -10,6 +10,7 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from jiumoku.envs.adapters.rewards import Shaping
+from jiumoku.envs.adapters.starts import Source, Starts, check_start, draw_start, share_of
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
@@ -26,11 +27,16 @@ _OTHERS_OPTIONS = ("options", "minari_autoseed")
 class EpisodeRules:
     """Takes an environment's keywords; those it does not know are the game's."""
 
+    starts: Starts | None = None
+    start_share = 0.0
+
     def __init__(
         self,
         kind: type[Game],
         *,
         opening_turns: int = 0,
+        starts: Source | None = None,
+        start_share: float | None = None,
         on_illegal: str = "forfeit",
         **options: Any,
     ) -> None:
@@ -48,6 +54,14 @@ class EpisodeRules:
         self.random_turns += rows * columns * skip_layout
         self.raises = one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
         self._has_warned = False
+        self.start_share = share_of(starts, start_share)
+        if starts is not None:
+            if self.start_share == 1 and self.random_turns:
+                raise ValueError(
+                    f"{'skip_layout' if skip_layout else 'opening_turns'} is for the episodes that "
+                    "do not begin from starts: leave it out, or give a start_share below 1"
+                )
+            self.starts = Starts(starts, self.new_game)
 
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(self.new_game.action_count)
@@ -63,26 +77,23 @@ class EpisodeRules:
         """What any step of a single game needs, for `compile_side_by_side`."""
         return [partial(try_action, self.new_game.structs, -1), self.new_game.action_mask]
 
-    def start(self, options: dict[str, Any] | None, *also_known: str) -> tuple[Game, int]:
-        """From `reset`'s options: the position to copy, and how many random turns follow it."""
+    def given_start(self, options: dict[str, Any] | None, *also_known: str) -> Game | None:
+        """The position in `reset`'s options, if there is one."""
         if not options:
-            return self.new_game, self.random_turns
+            return None
         _check_reset_options(options, ("game", *also_known))
-        game = options.get("game")
-        if game is None:
-            return self.new_game, self.random_turns
-        expected = self.new_game
-        if not isinstance(game, type(expected)):
-            raise ValueError(f"options['game'] must be a {type(expected).__name__}, not {game!r}")
-        for name, value in expected.options.items():
-            if game.options[name] != value:
-                raise ValueError(
-                    f"options['game'] has {name}={game.options[name]!r}, "
-                    f"but the environment was made with {name}={value!r}"
-                )
-        if game.outcome():
-            raise ValueError(f"options['game'] is already over: {game.status()}")
-        return game, 0
+        game: Game | None = options.get("game")
+        if game is not None:
+            check_start("options['game']", game, self.new_game)
+        return game
+
+    def opening(self, given: Game | None, streams: Array) -> Game:
+        """A new episode's own board, which random turns may have finished."""
+        if given is not None:
+            return given.copy()
+        if self.starts and (drawn := draw_start(streams, 0, len(self.starts), self.start_share)):
+            return self.starts.game(drawn - 1).copy()
+        return random_opening(self.new_game, self.random_turns, streams)
 
     def forfeit(self, seat: int, error: IllegalActionError) -> Outcome:
         """The outcome when `seat` takes an illegal action, unless the error is to be raised."""

@@ -1,20 +1,25 @@
 """The learner's seat and opponent: from an environment's keywords to one draw an episode."""
 
+import copy
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from itertools import compress
 from typing import Any, cast
+
+import numpy as np
 
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.players import Agent, BatchPlayer, Coach, CompiledPlayer
-from jiumoku.envs.support.checks import as_integer
+from jiumoku.envs.support.checks import as_integer, real_number
 
 DEFAULT_OPPONENT = "level-2"
 RANDOM_SEAT = -1
+MAX_WEIGHT = 1e15
+_SEEDS = 2**31
 # What a trainer does that takes every step of an episode for one player's.
 SELF_PLAY_TRAP = (
     "would pay both seats for either one's win: for self-play, give a frozen copy of the policy as "
@@ -35,16 +40,28 @@ def seat_code(seat: object) -> int:
 class Pool(list[Agent]):
     """The agents that an environment's `opponent` names; none for self-play."""
 
+    shares: Array | None = None
+    """Of the episodes, for each agent of a weighted pool."""
+    coach: Coach | None = None
+    """If it chooses the only agent."""
+
     def __init__(self, opponent: Any, game: Game) -> None:
         self._game = game
-        self.coach = opponent if isinstance(opponent, Coach) else None
-        if self.coach:
-            opponent = self.coach.opponent(game)
-        members = opponent if isinstance(opponent, list | tuple) else [opponent]
+        members = list(opponent) if isinstance(opponent, list | tuple | Mapping) else [opponent]
         if not members:
             raise ValueError("the list of opponents is empty; for self-play pass opponent=None")
-        if any(isinstance(member, Coach) for member in members):
-            raise ValueError("a curriculum must be the only opponent, not one of a list")
+        self.coaches = {place: it for place, it in enumerate(members) if isinstance(it, Coach)}
+        if isinstance(opponent, Mapping):
+            self.shares = _shares(opponent)
+            self._seed_limits = np.cumsum(self.shares[:-1]) * _SEEDS
+        elif isinstance(opponent, Coach):
+            self.coach = opponent
+        elif self.coaches:
+            raise ValueError(
+                "a curriculum must be the only opponent or have a weight, as in "
+                "{curriculum: 3, 'greedy': 1}: it cannot be one of a list"
+            )
+        members = [it.opponent(game) if isinstance(it, Coach) else it for it in members]
         super().__init__(() if opponent is None else map(_make_agent, members))
         self._is_ours = [isinstance(member, str) for member in members]
         self.names = [] if opponent is None else list(map(_name, members, self))
@@ -57,10 +74,33 @@ class Pool(list[Agent]):
         """Of each agent. Only pools that release 939f1b0 pickled come without them."""
         return list(map(name_of_agent, self))
 
+    @cached_property
+    def coaches(self) -> dict[int, Coach]:
+        """By the place of the agent that each chooses. Likewise."""
+        return {0: self.coach} if self.coach else {}
+
     @property
     def is_outdated(self) -> bool:
-        """Whether its coach has chosen another opponent since."""
-        return self.coach is not None and self.coach.opponent(self._game) is not self[0]
+        """Whether a coach has chosen another opponent since."""
+        return any(it.opponent(self._game) is not self[place] for place, it in self.coaches.items())
+
+    def updated(self) -> "Pool":
+        """With the coaches' latest choices, and the same agents otherwise."""
+        pool = copy.copy(self)
+        pool.names = self.names.copy()
+        for place, coach in self.coaches.items():
+            pool[place] = coach.opponent(self._game)
+            pool.names[place] = name_of_agent(pool[place])
+        return pool
+
+    def draw(self, streams: Array, seat: int) -> tuple[int, int, int]:
+        """As `draw_sides`, for a single game, and by weight if there are weights."""
+        seat, place, seed = draw_sides(streams, 0, seat, len(self))
+        return seat, place if self.shares is None else int(self.places_by_weight(seed)), seed
+
+    def places_by_weight(self, seeds: Array | int) -> Any:
+        """Each agent owns its share of the opponents' seeds, so weights need no extra draw."""
+        return np.searchsorted(self._seed_limits, seeds, side="right")
 
     def rehearsals(self) -> list[Callable[[], None]]:
         """For `compile_side_by_side`."""
@@ -87,6 +127,16 @@ def name_of_agent(agent: object) -> str:
     return next((name for name in given if name and isinstance(name, str)), type(agent).__name__)
 
 
+def _shares(weights: Mapping[Any, Any]) -> Array:
+    numbers = np.array(
+        [real_number(f"the weight of {key!r}", it, 0, MAX_WEIGHT) for key, it in weights.items()]
+    )
+    if not numbers.any():
+        raise ValueError("every opponent's weight is 0: at least one must be more")
+    shares: Array = numbers / numbers.sum()
+    return shares
+
+
 def _name(member: object, agent: Agent) -> str:
     return member if isinstance(member, str) else name_of_agent(agent)
 
@@ -102,4 +152,4 @@ def draw_sides(streams: Array, game: int, seat: int, pool_size: int) -> tuple[in
     stream = streams[game]
     drawn_seat = draw_below(stream, 2)
     opponent = draw_below(stream, pool_size)
-    return drawn_seat if seat == RANDOM_SEAT else seat, opponent, draw_below(stream, 2**31)
+    return drawn_seat if seat == RANDOM_SEAT else seat, opponent, draw_below(stream, _SEEDS)

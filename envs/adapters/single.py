@@ -11,13 +11,11 @@ from jiumoku.envs.adapters.episodes import (
     EpisodeRules,
     ending_info,
     no_start_error,
-    random_opening,
     reset_needed,
 )
 from jiumoku.envs.adapters.opponents import (
     DEFAULT_OPPONENT,
     Pool,
-    draw_sides,
     name_of_agent,
     seat_code,
 )
@@ -68,18 +66,18 @@ class BoardEnv(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        start, random_turns = self._rules.start(options)
+        given = self._rules.given_start(options)
         if seed is not None:
             super().reset(seed=whole_number("seed", seed, 0))
             self._streams = new_streams(seed)
         self._was_reset = False
         for _ in range(MAX_STARTS):
-            self._begin(start, random_turns)
+            self._begin(given)
             if not self._outcome:
                 self._was_reset = True
                 self._renderer.update(self.game)
                 return self._observe()
-        raise no_start_error(random_turns)
+        raise no_start_error(0 if given else self._rules.random_turns)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._was_reset or self._outcome:
@@ -93,9 +91,10 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         except BaseException:  # an illegal action, an opponent's error or Ctrl-C
             self._streams, self._outcome = streams, None
             raise
-        if self._outcome and self._pool.coach and self._opponent:
+        if self._outcome and self._opponent is not None:
             points = 0.5 if self._outcome.winner is None else self._outcome.winner == self._seat
-            self._pool.coach.record(self._opponent, [points], 1)
+            for coach in self._pool.coaches.values():
+                coach.record(self._opponent, [points], 1)
         observation, info = self._observe()
         gain = reward(self.game, self._outcome, seat, self._rules.shaping, before)
         return observation, gain, bool(self._outcome), False, info
@@ -122,16 +121,16 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         """Each episode sets its own, but for one that release 939f1b0 pickled."""
         return name_of_agent(self._opponent)
 
-    def _begin(self, start: Game, random_turns: int) -> None:
+    def _begin(self, given: Game | None) -> None:
         if self._pool.is_outdated:
-            self.set_opponent(self._pool.coach)
-        sides = draw_sides(self._streams, 0, self._seat_choice, len(self._pool))
+            self._pool = self._pool.updated()
+        sides = self._pool.draw(self._streams, self._seat_choice)
         self._seat, self._opponent_index, opponent_seed = sides
         self._opponent = self._pool[self._opponent_index] if self._pool else None
         self._opponent_name = self._pool.names[self._opponent_index] if self._pool else ""
         if self._opponent is not None and not isinstance(self._opponent, CompiledPlayer):
             self._opponent.reset(seed=opponent_seed)
-        self.game = random_opening(start, random_turns, self._streams)
+        self.game = self._rules.opening(given, self._streams)
         self._outcome = self.game.outcome()
         self._answer()
 

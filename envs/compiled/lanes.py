@@ -93,7 +93,8 @@ def _declare_total(typing_context: Any, lanes: Any) -> Any:
         while (half := vector.type.count // 2) > 0:
             picks = (list(range(start, start + half)) for start in (0, half))
             parts = [
-                builder.shuffle_vector(vector, vector, ir.VectorType(word, half)(it)) for it in picks
+                builder.shuffle_vector(vector, vector, ir.VectorType(word, half)(it))
+                for it in picks
             ]
             vector = (builder.fadd if lanes.is_float else builder.add)(*parts)
         return builder.extract_element(vector, word(0))

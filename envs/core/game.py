@@ -48,6 +48,8 @@ class Traits(NamedTuple):
     """In the arena's openings."""
     record_suffix: str | None = None
     """Of the files that its games are saved in, if it has a format."""
+    late_rules: tuple[str, ...] = ()
+    """Options that matter only late in a game, so that one set of starts serves every value."""
 
 
 class Game(ABC):

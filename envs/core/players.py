@@ -87,4 +87,7 @@ class Coach(ABC):
 
     @abstractmethod
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:
-        """The learner's points (1, ½ or 0) in games that have just ended."""
+        """The learner's points (1, ½ or 0) in games that have just ended.
+
+        Those against any opponent but its present one count for nothing.
+        """

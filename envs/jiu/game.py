@@ -68,6 +68,7 @@ class Jiu(Game):
         rules_off=(("victory", "capture"), ("line_captures", False)),
         opening_stones=8,
         record_suffix=".txt",
+        late_rules=("single_jump_ban", "quiet_limit", "quiet_result"),
     )
 
     def __init__(

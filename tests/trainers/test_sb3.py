@@ -140,3 +140,13 @@ def test_the_example(line, tmp_path):
     rows = run_python(ROOT / "examples" / "train_sb3.py", *line.split(), *budget).stdout.split()
     assert [row.split(",")[1] for row in rows] == ["steps", "0", "2048"]
     assert (tmp_path / "m.zip").exists()
+
+
+def test_starts_and_a_weighted_pool_serve_every_episode():
+    options = {"starts": "balanced", "opponent": {"random": 0, "tactical": 1}}
+    envs = BatchVecEnv(env_id(Gomoku), 4, max_episode_steps=1, **options)
+    envs.reset()
+    observations, _, ended, infos = envs.step(envs.action_masks().argmax(axis=1))
+    assert ended.all()
+    assert (observations[:, :2].sum(axis=(1, 2, 3)) >= 4).all()
+    assert {info["opponent_name"] for info in infos} == {"tactical"}

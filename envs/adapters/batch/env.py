@@ -85,7 +85,8 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         streams = new_streams(None, self.num_envs)
         self._state = State(positions, streams, Episode.zeros(self.num_envs), settings)
         self._time_limit = TimeLimit(limit, self._state.episodes) if limit else None
-        self._start = Start(rules.new_game.structs, rules.random_turns)
+        firsts = rules.starts.structs() if rules.starts else rules.new_game.structs
+        self._start = Start(firsts, rules.random_turns, rules.start_share)
         self._all_games = np.arange(self.num_envs)
         self._opposition = Opposition(pool, rules, self._state, self._threads)
         self._results = Results(rules.new_game, self._state, with_mask)
@@ -105,7 +106,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
         """`options` may hold a `game` to start from, and a `reset_mask` of the games to reset."""
-        game, random_turns = self._rules.start(options, "reset_mask")
+        given = self._rules.given_start(options, "reset_mask")
         games = self._games_to_reset((options or {}).get("reset_mask"))
         streams = seeded_streams(seed, self._state.streams)
         if (number := as_integer(seed)) is not None:
@@ -116,7 +117,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             self._state.streams[games] = streams[games]
             if seed is not None and len(games) == self.num_envs:
                 self._opposition.seed_policies(int(streams["state"][0]) >> 33)
-            self._restart(games, Start(game.structs, random_turns), out)
+            self._restart(games, Start(given.structs, 0) if given else self._start, out)
         except BaseException:
             self._restore(saved)
             raise

@@ -1,12 +1,13 @@
 """The opponents of a batch, each called once a round for all the games that await it."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from jiumoku.envs.adapters.batch import stepping
-from jiumoku.envs.adapters.batch.stepping import State
+from jiumoku.envs.adapters.batch.stepping import STARTING, State
 from jiumoku.envs.adapters.batch.threads import Threads
 from jiumoku.envs.adapters.episodes import EpisodeRules
 from jiumoku.envs.adapters.opponents import Pool
@@ -31,8 +32,14 @@ class Opposition:
         self.runs_user_code = not all(isinstance(agent, CompiledPlayer) for agent in pool)
 
     def replace(self, opponent: object) -> None:
+        self._add(self._latest.replaced(opponent))
+
+    @property
+    def _latest(self) -> Pool:
+        return self._pools[max(self._pools)]
+
+    def _add(self, pool: Pool) -> None:
         latest = max(self._pools)
-        pool = self._pools[latest].replaced(opponent)
         if self._policy_seed is not None:
             self._policy_seed += 1
             _seed_policies(pool, self._policy_seed)
@@ -44,22 +51,24 @@ class Opposition:
         self.runs_user_code |= not all(isinstance(agent, CompiledPlayer) for agent in pool)
 
     def tell_coach(self, endings: Array) -> None:
-        """Report the games that have just ended, and take up any new opponent that it chooses."""
-        latest = max(self._pools)
-        pool, episodes = self._pools[latest], self._state.episodes
-        if pool.coach is None:
+        """Report the games that have just ended, and take up any new opponent that is chosen."""
+        pool = self._latest
+        if not pool.coaches:
             return
-        games = np.flatnonzero((endings != 0) & (episodes["pool"] == latest))
-        winners = self._state.positions["winner"][games]
-        points = np.where(winners == NOBODY, 0.5, winners == episodes["seat"][games])
-        pool.coach.record(pool[0], points.tolist(), len(endings))
+        games = np.flatnonzero(endings)
+        for agent, its_games in self._by_agent(games):
+            winners = self._state.positions["winner"][its_games]
+            seats = self._state.episodes["seat"][its_games]
+            points = np.where(winners == NOBODY, 0.5, winners == seats).tolist()
+            for place, coach in pool.coaches.items():
+                share = 1 if pool.shares is None else pool.shares[place]
+                coach.record(agent, points, math.ceil(share * len(endings)))
         self.follow_coach()
 
     def follow_coach(self) -> None:
-        """The coach may also have moved on through another environment that shares it."""
-        pool = self._pools[max(self._pools)]
-        if pool.is_outdated:
-            self.replace(pool.coach)
+        """A coach may also have moved on through another environment that shares it."""
+        if self._latest.is_outdated:
+            self._add(self._latest.updated())
 
     def seed_policies(self, seed: int) -> None:
         """A policy acts for many games at once, so it cannot follow their own streams."""
@@ -77,6 +86,7 @@ class Opposition:
 
     def answer(self, games: Array) -> None:
         """Play until the learner is to act in each of the games, or it is over."""
+        self._weigh_new_episodes(games)
         while len(games := self._waiting(games)):
             for agent, its_games in self._by_agent(games):
                 if isinstance(agent, CompiledPlayer):
@@ -87,6 +97,13 @@ class Opposition:
                 else:
                     for game in its_games:
                         self._play_object(game, agent)
+
+    def _weigh_new_episodes(self, games: Array) -> None:
+        """The kernels draw from a pool evenly, so that a plain list pays nothing for this."""
+        pool, episodes = self._latest, self._state.episodes
+        if pool.shares is not None:
+            new = games[episodes["stage"][games] == STARTING]
+            episodes["opponent"][new] = pool.places_by_weight(episodes["opponent_seed"][new])
 
     @cached_property
     def _names(self) -> Array:

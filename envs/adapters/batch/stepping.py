@@ -7,6 +7,7 @@ import numpy as np
 from jiumoku.envs.adapters.episodes import MAX_STARTS
 from jiumoku.envs.adapters.opponents import draw_sides
 from jiumoku.envs.adapters.rewards import step_reward
+from jiumoku.envs.adapters.starts import draw_start
 from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
@@ -51,8 +52,11 @@ class State(NamedTuple):
 
 
 class Start(NamedTuple):
-    position: Array
+    """The first position is the usual one, and only it is followed by random turns."""
+
+    positions: Array
     random_turns: int
+    share: float = 0.0  # of episodes that begin from one of the others
 
 
 class Output(NamedTuple):
@@ -73,8 +77,9 @@ def _begin(state: State, game: int, start: Start) -> bool:
     for _ in range(MAX_STARTS):
         sides = draw_sides(state.streams, game, settings.seat, settings.pool_size)
         episode.seat, episode.opponent, episode.opponent_seed = sides
-        copy_struct(position, start.position[0])
-        last_turn = position.turns + start.random_turns
+        drawn = draw_start(state.streams, game, len(start.positions) - 1, start.share)
+        copy_struct(position, start.positions[drawn])
+        last_turn = position.turns + (0 if drawn else start.random_turns)
         while position.turns < last_turn and position.reason == PLAYING:
             play(position, random_legal_cell(position, state.streams[game]))
         if position.reason == PLAYING:
