@@ -23,6 +23,15 @@ def test_the_observation_form_and_the_masked_network():
     assert module.compute_values(batch).shape == (1,)
 
 
+def test_starts_and_a_weighted_pool_come_from_the_config():
+    options = {"starts": "balanced", "opponent": {"random": 0, "tactical": 1}}
+    observation, info = RLlibEnv({"id": env_id(Jiu), **options}).reset(seed=0)
+    assert (observation["observations"][:2].sum() >= 16, info["opponent_name"]) == (
+        True,
+        "tactical",
+    )
+
+
 def test_self_play_warns_that_it_would_train_the_wrong_thing():
     with pytest.warns(UserWarning, match="RLlib would pay both seats.*frozen copy"):
         env = RLlibEnv({"id": env_id(Jiu), "opponent": None})

@@ -28,6 +28,7 @@ for name, rules in (("Gomoku", {"rule": "renju"}), ("Jiu", {"victory": "double_d
     env.reset(seed=0)
     env.step(agents.make("learned").act(env.unwrapped.game))
     env.render()
+    gymnasium.make(env_id, starts="balanced", opponent={"level-2": 3, "greedy": 1}).reset()
     arena.dataset(spec, 20, f"{name}-data", nodes=99)
     agents.score_actions(arena.Dataset(f"{name}-data").positions([0, 5]), weights="designed")
     arena.match(spec, "greedy", "level-2", games=2, out=name)

@@ -172,6 +172,16 @@ def test_bad_starts_are_refused_when_the_environment_is_made(options, error, mes
             make(GOMOKU, **options)
 
 
+def test_jius_set_serves_the_rules_that_matter_only_late():
+    options = {"starts": "balanced", "opponent": None}
+    late = {"quiet_result": "count", "quiet_limit": 30, "single_jump_ban": "none"}
+    assert gymnasium.make(env_id(Jiu), **options, **late).reset()[0][:2].sum() > 8
+    with pytest.raises(ValueError, match="no set for jiu-14x14-victory=double_dalian"):
+        gymnasium.make(env_id(Jiu), **options, victory="double_dalian")
+    with pytest.raises(ValueError, match="skip_layout is for the episodes"):
+        gymnasium.make(env_id(Jiu), **options, skip_layout=True)
+
+
 @pytest.mark.parametrize(
     ("text", "error", "message"),
     [
