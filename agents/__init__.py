@@ -9,6 +9,8 @@ from jiumoku.agents.levels.curriculum import Curriculum
 from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
 from jiumoku.agents.released import HOMES
+from jiumoku.agents.search.proofs import Proof
+from jiumoku.agents.solving import solve
 from jiumoku.agents.specs import make
 from jiumoku.agents.teacher import score_actions
 from jiumoku.agents.tree.agent import from_network
@@ -22,6 +24,7 @@ __all__ = [
     "Agent",
     "Curriculum",
     "Level",
+    "Proof",
     "SearchResult",
     "Weights",
     "from_network",
@@ -31,6 +34,7 @@ __all__ = [
     "make",
     "save_network",
     "score_actions",
+    "solve",
     "tree_search",
 ]
 

@@ -8,10 +8,27 @@ import numpy as np
 from jiumoku.agents.kits import KITS, kit_for
 from jiumoku.agents.search.analysis import Analysis
 from jiumoku.agents.search.engines import Engine, Memory
-from jiumoku.agents.search.limits import MAX_DEPTH, Limits, SearchReport, report
+from jiumoku.agents.search.limits import (
+    MAX_DEPTH,
+    MAX_NODES,
+    MAX_SECONDS,
+    Limits,
+    SearchReport,
+    report,
+)
+from jiumoku.agents.search.scores import WIN
 from jiumoku.agents.search.state import workspace
+from jiumoku.agents.solving import (
+    compile_solver,
+    has_room_for_proofs,
+    play_first_turn,
+    seek_verdict,
+    seek_win,
+    with_proof,
+)
 from jiumoku.agents.turns import CompiledAgent
 from jiumoku.agents.weights import Weights, is_shipped, shipped_names
+from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game, check_live
 from jiumoku.envs.core.kinds import game_of
@@ -20,8 +37,6 @@ from jiumoku.envs.support.checks import existing_file, flag, real_number, whole_
 from jiumoku.envs.support.files import FilePath
 
 DEFAULT_NODES = 20_000
-MAX_NODES = 10**12
-MAX_SECONDS = 86_400
 
 
 class EvaluatingAgent(CompiledAgent):
@@ -87,6 +102,7 @@ class AlphaBetaAgent(EvaluatingAgent):
     """
 
     _keeps_table = True  # as agents that release 939f1b0 pickled did
+    _solver: bool | None = False  # likewise. None is for any turn that is long enough
 
     def __init__(
         self,
@@ -99,7 +115,17 @@ class AlphaBetaAgent(EvaluatingAgent):
         method: str | None = None,
         candidates: str | None = None,
         keep_table: bool = False,
+        solver: bool | None = None,
     ) -> None:
+        # Weights or a textbook method name a classical baseline, whose moves must not change.
+        is_classical = weights is not None or method not in (None, "full")
+        self._solver = None if solver is None else flag("solver", solver)
+        if is_classical:
+            if self._solver:
+                raise ValueError(
+                    "the solver is not for a classical engine, with weights or a method"
+                )
+            self._solver = False
         self._keeps_table = flag("keep_table", keep_table)
         if sum(limit is not None for limit in (nodes, depth, seconds)) > 1:
             raise ValueError("give only one of nodes, depth and seconds")
@@ -125,21 +151,56 @@ class AlphaBetaAgent(EvaluatingAgent):
         self.last_search: SearchReport | None = None
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        engine = self.engine_for(positions)
-        searches = workspace(engine.search_struct)
-        engine.play_search(positions, streams, games, logs, self._limits, searches, False)
+        searches = workspace(self.engine_for(positions).search_struct)
+        self._play(positions, streams, games, logs, searches, False)
+
+    def _play(
+        self,
+        positions: Array,
+        streams: Array,
+        games: Array,
+        logs: Array,
+        searches: Array,
+        keep_table: bool,
+    ) -> None:
+        search = partial(self.engine_for(positions).play_search, positions, streams)
+        if not self._seeks_wins():
+            search(games, logs, self._limits, searches, keep_table)
+            return
+        if not len(games):  # a call with no games is for compiling
+            compile_side_by_side(
+                partial(search, games, logs, self._limits, searches, keep_table),
+                partial(compile_solver, positions),
+            )
+        for index, game in enumerate(games):
+            position = positions[game : game + 1]
+            proof, left = seek_win(position, self._limits)
+            if proof:
+                turn = play_first_turn(position, proof.line)
+                logs["length"][0], logs["actions"][0, : len(turn)] = len(turn), turn
+                searches["nodes"], searches["depth"] = 0, 0
+                searches["score"] = WIN - proof.turns
+            else:
+                search(games[index : index + 1], logs, left, searches, keep_table)
+            searches["nodes"] += self._limits.nodes - left.nodes
+
+    def _seeks_wins(self) -> bool:
+        return has_room_for_proofs(self._limits) if self._solver is None else self._solver
 
     def analyse(self, game: Game) -> Analysis:
-        """The best turn, the line expected and the evaluation term by term."""
+        """The best turn, the line expected, any proof, and the evaluation term by term."""
         check_live(game)
         engine = self.engine_for(game.structs)
         searches = workspace(engine.search_struct)
         positions, streams = copy_structs(game.structs), copy_structs(self._stream)
-        analysis = engine.analyse(positions, streams, self._limits, searches)
-        if analysis.depth or analysis.ends_in:
-            return analysis
-        # The limit came before any result, so the evaluation is all that is known.
-        return replace(analysis, score=sum(term.score for term in analysis.terms))
+        proof, limits = None, self._limits
+        if self._solver is not False:
+            proof, limits = seek_verdict(positions, limits)
+        analysis = engine.analyse(positions, streams, limits, searches)
+        if not (analysis.depth or analysis.ends_in):
+            # The limit came before any result, so the evaluation is all that the search knows.
+            analysis = replace(analysis, score=sum(term.score for term in analysis.terms))
+        return with_proof(analysis, proof, positions) if proof else analysis
 
     def _plan_turn(self, game: Game, positions: Array) -> list[int]:
         engine, rules = self.engine_for(positions), (game.size, game.options)
@@ -150,7 +211,7 @@ class AlphaBetaAgent(EvaluatingAgent):
         if self._memory is None or self._memory.rules != rules:  # keys hold only the stones
             self._memory = Memory(engine.search_struct, rules)
         searches = self._memory.searches
-        play = partial(engine.play_search, limits=self._limits, searches=searches, keep_table=True)
+        play = partial(self._play, searches=searches, keep_table=True)
         plan = plan_turn(play, positions, self._stream)
         self.last_search = report(searches)
         return plan

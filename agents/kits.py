@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from jiumoku.agents.search.engines import Engine
+from jiumoku.agents.search.proofs import Solver
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.players import CompiledPlayer
 
@@ -20,6 +21,7 @@ class Kit:
     """The groups of weights that tuning scales by default."""
     rungs: Sequence[CompiledPlayer]
     """The ladder's levels, weakest first."""
+    solver: Solver | None = None
     other_specs: Sequence[str] = ()
     """Of players that have kernels of their own, for compiling ahead."""
     even_within: Mapping[int, int] = field(default_factory=dict)

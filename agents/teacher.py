@@ -6,7 +6,8 @@ from contextlib import closing
 
 import numpy as np
 
-from jiumoku.agents.evaluating import MAX_NODES, AlphaBetaAgent
+from jiumoku.agents.evaluating import AlphaBetaAgent
+from jiumoku.agents.search.limits import MAX_NODES
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.adapters.batch.threads import Threads
 from jiumoku.envs.compiled.linking import cores

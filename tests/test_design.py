@@ -40,7 +40,7 @@ envs.network
 envs.sb3 envs.rllib
 agents.search agents.released
 agents.kits
-agents.weights agents.turns agents.policies
+agents.weights agents.solving agents.turns agents.policies
 agents.simple agents.evaluating agents.tree agents.external
 agents.levels agents.learned agents.teacher
 agents.gomoku agents.jiu agents.specs

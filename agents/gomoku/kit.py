@@ -3,6 +3,7 @@
 from jiumoku.agents.gomoku.engine import GomokuEngine
 from jiumoku.agents.gomoku.levels import RUNGS
 from jiumoku.agents.gomoku.simple import play_tactical
+from jiumoku.agents.gomoku.solver.attempts import SOLVER
 from jiumoku.agents.gomoku.weights import DESIGNED, TUNED_PATTERNS
 from jiumoku.agents.kits import Kit
 
@@ -13,6 +14,7 @@ GOMOKU_KIT = Kit(
     designed_weights=DESIGNED,
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,
+    solver=SOLVER,
     other_specs=["alphabeta:method=plain"],
     even_within={300: 250, 4000: 120},
 )

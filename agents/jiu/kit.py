@@ -3,6 +3,7 @@
 from jiumoku.agents.jiu.engine import JiuEngine
 from jiumoku.agents.jiu.levels import RUNGS
 from jiumoku.agents.jiu.simple import play_tactical
+from jiumoku.agents.jiu.solver import SOLVER
 from jiumoku.agents.jiu.weights import DESIGNED, TUNED_PATTERNS
 from jiumoku.agents.kits import Kit
 
@@ -13,4 +14,5 @@ JIU_KIT = Kit(
     designed_weights=DESIGNED,
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,
+    solver=SOLVER,
 )

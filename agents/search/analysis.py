@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from jiumoku.agents.search.proofs import Proof
 from jiumoku.envs.core.turns import Match
 
 
@@ -32,3 +33,5 @@ class Analysis:
     heat: dict[int, float]
     """For the legal actions that are points, how promising each looks, from 0 to 1."""
     shapes: list[Match]
+    proof: Proof | None = None
+    """If there is one, `line`, `score` and `ends_in` are its, and not the search's."""

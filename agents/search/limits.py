@@ -11,6 +11,8 @@ from jiumoku.envs.compiled.streams import hash_word
 from jiumoku.envs.compiled.structs import Array
 
 MAX_DEPTH = 64
+MAX_NODES = 10**12
+MAX_SECONDS = 86_400
 
 _NODES_BETWEEN_TIME_CHECKS = 256
 _NODES_BETWEEN_SIGNAL_CHECKS = 65_536

@@ -50,7 +50,8 @@ class Findings:
         if not (end := self.analysis.ends_in):
             return f"{self.analysis.score:+} for {self.sides[0]}"
         length = "with this turn" if end == 1 else f"in {abs(end)} turns, counting both sides"
-        return f"{self.sides[0]} {'wins' if end > 0 else 'loses'} by force {length}"
+        verdict = f"{self.sides[0]} {'wins' if end > 0 else 'loses'} by force {length}"
+        return f"{verdict} (proved)" if self.analysis.proof else verdict
 
     def effort(self) -> str:
         return f"depth {self.analysis.depth}, {self.analysis.nodes:,} nodes"
@@ -102,6 +103,7 @@ class Findings:
             "line": self.line,
             "score": analysis.score,
             "ends_in": analysis.ends_in,
+            "proved": analysis.proof is not None,
             "depth": analysis.depth,
             "nodes": analysis.nodes,
             "evaluation": self.evaluation,

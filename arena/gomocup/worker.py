@@ -10,8 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from jiumoku.agents.evaluating import MAX_NODES, MAX_SECONDS, AlphaBetaAgent
-from jiumoku.agents.search.limits import MAX_DEPTH
+from jiumoku.agents.evaluating import AlphaBetaAgent
+from jiumoku.agents.search.limits import MAX_DEPTH, MAX_NODES, MAX_SECONDS
 from jiumoku.agents.search.scores import turns_to_end
 from jiumoku.arena.gomocup.messages import (
     COMPILING,
@@ -73,6 +73,7 @@ class Thinker:
 def warm_up() -> None:
     """Load or compile all that a move can need, by making some."""
     for rule in RULES:
+        AlphaBetaAgent(solver=True).compile_for(Gomoku(rule=rule))
         game, agent = Gomoku(rule=rule), AlphaBetaAgent(nodes=_OFFER_NODES, keep_table=True)
         game.push(agent.act(game))
         game = Gomoku.from_diagram("XO.../.XO../...../...../.....", rule=rule)

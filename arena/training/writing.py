@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from jiumoku.agents.evaluating import MAX_NODES
 from jiumoku.agents.kits import kit_for
+from jiumoku.agents.search.limits import MAX_NODES
 from jiumoku.agents.teacher import DEFAULT_NODES
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.training import shards

@@ -15,7 +15,7 @@ import numpy as np
 from tqdm import tqdm
 
 from jiumoku.agents import Weights
-from jiumoku.agents.evaluating import MAX_NODES
+from jiumoku.agents.search.limits import MAX_NODES
 from jiumoku.agents.weights import shipped_names
 from jiumoku.arena.matches.openings import generate_openings
 from jiumoku.arena.rating.statistics import paired_games

@@ -70,6 +70,11 @@ def _search(kind: type[Game]) -> None:
         AlphaBetaAgent(nodes=50).analyse(kind())
 
 
+def _solver(kind: type[Game]) -> None:
+    if name_of(kind) in KITS:
+        agents.solve(kind(), nodes=50)
+
+
 def _teacher(kind: type[Game]) -> None:
     if name_of(kind) in KITS:
         agents.score_actions(kind(), nodes=50)
@@ -106,4 +111,4 @@ def _environments(kind: type[Game]) -> None:
 
 
 # The slowest first.
-_PARTS = (_search, _teacher, _tree_search, _environments, _other_players)
+_PARTS = (_search, _teacher, _solver, _tree_search, _environments, _other_players)

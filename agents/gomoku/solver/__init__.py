@@ -1,0 +1,1 @@
+"""Proof-number search over threats, with zones that show which defences can matter."""
