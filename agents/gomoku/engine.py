@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
+from jiumoku.agents.gomoku.evaluation.scan import Scan
 from jiumoku.agents.gomoku.explanation import Explanation
 from jiumoku.agents.gomoku.search.candidates import CANDIDATES
 from jiumoku.agents.gomoku.search.reference import play_plain
@@ -13,7 +14,7 @@ from jiumoku.agents.gomoku.search.root import play_full
 from jiumoku.agents.gomoku.search.scoring import SCORE_SCALE
 from jiumoku.agents.gomoku.search.settings import Settings
 from jiumoku.agents.gomoku.search.state import FULL, METHODS, GomokuSearch
-from jiumoku.agents.gomoku.simple import Scan, play_greedy
+from jiumoku.agents.gomoku.simple import play_greedy
 from jiumoku.agents.search.analysis import Analysis
 from jiumoku.agents.search.limits import MAX_DEPTH, Limits, report
 from jiumoku.agents.search.scores import turns_to_end

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
-from jiumoku.agents.gomoku.simple import Scan, play_glimpse
+from jiumoku.agents.gomoku.evaluation.scan import Scan
+from jiumoku.agents.gomoku.simple import play_glimpse
 from jiumoku.agents.levels.rungs import Random, Search
 from jiumoku.agents.search.state import workspace
 from jiumoku.agents.weights import Weights

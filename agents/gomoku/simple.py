@@ -2,35 +2,39 @@
 
 import numpy as np
 
-from jiumoku.agents.gomoku.evaluation.knowledge import Knowledge
-from jiumoku.agents.gomoku.evaluation.scan import scan
+from jiumoku.agents.gomoku.evaluation.knowledge import MANY_TWOS, Knowledge
+from jiumoku.agents.gomoku.evaluation.scan import (
+    Scan,
+    gain_at,
+    gain_of,
+    look_up_places,
+    scan_part,
+    shape_at,
+    start_scan,
+)
+from jiumoku.agents.gomoku.evaluation.shapes import CLOSED_TWO, WIDE_TWO
 from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
-from jiumoku.envs.compiled.structs import Array, Struct, field
+from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import (
-    CELLS,
     EMPTY,
     MAX_SIDE,
     NO_CELL,
     cell_at,
+    clear,
+    count_points,
+    flip_cell,
     has_cell,
     random_legal_cell,
 )
+from jiumoku.envs.core.patches import Patch, flip_patch, has_points, patch_at, take_first
 from jiumoku.envs.core.verbs import play_logged
 from jiumoku.envs.gomoku.position import REACH, Position, step_along, window
-from jiumoku.envs.gomoku.rules import has_fouls, makes_five
+from jiumoku.envs.gomoku.rules import has_four, makes_five
 
 _AROUND_RUN = 0b1111111 << (REACH - 2)
 _NO_GAIN = -(2**20)
-
-
-class Scan(Struct):
-    """By seat each point's pattern; the points that have any, and what each gains."""
-
-    patterns: Array = field(np.uint16, 2, CELLS)
-    points: Array = field(np.uint16, CELLS)
-    gains: Array = field(np.int32, CELLS)
 
 
 @inline_kernel
@@ -51,6 +55,8 @@ def _run_starts(own: Array, row: int, direction: int) -> int:
 @kernel
 def _five_point(position: Position, seat: int, stream: Stream) -> int:
     """One of the mover's legal points on which `seat` would make five, or NO_CELL."""
+    if not has_four(position, seat):
+        return NO_CELL
     chosen, found = NO_CELL, 0
     for direction in range(4):
         for row in range(position.rows - 2 if direction else position.rows):
@@ -99,34 +105,66 @@ def central_point(position: Position, points: Array, stream: Stream) -> int:
 
 
 @inline_kernel
-def _list_gains(position: Position, knowledge: Knowledge, found: Scan) -> int:
-    """List and count the points where either side makes a two, with what each makes and denies."""
-    points, gains, patterns = found.points, found.gains, found.patterns
-    seat, count = position.to_play & 1, scan(position, knowledge.strong_shapes, patterns, points)
-    attack = knowledge.attack[knowledge.row[seat]]
-    defence = knowledge.defence[knowledge.row[seat ^ 1]]
-    for index in range(count):
-        cell = points[index]
-        gains[index] = attack[patterns[seat, cell]] + defence[patterns[seat ^ 1, cell]]
-    if has_fouls(position.rule, seat):
-        for index in range(count):
-            gains[index] = gains[index] if has_cell(position.legal, points[index]) else _NO_GAIN
-    return count
+def _keep_best(points: Array, leaders: tuple[int, int], cell: int, gain: int) -> tuple[int, int]:
+    """The leaders are the best gain so far, and the number of `points` that have it."""
+    best, ties = max(leaders[0], gain), leaders[1] * (gain <= leaders[0])
+    points[np.uint16(ties)] = cell
+    return best, ties + (gain == best)
+
+
+@inline_kernel
+def _weigh_lone_twos(
+    position: Position,
+    knowledge: Knowledge,
+    scan: Scan,
+    corner: int,
+    lone: Patch,
+    leaders: tuple[int, int],
+) -> tuple[int, int]:
+    """Most points make a single two, and for those only that line need be read."""
+    mover = position.to_play & 1
+    for theirs in range(2):
+        seat, ceiling = mover ^ theirs, _NO_GAIN
+        for shape in range(CLOSED_TWO, WIDE_TWO + 1):
+            gain = gain_of(knowledge, mover, shape * (1 - theirs), shape * theirs)
+            ceiling = max(ceiling, gain)
+        for direction in range(4 if ceiling >= leaders[0] else 0):
+            left = lone & patch_at(scan.twos[seat, direction], corner)
+            while has_points(left):
+                offset, left = take_first(left)
+                shape = shape_at(position, knowledge, seat, corner + offset, direction)
+                gain = gain_of(knowledge, mover, shape * (1 - theirs), shape * theirs)
+                leaders = _keep_best(scan.points, leaders, corner + offset, gain)
+    return leaders
 
 
 @kernel
-def _best_point(position: Position, knowledge: Knowledge, found: Scan, stream: Stream) -> int:
+def _best_point(position: Position, knowledge: Knowledge, scan: Scan, stream: Stream) -> int:
     """Any legal point that gains the most, or a central one if none makes a two."""
-    points, gains, count = found.points, found.gains, _list_gains(position, knowledge, found)
-    best, ties = _NO_GAIN, 0
-    for index in range(count):
-        best = max(best, gains[index])
-    if best == _NO_GAIN:
+    points, ceilings = scan.points, knowledge.ceilings[position.to_play & 1]
+    leaders = _NO_GAIN, 0
+    first, end = start_scan(position, scan)
+    for part in range(first, end):
+        corner, tiers = scan_part(position, scan, part)
+        for twos in range(MANY_TWOS, 1, -1):
+            tier = tiers[twos - 1]
+            while has_points(tier) and (twos == MANY_TWOS or ceilings[twos] >= leaders[0]):
+                offset, tier = take_first(tier)
+                gain = gain_at(position, knowledge, scan, corner + offset)
+                leaders = _keep_best(points, leaders, corner + offset, gain)
+        if ceilings[1] >= leaders[0]:
+            leaders = _weigh_lone_twos(position, knowledge, scan, corner, tiers[0], leaders)
+    ties = leaders[1]
+    if ties == 0:
         return central_point(position, points, stream)
-    for index in range(count):
-        points[np.uint16(ties)] = points[index]
-        ties += gains[index] == best
-    return int(points[draw_below(stream, ties)])
+    place = draw_below(stream, ties)
+    if ties > 1:
+        clear(scan.unlisted)
+        for index in range(ties):
+            flip_cell(scan.unlisted, points[index])
+        points[0] = place
+        look_up_places(position, scan, 1)
+    return int(points[0])
 
 
 @kernel
@@ -151,15 +189,25 @@ def play_greedy(
 
 @kernel
 def _glimpsed_point(
-    position: Position, knowledge: Knowledge, found: Scan, stream: Stream, sight: float
+    position: Position, knowledge: Knowledge, scan: Scan, stream: Stream, sight: float
 ) -> int:
     """The best of the points that it notices, by gains misjudged by up to a third; else any."""
+    first, end = start_scan(position, scan)
+    for part in range(first, end):
+        corner, tiers = scan_part(position, scan, part)
+        flip_patch(scan.unlisted, corner, tiers[0] | tiers[1] | tiers[2] | tiers[3])
+    # No draw depends on a point, so only those that are noticed need ever be found.
+    points, factors, noticed = scan.points, scan.factors, 0
+    for place in range(count_points(scan.unlisted)):
+        if draw_chance(stream, sight):
+            points[noticed], factors[noticed] = place, 256 + draw_below(stream, 256)
+            noticed += 1
+    look_up_places(position, scan, noticed)
     chosen, best = NO_CELL, _NO_GAIN
-    for index in range(_list_gains(position, knowledge, found)):
-        if found.gains[index] != _NO_GAIN and draw_chance(stream, sight):
-            seeming = found.gains[index] * (256 + draw_below(stream, 256))
-            if seeming > best:
-                chosen, best = found.points[index], seeming
+    for index in range(noticed):
+        seeming = gain_at(position, knowledge, scan, points[index]) * factors[index]
+        if seeming > best:
+            chosen, best = points[index], seeming
     return random_legal_cell(position, stream) if chosen == NO_CELL else chosen
 
 

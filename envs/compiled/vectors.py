@@ -92,18 +92,63 @@ def _declare_pack_rows(typing_context: Any, bitboard: Any, columns: Any) -> Any:
     return types.UniTuple(types.int64, 4)(bitboard, types.int64), generate
 
 
-def _gather_rows(builder: Any, words: Any, rows: range, column: Any, slope: Any) -> Any:
+def square_spreader(side: int) -> Callable[[Array, Array, int], None]:
+    """An operation that writes a bitboard of 8 to 16 a side as 0/1 bytes, from `out[start]`.
+
+    With the size fixed, one shuffle brings each of 64 points the byte that holds its bit.
+    """
+    area = side * side
+
+    def declare(typing_context: Any, bitboard: Any, out: Any, start: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            rows = context.make_array(bitboard)(context, builder, args[0]).data
+            source = builder.load(builder.bitcast(rows, _BYTES.as_pointer()), align=4)
+            plane = builder.gep(context.make_array(out)(context, builder, args[1]).data, [args[2]])
+            for first in (*range(0, area - WORD_BITS, WORD_BITS), area - WORD_BITS):
+                points = [divmod(first + offset, side) for offset in range(WORD_BITS)]
+                picks = [4 * row + column // 8 for row, column in points]
+                order = ir.VectorType(ir.IntType(32), WORD_BITS)(picks)
+                bits = _BYTES([1 << column % 8 for _, column in points])
+                found = builder.and_(builder.shuffle_vector(source, source, order), bits)
+                ones = builder.zext(builder.icmp_unsigned("!=", found, _BYTES(None)), _BYTES)
+                address = cgutils.pointer_add(builder, plane, first, _BYTES.as_pointer())
+                builder.store(ones, address, align=1)
+
+        return types.none(bitboard, out, types.int64), generate
+
+    return cast(Callable[[Array, Array, int], None], intrinsic(declare))
+
+
+def _declare_fill_bytes(typing_context: Any, out: Any, start: Any, value: Any) -> Any:
+    """Set 64 bytes."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        first = builder.gep(context.make_array(out)(context, builder, args[0]).data, [args[1]])
+        vector = repeat(builder, builder.trunc(args[2], _BYTES.element), WORD_BITS)
+        builder.store(vector, builder.bitcast(first, _BYTES.as_pointer()), align=1)
+
+    return types.none(out, types.int64, types.int64), generate
+
+
+def _rows_at(builder: Any, words: Any, rows: range) -> Any:
+    vector = ir.VectorType(ir.IntType(32), len(rows))
+    return builder.bitcast(builder.gep(words, [ir.IntType(32)(rows.start)]), vector.as_pointer())
+
+
+def _line_mask(builder: Any, rows: range, column: Any, slope: Any) -> Any:
+    """Bit `column + slope * r` of each row `r`, if the row has such a bit."""
     word = ir.IntType(32)
     vector = ir.VectorType(word, len(rows))
-    address = builder.bitcast(builder.gep(words, [word(rows.start)]), vector.as_pointer())
     first, step = (repeat(builder, builder.trunc(it, word), len(rows)) for it in (column, slope))
     columns = builder.add(first, builder.mul(step, vector(list(rows))))
     in_word = builder.icmp_unsigned("<", columns, vector([word.width] * len(rows)))
-    shifted = builder.lshr(builder.load(address, align=4), columns)
-    bits = builder.select(in_word, shifted, vector(None))
-    lanes = builder.trunc(bits, ir.VectorType(ir.IntType(1), len(rows)))
-    gathered = builder.zext(builder.bitcast(lanes, ir.IntType(len(rows))), column.type)
-    return builder.shl(gathered, column.type(rows.start))
+    return builder.select(in_word, builder.shl(vector([1] * len(rows)), columns), vector(None))
+
+
+def _rows_in_use(builder: Any, rows: range, words: Any) -> Any:
+    lanes = builder.icmp_unsigned("!=", words, words.type(None))
+    bits = builder.zext(builder.bitcast(lanes, ir.IntType(len(rows))), ir.IntType(WORD_BITS))
+    return builder.shl(bits, bits.type(rows.start))
 
 
 def _line_gatherer(rows: range) -> Callable[[Array, int, int], int]:
@@ -111,12 +156,32 @@ def _line_gatherer(rows: range) -> Callable[[Array, int, int], int]:
 
     def declare(typing_context: Any, bitboard: Any, column: Any, slope: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            words = context.make_array(bitboard)(context, builder, args[0]).data
-            return _gather_rows(builder, words, rows, args[1], args[2])
+            data = context.make_array(bitboard)(context, builder, args[0]).data
+            words = builder.load(_rows_at(builder, data, rows), align=4)
+            on_line = builder.and_(words, _line_mask(builder, rows, *args[1:]))
+            return _rows_in_use(builder, rows, on_line)
 
         return types.int64(bitboard, types.int64, types.int64), generate
 
     return cast(Callable[[Array, int, int], int], intrinsic(declare))
+
+
+def _line_taker(rows: range) -> Callable[[Array, Array, int, int], int]:
+    """One that gathers the points that two bitboards share, and clears them in the first."""
+
+    def declare(typing_context: Any, stock: Any, wanted: Any, column: Any, slope: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            kinds = zip((stock, wanted), args, strict=False)
+            arrays = (context.make_array(kind)(context, builder, it) for kind, it in kinds)
+            addresses = [_rows_at(builder, array.data, rows) for array in arrays]
+            held, asked = (builder.load(address, align=4) for address in addresses)
+            asked = builder.and_(asked, _line_mask(builder, rows, *args[2:]))
+            builder.store(builder.and_(held, builder.not_(asked)), addresses[0], align=4)
+            return _rows_in_use(builder, rows, builder.and_(held, asked))
+
+        return types.int64(stock, wanted, types.int64, types.int64), generate
+
+    return cast(Callable[[Array, Array, int, int], int], intrinsic(declare))
 
 
 def _declare_copy_bitboard(typing_context: Any, target: Any, source: Any) -> Any:
@@ -131,9 +196,12 @@ def _declare_copy_bitboard(typing_context: Any, target: Any, source: Any) -> Any
 
 
 spread_bits = cast(Callable[[int, Array, int, int], None], intrinsic(_declare_spread_bits))
+fill_bytes = cast(Callable[[Array, int, int], None], intrinsic(_declare_fill_bytes))
 gather_bits = cast(Callable[[Array, int], int], intrinsic(_declare_gather_bits))
 # Two vectors of sizes that processors have: LLVM takes one of 24 apart, lane by lane.
 gather_upper_line = _line_gatherer(range(UPPER_ROWS))
 gather_lower_line = _line_gatherer(range(UPPER_ROWS, BITBOARD_ROWS))
+take_upper_line = _line_taker(range(UPPER_ROWS))
+take_lower_line = _line_taker(range(UPPER_ROWS, BITBOARD_ROWS))
 copy_bitboard = cast(Callable[[Array, Array], None], intrinsic(_declare_copy_bitboard))
 pack_rows = cast(Callable[[Array, int], tuple[int, ...]], intrinsic(_declare_pack_rows))

@@ -151,11 +151,16 @@ def is_legal(board: Board, action: int) -> bool:
 
 
 @inline_kernel
-def count_legal(board: Board) -> int:
+def count_points(bitboard: Array) -> int:
     count = 0
     for row in range(BITBOARD_ROWS):  # a fixed length makes this a few vector operations
-        count += count_bits(board.legal[row])
+        count += count_bits(bitboard[row])
     return count
+
+
+@inline_kernel
+def count_legal(board: Board) -> int:
+    return count_points(board.legal)
 
 
 @inline_kernel

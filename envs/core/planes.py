@@ -9,12 +9,20 @@ from typing import NamedTuple
 
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.compiled.vectors import WORD_BITS, pack_rows, spread_bits
+from jiumoku.envs.compiled.vectors import (
+    WORD_BITS,
+    fill_bytes,
+    pack_rows,
+    spread_bits,
+    square_spreader,
+)
 from jiumoku.envs.core.board import MAX_SIDE
 
 _MAX_WORDS = -(-MAX_SIDE * MAX_SIDE // WORD_BITS)
 # On the smallest board. A plane with so many after it needs no check for the array's end.
 _PLANES_UNDER_A_SPILL = 3
+# The usual sizes have writers of their own.
+_spread_14, _spread_15 = square_spreader(14), square_spreader(15)
 
 
 class Planes(NamedTuple):
@@ -36,21 +44,30 @@ def _store(planes: Planes, plane: int, offset: int, bits: int) -> None:
 @inline_kernel
 def write_bitboard(planes: Planes, plane: int, bitboard: Array) -> None:
     rows, columns = planes.rows, planes.columns
-    if max(rows, columns) > 16:
+    if rows == columns == 14:
+        _spread_14(bitboard, planes.out, plane * rows * columns)
+    elif rows == columns == 15:
+        _spread_15(bitboard, planes.out, plane * rows * columns)
+    elif max(rows, columns) > 16:
         for row in range(0, rows, 2):
             _store(planes, plane, row * columns, bitboard[row] | (bitboard[row + 1] << columns))
-        return
-    for index, word in enumerate(pack_rows(bitboard, columns)):
-        if 4 * index < rows:
-            _store(planes, plane, 4 * index * columns, word)
+    else:
+        for index, word in enumerate(pack_rows(bitboard, columns)):
+            if 4 * index < rows:
+                _store(planes, plane, 4 * index * columns, word)
 
 
 @inline_kernel
 def write_flag(planes: Planes, plane: int, is_set: bool) -> None:
     """All ones or all zeros."""
+    area = planes.rows * planes.columns
+    if area < WORD_BITS:
+        _store(planes, plane, 0, -1 if is_set else 0)
+        return
+    # The last store ends with the plane: one that is cut short is slow without AVX-512.
     for word in range(_MAX_WORDS):
-        _store(planes, plane, word * WORD_BITS, -1 if is_set else 0)
-        if (word + 1) * WORD_BITS >= planes.rows * planes.columns:
+        fill_bytes(planes.out, plane * area + min(word * WORD_BITS, area - WORD_BITS), is_set)
+        if (word + 1) * WORD_BITS >= area:
             break
 
 

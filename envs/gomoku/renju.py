@@ -7,7 +7,7 @@ board, and the four windows around one point, side by side in an integer.
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.core.board import EMPTY, ROW_STEP, flip_cell_if, lift, place
-from jiumoku.envs.gomoku.patches import (
+from jiumoku.envs.core.patches import (
     Patch,
     ahead,
     flip_patch,

@@ -1,7 +1,5 @@
 """Gomoku's turns and endings."""
 
-import numpy as np
-
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import (
@@ -17,6 +15,7 @@ from jiumoku.envs.core.board import (
     place,
 )
 from jiumoku.envs.core.outcomes import BOARD_FULL, FIVE, NO_LEGAL_MOVE, NOBODY
+from jiumoku.envs.core.patches import ahead, has_points, locate, parts_of, patch_at
 from jiumoku.envs.gomoku.position import (
     BLACK,
     FREESTYLE,
@@ -24,6 +23,7 @@ from jiumoku.envs.gomoku.position import (
     WHITE,
     Position,
     has_five,
+    step_along,
     windows,
 )
 from jiumoku.envs.gomoku.renju import mask_forbidden
@@ -46,24 +46,31 @@ def makes_five(position: Position, seat: int, cell: int) -> bool:
 
 
 @kernel
-def may_win_at_once(position: Position) -> bool:
-    """Whether some five points in a line hold four of the mover's stones and an empty point."""
-    if position.counts[position.to_play] < 4:
+def has_four(position: Position, seat: int) -> bool:
+    """Whether some five points in a line hold four of a seat's stones and an empty point."""
+    if position.counts[seat & 1] < 4:
         return False
-    own, empty = position.points[position.to_play & 1], position.points[EMPTY]
-    found = 0
-    for down, across in ((0, 1), (1, -1), (1, 0), (1, 1)):
-        for row in range(position.rows - 4 * down):
-            # A bit for each five that starts in this row: no gap so far, or exactly one.
-            unbroken, broken = -1, 0
-            for step in range(5):
-                # Unsigned, an index cannot wrap, and so the rows are read as one vector.
-                there, shift = np.uint64(row + step * down), 4 + step * across
-                stones = own[there] << 4 >> shift
-                broken = broken & stones | unbroken & (empty[there] << 4 >> shift)
-                unbroken &= stones
+    first, end = parts_of(position)
+    for part in range(first, end):
+        corner = locate(part)[0]
+        own = patch_at(position.points[seat & 1], corner)
+        empty = patch_at(position.points[EMPTY], corner)
+        found = own ^ own
+        for direction in range(4):
+            # Where the points so far begin: with no gap, or with exactly one.
+            step, unbroken, broken = step_along(direction), own, empty
+            for _ in range(4):
+                unbroken, broken = ahead(unbroken, step), ahead(broken, step)
+                unbroken, broken = unbroken & own, broken & own | unbroken & empty
             found |= broken
-    return found != 0
+        if has_points(found):
+            return True
+    return False
+
+
+@inline_kernel
+def may_win_at_once(position: Position) -> bool:
+    return has_four(position, position.to_play)
 
 
 @inline_kernel

@@ -1,6 +1,5 @@
 """Where a Jiu stone may go and what it earns there (rules 4 to 8 and 13 of docs/jiu.md)."""
 
-from jiumoku.envs.compiled.intrinsics import trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.core.board import (
     COLUMN_MASK,
@@ -8,9 +7,20 @@ from jiumoku.envs.core.board import (
     ROW_SHIFT,
     ROW_STEP,
     cell_at,
+    clear,
     count_empty,
+    flip_cell,
     holds,
     offer_all,
+)
+from jiumoku.envs.core.patches import (
+    ahead,
+    flip_patch,
+    has_points,
+    locate,
+    parts_of,
+    patch_at,
+    take_first,
 )
 from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, STEPS, Position
 
@@ -81,20 +91,23 @@ def offer_movable_stones(position: Position) -> None:
     if position.flies[mover] and count_empty(position):
         offer_all(position, mover)
         return
-    is_banned = single_jump_banned(position)
-    for row in range(position.rows):
-        steppers = jumpers = 0
+    clear(position.legal)
+    first, end = parts_of(position)
+    for part in range(first, end):
+        corner, share = locate(part)
+        enemy = patch_at(position.points[mover ^ 1], corner)
+        empty = patch_at(position.points[EMPTY], corner)
+        steppers = jumpers = share ^ share
         for step in STEPS:
-            steppers |= _ahead(position, EMPTY, row, step, 1)
-            jumpers |= _jump_starts(position, row, step)
-        own = position.points[mover, row]
-        movable = own & (steppers | jumpers)
-        doubtful = movable & ~steppers if is_banned else 0
-        while doubtful:
-            column = trailing_zeros(doubtful)
-            doubtful &= doubtful - 1
-            movable ^= (not _may_jump_somehow(position, cell_at(row, column))) << column
-        position.legal[row] = movable
+            steppers |= ahead(empty, step)
+            jumpers |= ahead(enemy & ahead(empty, step), step)
+        movable = patch_at(position.points[mover], corner) & share & (steppers | jumpers)
+        flip_patch(position.legal, corner, movable)
+        doubtful = movable & ~steppers
+        while single_jump_banned(position) and has_points(doubtful):
+            offset, doubtful = take_first(doubtful)
+            if not _may_jump_somehow(position, corner + offset):
+                flip_cell(position.legal, corner + offset)
 
 
 @kernel

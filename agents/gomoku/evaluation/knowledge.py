@@ -1,6 +1,7 @@
 """The tables that a set of weights gives under a rule."""
 
 import functools
+import itertools
 
 import numpy as np
 
@@ -15,8 +16,11 @@ from jiumoku.agents.gomoku.evaluation.patterns import (
 )
 from jiumoku.agents.gomoku.evaluation.shapes import (
     CLOSED_TWO,
+    DEAD,
     JOINT_WINDOWS,
     PATTERNS,
+    SHAPE_BITS,
+    WIDE_TWO,
     WINDOWS,
     fill_joint_shapes,
     shape_table,
@@ -34,6 +38,8 @@ OWN_SHIFT, OPPOSING_SHIFT = 18, 41
 MAX_WORTH = 8000
 # Whatever the weights, making five outranks blocking five, which outranks all else.
 MAX_RANK, _BLOCKING_RANK, _WINNING_RANK = 4000, 16_000, 32_000
+# `greedy` weighs every point with so many twos, and those with fewer only if they could be best.
+MANY_TWOS = 4
 
 BOARD_THREATS = (THREE, DOUBLE_THREE, FOUR, LINKED_FOUR, FOUR_THREE)
 """The flag of each of the BOARD_TERMS."""
@@ -71,6 +77,8 @@ class Knowledge(Struct):
     following: Array = field(np.int16, 2, len(_DISTANCE))
     # By seat and window, with nothing less than a two.
     strong_shapes: Array = field(np.uint8, 2, WINDOWS)
+    # By seat and number of twos: the most that a point with nothing better can make and deny.
+    ceilings: Array = field(np.int64, 2, MANY_TWOS)
     joint_shapes: Array = field(np.uint8, JOINT_WINDOWS)
 
 
@@ -99,8 +107,20 @@ def knowledge_for(weights: Weights, rule: int) -> Array:
     black, white = map(shape_table, overlines)
     tables["reach"] = REACH - 1 if all(overlines) else REACH
     tables["strong_shapes"] = [shapes * (shapes >= CLOSED_TWO) for shapes in (black, white)]
+    tables["ceilings"] = [_ceilings(tables, *rows) for rows in (tables["row"], tables["row"][::-1])]
     fill_joint_shapes(tables["joint_shapes"], black, white, int(tables["reach"]))
     return knowledge
+
+
+def _ceilings(tables: Array, mover_row: int, other_row: int) -> list[int]:
+    shapes = np.array(list(itertools.product((DEAD, *range(CLOSED_TWO, WIDE_TWO + 1)), repeat=4)))
+    patterns, twos = shapes @ (1 << SHAPE_BITS * np.arange(4)), (shapes != DEAD).sum(axis=1)
+    made, denied = (
+        np.array([ranks[patterns[twos == count]].max() for count in range(5)])
+        for ranks in (tables["attack"][mover_row], tables["defence"][other_row])
+    )
+    gains, both = np.add.outer(made, denied), np.add.outer(range(5), range(5))
+    return [gains[both == count].max() for count in range(MANY_TWOS)]
 
 
 def _fill_pattern_tables(tables: Array, row: int, weights: Weights) -> None:

@@ -2,7 +2,7 @@
 
 Kernels combine patches with `&`, `|`, `^` and `~`, and so ask a question of every point at once.
 One patch covers a board of up to 16 a side. A larger board takes four, which overlap so that each
-sees REACH points around the quarter that it answers for. Callable only in kernels.
+sees five points around the quarter that it answers for. Callable only in kernels.
 """
 
 import operator
