@@ -60,6 +60,8 @@ def _battle_lead(position: Position, knowledge: Knowledge, plans: Plans) -> int:
 @inline_kernel
 def _mind_quiet_limit(position: Position, lead: int) -> int:
     """Move a lead half way to the limit's result as that nears, so no capture is put off."""
+    if position.quiet == 0:
+        return lead
     result = 0
     if position.quiet_result == QUIET_COUNT:
         more = position.counts[position.to_play] - position.counts[1 - position.to_play]

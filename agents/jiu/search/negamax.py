@@ -25,7 +25,14 @@ from jiumoku.agents.jiu.search.pruning import (
     futility_margin,
     late_move_reduction,
 )
-from jiumoku.agents.jiu.search.state import GREEDY, MAX_PLY, SELECTIVE, UNPRUNED, JiuSearch
+from jiumoku.agents.jiu.search.state import (
+    EVALUATIONS_KEPT,
+    GREEDY,
+    MAX_PLY,
+    SELECTIVE,
+    UNPRUNED,
+    JiuSearch,
+)
 from jiumoku.agents.search.limits import spend_node
 from jiumoku.agents.search.ordering import MOVE_BITS, MOVE_MASK, NO_MOVE, ranked, take_best
 from jiumoku.agents.search.scores import DECIDED, INFINITY, WIN
@@ -80,6 +87,16 @@ def root_bonus(search: JiuSearch, knowledge: Knowledge, move: int) -> int:
 
 
 @inline_kernel
+def _evaluation(search: JiuSearch, knowledge: Knowledge, position: Position) -> int:
+    """GREEDY reaches many positions again, by the same removals in another order."""
+    check = position_key(position) ^ search.salt if search.mode == GREEDY else 0
+    kept = search.evaluated[check & (EVALUATIONS_KEPT - 1)]
+    if check == 0 or kept[0] != check:
+        kept[0], kept[1] = check, evaluate(position, knowledge, search.plans)
+    return int(kept[1])
+
+
+@inline_kernel
 def _judge_as_it_stands(
     search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, alpha: int, beta: int
 ) -> tuple[bool, int]:
@@ -89,7 +106,7 @@ def _judge_as_it_stands(
     may_cut = search.mode == SELECTIVE and beta - alpha == 1 and abs(beta) < DECIDED
     if not (is_last or (may_cut and depth <= FUTILE_DEPTH)):
         return False, -INFINITY
-    score = evaluate(position, knowledge, search.plans)
+    score = _evaluation(search, knowledge, position)
     if not is_last:
         score -= futility_margin(position, depth)
         return score >= beta, score if score >= beta else -INFINITY

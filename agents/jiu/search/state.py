@@ -13,6 +13,7 @@ from jiumoku.envs.core.board import MAX_TURN_ACTIONS
 from jiumoku.envs.jiu.position import Position
 
 MAX_PLY = 2 * MAX_TURN_ACTIONS + MAX_DEPTH
+EVALUATIONS_KEPT = 512
 _MAX_TURNS = MAX_DEPTH + QUIESCENCE_DEPTH + 1
 
 # GREEDY scores the root's turns and nothing after them. UNPRUNED finds minimax's value.
@@ -31,3 +32,5 @@ class JiuSearch(Search):
     lines: Array = field(np.int32, MAX_PLY + 1, MAX_PLY)
     stack: Array = field(Position.dtype, MAX_PLY + 1)
     moves: Array = field(np.int64, MAX_MOVES * _MAX_TURNS)
+    # GREEDY's recent evaluations, each with the check of its position.
+    evaluated: Array = field(np.int64, EVALUATIONS_KEPT, 2)
