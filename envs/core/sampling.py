@@ -22,10 +22,11 @@ def sample_actions(masks: npt.ArrayLike, rng: np.random.Generator) -> Array:
         raise TypeError(f"rng must be a NumPy Generator, such as default_rng(0), not {rng!r}")
     if masks.dtype != np.int8:
         masks = (masks != 0).view(np.int8)
-    rows = np.ascontiguousarray(masks).reshape(-1, masks.shape[-1])
-    actions = np.empty(len(rows), np.int64)
-    _sample(rows, rng.random(), actions, np.empty(len(rows), np.uint32))
-    return actions.reshape(masks.shape[:-1])
+    if masks.ndim != 2:
+        return sample_actions(masks.reshape(-1, masks.shape[-1]), rng).reshape(masks.shape[:-1])
+    actions = np.empty(len(masks), np.int64)
+    _sample(np.ascontiguousarray(masks), rng.random(), actions, np.empty(len(masks), np.uint32))
+    return actions
 
 
 @inline_kernel

@@ -44,6 +44,7 @@ MAX_ENVS = 1 << 20
 MAX_THREADS = 256
 # Waking a thread takes as long as stepping this many games.
 _GAMES_WORTH_A_THREAD = 1024
+_THIS_THREAD = Threads(1)
 
 
 class BoardVectorEnv(VectorEnv[Any, Array, Array]):
@@ -193,24 +194,34 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         """A step's kernels, each on no games."""
         none, state, out = self._all_games[:0], self._state, self._results.blank()
         return [
-            partial(stepping.step, none, state, self._start, none, out),
+            partial(stepping.step, none, none, state[:], self._start[:], out[:]),
             partial(stepping.begin, none, state, self._start),
             partial(stepping.show, none, state, out),
         ]
 
-    def _run(self, work: Any, games: Array, *args: Any) -> bool:
+    def _run(self, work: Callable[..., bool], games: Array, *args: Any) -> bool:
+        if self._threads.count == 1:
+            return work(games, *args)
         return all(self._threads.run(work, games, *args, least=_GAMES_WORTH_A_THREAD))
 
     def _advance(self, actions: Array, out: Output) -> tuple[Array, Array, Array, dict[str, Any]]:
         """Step every game. Returns rewards, both kinds of ending, and same-step's final info."""
-        state, everyone = self._state, self._all_games
+        everyone, opposition = self._all_games, self._opposition
         if self._time_limit:
             self._time_limit.count_step()
-        all_live = self._run(stepping.step, everyone, state, self._start, actions, out)
+        plain = self._state[:], self._start[:], out[:]
+        if self._is_self_play:
+            all_live = self._run(stepping.step, everyone, actions, *plain)
+        elif self._threads.count == 1 or opposition.runs_user_code:
+            self._run(stepping.step, everyone, actions, *plain)
+            opposition.answer(everyone)
+            all_live = self._run(stepping.show, everyone, self._state, out)
+        else:
+            least = min(_GAMES_WORTH_A_THREAD, opposition.games_worth_a_thread())
+            parts = self._threads.run(self._step_part, everyone, actions, plain, out, least=least)
+            all_live = all(parts)
         if not self._is_self_play:
-            self._opposition.answer(everyone)
-            all_live = self._run(stepping.show, everyone, state, out)
-            self._opposition.tell_coach(out.endings)
+            opposition.tell_coach(out.endings)
         if not all_live:
             self._restart(self._failed_starts(everyone, out), self._start, out)
         terminated, truncated = out.endings.astype(bool), self._truncate()
@@ -222,6 +233,12 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         rewards, final = out.rewards.copy(), self._results.final(out, ended, self._names())
         self._restart(ended.nonzero()[0], self._start, out)
         return rewards, terminated, truncated, final
+
+    def _step_part(self, games: Array, actions: Array, plain: tuple[Any, ...], out: Output) -> bool:
+        """A whole step on one thread, which so is woken once and keeps its games in its cache."""
+        stepping.step(games, actions, *plain)
+        self._opposition.answer(games, _THIS_THREAD)
+        return stepping.show(games, self._state, out)
 
     def _truncate(self) -> Array:
         return self._time_limit.truncate() if self._time_limit else np.zeros(self.num_envs, bool)

@@ -84,14 +84,21 @@ class Opposition:
         for pool in self._pools.values():
             pool.close()
 
-    def answer(self, games: Array) -> None:
+    def games_worth_a_thread(self) -> int:
+        """Against the slowest of the compiled opponents."""
+        agents = (agent for pool in self._pools.values() for agent in pool)
+        return min(it.games_worth_a_thread for it in agents if isinstance(it, CompiledPlayer))
+
+    def answer(self, games: Array, threads: Threads | None = None) -> None:
         """Play until the learner is to act in each of the games, or it is over."""
         self._weigh_new_episodes(games)
         while len(games := self._waiting(games)):
             for agent, its_games in self._by_agent(games):
                 if isinstance(agent, CompiledPlayer):
                     least = agent.games_worth_a_thread
-                    self._threads.run(self._play_compiled, its_games, agent, least=least)
+                    (threads or self._threads).run(
+                        self._play_compiled, its_games, agent, least=least
+                    )
                 elif isinstance(agent, BatchPlayer):
                     self._play_policy(its_games, agent)
                 else:

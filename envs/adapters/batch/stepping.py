@@ -1,6 +1,6 @@
 """The batch's kernels. Each works on the games that its first argument lists, and on no others."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -147,11 +147,13 @@ def show(games: Array, state: State, out: Output) -> bool:
 
 
 @kernel
-def step(games: Array, state: State, start: Start, actions: Array, out: Output) -> bool:
+def step(games: Array, actions: Array, plain_state: Any, plain_start: Any, plain_out: Any) -> bool:
     """Take the learner's actions, and restart the games that had ended.
 
     In self-play there is nobody to wait for, so this also does the work of `show`.
+    It takes plain tuples, since Numba needs a microsecond to recognise each named one.
     """
+    state, start, out = State(*plain_state), Start(*plain_start), Output(*plain_out)
     settings, all_live = state.settings[0], True
     for listed in games:
         game = listed & _NON_NEGATIVE

@@ -20,6 +20,10 @@ class Threads:
         self._executor: ThreadPoolExecutor | None = None
         self._owner = os.getpid()
 
+    @property
+    def count(self) -> int:
+        return self._count
+
     def run(self, work: Callable[..., T], games: Array, *args: Any, least: int) -> list[T]:
         """Call `work(part, *args)` on parts of `games`, each of at least `least` games."""
         count = min(self._count, len(games) // least)

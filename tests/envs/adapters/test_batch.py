@@ -117,7 +117,12 @@ def test_the_options_work_alike(kind, options, mode):
 
 @both_games
 @pytest.mark.parametrize(
-    ("opponent", "count"), [(None, 3500), (["greedy", "alphabeta:nodes=30", "tactical"], 200)]
+    ("opponent", "count"),
+    [
+        (None, 3500),
+        (["greedy", "alphabeta:nodes=30", "tactical"], 200),
+        ({"level-2": 3, "greedy": 1}, 200),
+    ],
 )
 def test_results_do_not_depend_on_the_thread_count(kind, opponent, count):
     results = []
