@@ -75,6 +75,14 @@ def test_the_batch_benchmark():
 
 
 @pytest.mark.slow
+def test_the_batch_against_another_checkout():
+    budget = ["--rounds", 1, "--only", "Gomoku self-play"]
+    output = run_python(ROOT / "benchmarks" / "batch_against.py", ROOT, *budget).stdout
+    for row in ("steps a CPU-second |", "share of copying only |", "two threads over one |"):
+        assert row in output
+
+
+@pytest.mark.slow
 def test_the_jiu_search_benchmark():
     budget = ["--size", 6, "--games", 2, "--nodes", 100]
     tables = ["speed", "opponents", "terms", "styles"]
