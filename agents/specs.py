@@ -118,6 +118,17 @@ def parse_spec(spec: str) -> tuple[str, dict[str, int | float | str]]:
     return name.strip(), options
 
 
+def spec_as_in(release: str | None, spec: str) -> str:
+    """Today's spec for the player that a spec meant in a release, so that no run mixes the two."""
+    name, options = parse_spec(spec)
+    if (release, name) != ("0.1.0", "alphabeta"):
+        return spec
+    then = {"weights": "fitted", "keep_table": "true"}
+    added = [f"{option}={value}" for option, value in then.items() if option not in options]
+    given = spec.strip().partition(":")[2]
+    return f"{name}:{','.join([*added, given] if options else added)}"
+
+
 def _typed(text: str) -> int | float | str:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"

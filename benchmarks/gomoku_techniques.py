@@ -1,4 +1,4 @@
-"""What each technique of the Gomoku search is worth in matches, and the tuning of its settings."""
+"""What each technique of the classical Gomoku search is worth, and the tuning of its settings."""
 
 import argparse
 import dataclasses
@@ -35,8 +35,8 @@ UNTUNED = ("leaf_fours", "root_fours", "forced_defences", "block_cost")
 LONGEST_GAME = 110
 
 
-def player(nodes: int, settings: Settings, options: str = "") -> agents.Agent:
-    agent = agents.make(f"alphabeta:nodes={nodes},keep_table=true,{options}")
+def player(nodes: int, settings: Settings, weights: str = "fitted") -> agents.Agent:
+    agent = agents.make(f"alphabeta:nodes={nodes},keep_table=true,weights={weights}")
     agent.engine_for(Gomoku().structs).settings = settings.as_struct()
     return agent
 
@@ -60,7 +60,7 @@ def pair_points(one: agents.Agent, other: agents.Agent, opening: GameRecord, see
 
 def compare(openings: list[GameRecord], nodes: int) -> None:
     rivals = {name: player(nodes, Settings(**changes)) for name, changes in WITHOUT.items()}
-    rivals["the fitted weights"] = player(nodes, Settings(), "weights=designed")
+    rivals["the fitted weights"] = player(nodes, Settings(), "designed")
     print("| Without | Elo lost | 95% interval |\n|---|--:|--:|")
     for name, rival in rivals.items():
         full = player(nodes, Settings())

@@ -1,6 +1,7 @@
 """The tools that fit the shipped weights, judged on positions that they were not fitted to."""
 
-import importlib
+import importlib.util
+import json
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from jiumoku import agents, arena
 from jiumoku.agents import Weights
 from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.gomoku.explanation import Explanation
-from jiumoku.envs import Jiu
+from jiumoku.envs import Gomoku, Jiu
 from tests.support import ROOT, run_python
 
 pytestmark = pytest.mark.slow
@@ -80,3 +81,32 @@ def test_the_jiu_fit_writes_every_group_and_keeps_the_stone_as_the_unit(tmp_path
     changed = {name.partition(".")[0] for name in designed if fitted[name] != designed[name]}
     assert changed >= {"layout", "battle", "order_step", "order_remove"}
     assert (fitted["stones"], "stones" in changed) == (100, False)
+
+
+def test_the_gomoku_patterns_fit_learns_and_the_search_reads_what_it_wrote(tmp_path, monkeypatch):
+    pytest.importorskip("torch", reason="needs PyTorch")
+    folder, games, file = ROOT / "tools" / "gomoku_patterns", tmp_path / "games", tmp_path / "p.npz"
+    player = "alphabeta:nodes=300,weights=fitted"
+    run_python(folder / "self_play.py", games, "--games", 400, "--player", player, "--renju", 0.5)
+    monkeypatch.syspath_prepend(folder)
+    spec = importlib.util.spec_from_file_location("patterns_fit", folder / "fit.py")
+    spec.loader.exec_module(fit := importlib.util.module_from_spec(spec))
+
+    examples, model = fit.read_examples([games]), fit.Model()
+    fit.fit(model, examples[1000:], epochs=5)
+    unseen = examples[:1000]
+    assert (fit.losses(unseen, *model(unseen)) < fit.classical_losses(unseen)).all()
+
+    fit.save(model, file)
+    records, gaps = [json.loads(line) for line in games.read_text().splitlines()[:40]], []
+    for record in records:
+        moves = record["moves"][: len(record["moves"]) - len(record["best"]) + 1]
+        games.write_text(json.dumps(record | {"moves": moves, "best": [0], "scores": [0]}) + "\n")
+        game = Gomoku(15, record["rule"])
+        for action in moves[:-1]:
+            game.push(action)
+        terms = Explanation(game.structs, Weights.shipped("gomoku", "fitted"), file).terms()
+        if len(example := fit.read_examples([games])):
+            gaps.append(fit.SCORE_SCALE * model(example)[0].item() - sum(it.score for it in terms))
+    assert len(gaps) > 20
+    assert np.abs(gaps).max() < 10  # from rounding the features

@@ -1,11 +1,13 @@
 """Gomoku's engine: from the caller's settings to the kernels, and back."""
 
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
+from jiumoku.agents.gomoku.evaluation.learned import SHIPPED
 from jiumoku.agents.gomoku.evaluation.scan import Scan
 from jiumoku.agents.gomoku.explanation import Explanation
 from jiumoku.agents.gomoku.search.candidates import CANDIDATES
@@ -32,6 +34,8 @@ _LONGEST_UNDECIDED_LINE = 12
 
 class GomokuEngine:
     search_struct: ClassVar[type[Search]] = GomokuSearch
+    patterns: Path | None = None
+    """The file of learned patterns. An engine that was given weights is classical, and has none."""
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class GomokuEngine:
         self._method = METHODS.index(one_of("method", method, METHODS))
         self._candidates = CANDIDATES.index(one_of("candidates", candidates, CANDIDATES))
         self._noise = noise
+        self.patterns = SHIPPED if weights is None and self._method == FULL else None
         self.settings = Settings().as_struct()
 
     def play_greedy(
@@ -81,7 +86,7 @@ class GomokuEngine:
         """Give the search this engine's settings, and return the knowledge for the rule."""
         searches["settings"], searches["noise"] = self.settings, self._noise
         searches["method"], searches["candidates"] = self._method, self._candidates
-        return knowledge_for(self._weights, int(positions["rule"][0]))
+        return knowledge_for(self._weights, int(positions["rule"][0]), self.patterns)
 
     def analyse(
         self, positions: Array, streams: Array, limits: Limits, searches: Array
@@ -111,5 +116,5 @@ class GomokuEngine:
             if ends_in and not 0 < abs(turns_to_end(report(searches).score) or 0) <= left:
                 break
             line.append(turn)
-        seen = Explanation(positions, self._weights)
+        seen = Explanation(positions, self._weights, self.patterns)
         return Analysis(line, score, ends_in, depth, nodes, seen.terms(), seen.heat(), [])

@@ -1,10 +1,18 @@
 """A position's evaluation term by term, and its moves' promise, from the evaluator's own frame."""
 
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
 from jiumoku.agents.gomoku.evaluation.evaluator import Evaluator, start_evaluation
+from jiumoku.agents.gomoku.evaluation.features import (
+    Features,
+    learned_rank,
+    learned_score,
+    start_features,
+    tastes,
+)
 from jiumoku.agents.gomoku.evaluation.frames import MARGIN
 from jiumoku.agents.gomoku.evaluation.knowledge import BOARD_THREATS, knowledge_for, weights_of
 from jiumoku.agents.gomoku.evaluation.patterns import UNSTOPPABLE, pattern_kinds
@@ -30,15 +38,29 @@ def _evaluate_root(evaluators: Array, knowledge: Array, seat: int) -> tuple[int,
     return evaluate(frame, knowledge[0], seat), has_initiative(frame, seat)
 
 
+@kernel
+def _correct_root(
+    evaluators: Array, features: Array, knowledge: Array, score: int, cells: Array, ranks: Array
+) -> int:
+    """The learned patterns' score, from the classical one. They correct the ranks in place."""
+    evaluator, learned, seat = evaluators[0], knowledge[0].learned, evaluators[0].position.to_play
+    start_features(features[0], evaluator, learned)
+    score = learned_score(features[0], evaluator, learned, 0, seat, score)
+    taste = tastes(features[0], learned, 0, seat)
+    for index, cell in enumerate(cells):
+        ranks[index] = learned_rank(features[0], learned, 0, taste, cell, ranks[index])
+    return score
+
+
 class Explanation:
     """Of `positions[0]`. Pairs hold the mover's side first."""
 
-    def __init__(self, positions: Array, weights: Weights) -> None:
+    def __init__(self, positions: Array, weights: Weights, learned: Path | None = None) -> None:
         position, evaluators = positions[0], workspace(Evaluator)
-        self._weights, self._tables = weights, knowledge_for(weights, int(position["rule"]))
+        self._weights, tables = weights, knowledge_for(weights, int(position["rule"]), learned)
         seats = [int(position["to_play"]), 1 - int(position["to_play"])]
         evaluators["position"] = position
-        self.score, self.mover_leads = _evaluate_root(evaluators, self._tables, seats[0])
+        self.score, self.mover_leads = _evaluate_root(evaluators, tables, seats[0])
 
         frame, columns = evaluators["frames"][0, 0], int(position["columns"])
         cells = (ROW_STEP * np.arange(position["rows"])[:, None] + np.arange(columns)).ravel()
@@ -49,8 +71,15 @@ class Explanation:
             for seat in seats
         ]
         """By action."""
-        self.has_fouls = [bool(self._tables["row"][0, seat]) for seat in seats]
+        self.has_fouls = [bool(tables["row"][0, seat]) for seat in seats]
         self._present = frame["present"][seats]
+
+        groups = zip(("attack", "defence"), self.has_fouls, self.patterns, strict=True)
+        self._ranks = np.sum([tables[it][0, int(row), at] for it, row, at in groups], 0, np.int64)
+        self._correction = 0
+        if learned:
+            arrays = evaluators, workspace(Features), tables
+            self._correction = _correct_root(*arrays, self.score, cells, self._ranks) - self.score
 
     def counts(self, side: int) -> Array:
         """How often the mover (0) or the other side (1) has each of the TERMS."""
@@ -71,15 +100,12 @@ class Explanation:
         terms.append(Term(turn, 1, 0, self._weights[turn]))
         if beyond_limits := self.score - sum(term.score for term in terms):
             terms.append(Term("capped", 0, 0, beyond_limits))
+        if self._correction:
+            terms.append(Term("patterns", 0, 0, self._correction))
         return terms
 
     def heat(self) -> dict[int, float]:
         """Each legal point's rank, on a scale where the best is 1."""
-        gains = np.zeros(len(self.is_legal))
-        for group, has_fouls, patterns in zip(
-            ("attack", "defence"), self.has_fouls, self.patterns, strict=True
-        ):
-            gains += self._tables[group][0, int(has_fouls), patterns]
-        actions = np.flatnonzero(self.is_legal)
-        heat = np.exp((gains[actions] - gains[actions].max()) / _HEAT_SCALE)
+        actions, ranks = np.flatnonzero(self.is_legal), self._ranks[self.is_legal]
+        heat = np.exp((ranks - ranks.max()) / _HEAT_SCALE)
         return dict(zip(actions.tolist(), heat.tolist(), strict=True))

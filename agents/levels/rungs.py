@@ -34,19 +34,23 @@ class Tactical(TacticalAgent):
 
 @dataclass(frozen=True)
 class Search(CompiledPlayer):
-    """`alphabeta` with the fitted weights, a little noise, and an empty table each turn."""
+    """`alphabeta` with a little noise, no solver, and an empty table each turn."""
 
     game: str
     nodes: int
-    options: tuple[tuple[str, int], ...] = ()
+    options: tuple[tuple[str, object], ...] = ()
     """For the engine."""
+    is_learned: bool = False
+    """Otherwise it has the fitted weights. The options must name patterns that never change."""
 
     def __str__(self) -> str:
-        return f"a search of {self.nodes:,} node{'s' * (self.nodes > 1)}"
+        search = f"a search of {self.nodes:,} node{'s' * (self.nodes > 1)}"
+        return f"{search} with learned patterns" if self.is_learned else search
 
     @cached_property
     def _engine(self) -> Engine:
-        return kit_for(self.game).engine(Weights.shipped(self.game, "fitted"), **dict(self.options))
+        weights = None if self.is_learned else Weights.shipped(self.game, "fitted")
+        return kit_for(self.game).engine(weights, **dict(self.options))
 
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         limits, searches = (

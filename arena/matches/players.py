@@ -17,7 +17,7 @@ from jiumoku.agents import Agent
 from jiumoku.agents.external.processes import PlayerError
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.policies import PolicyAgent, as_agent
-from jiumoku.agents.specs import USER_CODE, make, parse_spec
+from jiumoku.agents.specs import USER_CODE, make, parse_spec, spec_as_in
 from jiumoku.agents.tree.agent import LikeliestAgent, TreeAgent
 from jiumoku.agents.turns import CompiledAgent
 from jiumoku.agents.weights import is_shipped
@@ -41,12 +41,14 @@ class Entrant:
     checksum: str | None
     """Of the model, engine, weights or Python file, so that a run does not resume with another."""
     pickled: bytes | None
+    began_with: str | None = None
+    """The version of jiumoku that began the run, if it is being resumed."""
 
     def summon(self, timeout: float) -> Agent:
         """The agent. The user's Python code gets a process of its own."""
         if self.pickled or parse_spec(self.spec)[0] in USER_CODE:
             return ContainedAgent(self, timeout)
-        return make(self.spec)
+        return make(spec_as_in(self.began_with, self.spec))
 
 
 def count_players(players: Sequence[object]) -> int:

@@ -4,6 +4,7 @@ import itertools
 import warnings
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -103,6 +104,8 @@ def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> R
         raise TypeError(f"rate() got an unexpected keyword argument {foreign[0]!r}")
     check_rating_games(options.get("games", DEFAULT_GAMES))
     levels = ladder(make_game(game))
+    if (out := options.get("out")) is not None and store.holds_run(out := as_folder(out)):
+        levels = levels[: len(store.read_run(out).ladder or levels)]  # newer ones stay out of it
     ratings = [[level.elo, level.elo_high - level.elo] for level in levels]
     return _run(game, [player, *(level.name for level in levels)], None, ratings, **options)
 
@@ -200,6 +203,9 @@ def _run(
     if out is None:
         return _results(run, {game.number: game for game in play({})})
     with store.open_journal(out, run, outputs) as (journal, played):
+        if played:
+            release = store.read_run(out).package_version
+            entrants = [replace(entrant, began_with=release) for entrant in entrants]
         if played and any(entrant.pickled for entrant in entrants):
             warnings.warn(
                 f"{len(played)} games are taken from {out}. A Python object is known only by its "

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NewType, cast
 
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 
 from jiumoku.envs.compiled.kernels import inline_kernel
@@ -86,17 +86,26 @@ def _converter(operation: str, item: Any) -> Callable[[Lanes], Lanes]:
 
 
 def _declare_total(typing_context: Any, lanes: Any) -> Any:
-    """The sum, by adding one half to the other until one number is left."""
+    """The sum. For floats, one half is added to the other until one number is left."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector, word = args[0], ir.IntType(32)
+        if not lanes.is_float:  # any order will do, and LLVM's own can fuse with a product
+            kind, name = (
+                vector.type.element,
+                f"llvm.vector.reduce.add.v{LANES}{vector.type.element}",
+            )
+            signature = ir.FunctionType(kind, [vector.type])
+            return builder.call(
+                cgutils.get_or_insert_function(builder.module, signature, name), args
+            )
         while (half := vector.type.count // 2) > 0:
             picks = (list(range(start, start + half)) for start in (0, half))
             parts = [
                 builder.shuffle_vector(vector, vector, ir.VectorType(word, half)(it))
                 for it in picks
             ]
-            vector = (builder.fadd if lanes.is_float else builder.add)(*parts)
+            vector = builder.fadd(*parts)
         return builder.extract_element(vector, word(0))
 
     return lanes.item(lanes), generate

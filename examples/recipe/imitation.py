@@ -26,7 +26,7 @@ class Lesson:
 
     def __init__(self, empty: Game, nodes: int, rng: np.random.Generator) -> None:
         self._empty, self._rng = empty, rng
-        spec = f"alphabeta:nodes={nodes},keep_table=true"
+        spec = f"alphabeta:nodes={nodes},weights=fitted,keep_table=true"
         self._teacher = agents.make(spec, seed=int(rng.integers(2**31)))
         self._begin()
 

@@ -87,3 +87,16 @@ def test_an_unfinished_recipe_resumes(monkeypatch, capsys):
     assert log.read_text().startswith(before)
     rows = csv.DictReader(log.read_text().splitlines())
     assert [row["stage"] for row in rows] == ["imitation", "ppo"]
+
+
+@pytest.mark.parametrize("spec", ["alphabeta:depth=2", "alphabeta:nodes=300,weights=designed"])
+@pytest.mark.parametrize("game", ["gomoku:size=9", "jiu:size=6,quiet_limit=10"])
+def test_alphabeta_stays_the_engine_that_began_a_run(game, spec):
+    then = f"{spec},keep_table=true{',weights=fitted' * ('weights' not in spec)}"
+    arena.match(game, spec, "greedy", games=2, out="run")
+    header = Path("run", "run.json")
+    header.write_text(json.dumps(json.loads(header.read_text()) | {"package_version": "0.1.0"}))
+    with pytest.warns(UserWarning, match=OLDER):
+        resumed = arena.match(game, spec, "greedy", games=6, out="run")
+    expected = arena.match(game, then, "greedy", games=6)
+    assert [it.actions for it in resumed.games[2:]] == [it.actions for it in expected.games[2:]]

@@ -50,7 +50,13 @@ def _toggle_openness(evaluator: Evaluator, seats: int, cell: int) -> None:
 @inline_kernel
 def _surroundings(evaluator: Evaluator, knowledge: Knowledge, cell: int, direction: int) -> int:
     """A line, shifted so that the window of the point REACH before `cell` is lowest."""
-    shift = 2 * (bit_in_line(cell, direction) + REACH - knowledge.reach)
+    return line_from(evaluator, cell, direction, REACH + knowledge.reach)
+
+
+@inline_kernel
+def line_from(evaluator: Evaluator, cell: int, direction: int, back: int) -> int:
+    """A cell's line, shifted so that the point so far `back` from it, up to ten, is lowest."""
+    shift = 2 * (bit_in_line(cell, direction) + 2 * REACH - back)
     line = evaluator.lines[direction, _line_number(cell, direction)]
     return int(np.int64(line >> np.uint64(shift & 63)))
 

@@ -11,7 +11,7 @@ from jiumoku.envs.core.board import ROW_STEP
 # A frame's arrays are indexed by cell plus MARGIN, so that points off the board can be refreshed
 # like any other, with no branch. They, and points with stones, hold 0.
 MARGIN = 6 * ROW_STEP
-_SPAN = MARGIN + 3 * BLOCK + 4 * ROW_STEP
+SPAN = MARGIN + 3 * BLOCK + 4 * ROW_STEP
 _ROWS_IN_TWO_BLOCKS = 2 * BLOCK // ROW_STEP
 _SPOT_MASK = 2047  # tells the compiler that an index is not negative
 
@@ -19,8 +19,8 @@ _SPOT_MASK = 2047  # tells the compiler that an index is not negative
 class Frame(Struct):
     """One position's evaluation. A move copies it to the next ply, so undoing costs nothing."""
 
-    patterns: Array = field(np.uint32, _SPAN)  # seat 0's in the low half
-    threats: Array = field(np.uint8, 2, _SPAN)
+    patterns: Array = field(np.uint32, SPAN)  # seat 0's in the low half
+    threats: Array = field(np.uint8, 2, SPAN)
     totals: Array = field(np.int64, 2)  # of each seat's values
     present: Array = field(np.int64, 2)  # the threats that each seat has anywhere
 
@@ -53,6 +53,12 @@ def note_threats(frame: Frame, rows: int) -> None:
         frame.present[seat] = merge_two_blocks(frame.threats[seat], MARGIN)
         if rows > _ROWS_IN_TWO_BLOCKS:
             frame.present[seat] |= merge_block(frame.threats[seat], MARGIN + 2 * BLOCK)
+
+
+@inline_kernel
+def copy_spots(target: Array, source: Array, rows: int) -> None:
+    for block in range(3 if rows > _ROWS_IN_TWO_BLOCKS else 2):
+        copy_block(target, source, MARGIN + block * BLOCK)
 
 
 @inline_kernel

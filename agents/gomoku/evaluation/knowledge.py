@@ -2,9 +2,11 @@
 
 import functools
 import itertools
+from pathlib import Path
 
 import numpy as np
 
+from jiumoku.agents.gomoku.evaluation.learned import Learned, fill_learned
 from jiumoku.agents.gomoku.evaluation.patterns import (
     DOUBLE_THREE,
     FIVE,
@@ -80,6 +82,8 @@ class Knowledge(Struct):
     # By seat and number of twos: the most that a point with nothing better can make and deny.
     ceilings: Array = field(np.int64, 2, MANY_TWOS)
     joint_shapes: Array = field(np.uint8, JOINT_WINDOWS)
+    has_learned: bool = field(np.bool_)
+    learned: Learned = field(Learned.dtype)
 
 
 def weights_of(weights: Weights, group: str, terms: tuple[str, ...]) -> Array:
@@ -87,8 +91,8 @@ def weights_of(weights: Weights, group: str, terms: tuple[str, ...]) -> Array:
 
 
 @functools.lru_cache(maxsize=16)
-def knowledge_for(weights: Weights, rule: int) -> Array:
-    """A one-struct array of `Knowledge`."""
+def knowledge_for(weights: Weights, rule: int, patterns: Path | None = None) -> Array:
+    """A one-struct array of `Knowledge`, with the learned patterns of a file if one is given."""
     knowledge = Knowledge.zeros()
     tables = knowledge[0]
     tables["row"] = [has_fouls(rule, seat) for seat in (BLACK, WHITE)]
@@ -109,6 +113,9 @@ def knowledge_for(weights: Weights, rule: int) -> Array:
     tables["strong_shapes"] = [shapes * (shapes >= CLOSED_TWO) for shapes in (black, white)]
     tables["ceilings"] = [_ceilings(tables, *rows) for rows in (tables["row"], tables["row"][::-1])]
     fill_joint_shapes(tables["joint_shapes"], black, white, int(tables["reach"]))
+    if patterns:
+        tables["has_learned"] = True
+        fill_learned(tables["learned"], patterns, has_fouls(rule, BLACK))
     return knowledge
 
 

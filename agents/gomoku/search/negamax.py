@@ -4,11 +4,8 @@ from jiumoku.agents.gomoku.evaluation.evaluator import MAX_PLY, make_move, unmak
 from jiumoku.agents.gomoku.evaluation.frames import threats_at
 from jiumoku.agents.gomoku.evaluation.knowledge import Knowledge
 from jiumoku.agents.gomoku.evaluation.patterns import FIVE, FOUR, UNSTOPPABLE
-from jiumoku.agents.gomoku.evaluation.scoring import evaluate
 from jiumoku.agents.gomoku.search.fours import win_by_fours
-from jiumoku.agents.gomoku.search.ordering import (
-    note_result,
-)
+from jiumoku.agents.gomoku.search.ordering import note_result
 from jiumoku.agents.gomoku.search.picking import before_picking, pick_move
 from jiumoku.agents.gomoku.search.pruning import (
     depth_without_hint,
@@ -18,6 +15,7 @@ from jiumoku.agents.gomoku.search.pruning import (
     reduced_depth,
     reduction,
 )
+from jiumoku.agents.gomoku.search.standing import catch_up, standing_score
 from jiumoku.agents.gomoku.search.state import FAR, GomokuSearch
 from jiumoku.agents.gomoku.search.threats import find_point, has_move, is_foul, turns_to_win
 from jiumoku.agents.search.limits import spend_node
@@ -27,7 +25,6 @@ from jiumoku.agents.search.state import Entry
 from jiumoku.agents.search.table import probe, store
 from jiumoku.envs.compiled.intrinsics import prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
-from jiumoku.envs.compiled.streams import hash_below
 from jiumoku.envs.core.board import EMPTY, STONE_KEYS, count_empty, holds
 
 _SEAT_KEY = 0x1F83_D9AB_FB41_BD6B
@@ -49,7 +46,7 @@ def _descend(
         slot = (_key(search, 1 - seat) ^ STONE_KEYS[seat, cell]) & search.slot_mask
         prefetch(search.table, slot * _ENTRY_BYTES)
     make_move(search.evaluator, knowledge, ply, seat, cell)
-    search.path[ply + 2] = cell
+    search.path[ply + 2], search.features.ply = cell, ply
 
 
 @inline_kernel
@@ -60,15 +57,6 @@ def _leaf_score(
         return standing
     turns = win_by_fours(search, knowledge, ply, seat, search.settings.leaf_fours, FAR)
     return WIN - ply - turns if turns else standing
-
-
-@inline_kernel
-def _standing(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int) -> int:
-    """The evaluation, with any noise."""
-    score = evaluate(search.evaluator.frames[ply], knowledge, seat)
-    if search.noise:
-        score += hash_below(search.evaluator.position.key ^ search.seed, search.noise)
-    return score
 
 
 @inline_kernel
@@ -108,21 +96,23 @@ def negamax(
         block, left = find_point(evaluator, frame, other, FIVE), depth - settings.block_cost
         if is_foul(evaluator, knowledge, frame, seat, block) or not spend_node(search):
             return ply + 2 - WIN if has_move(evaluator, knowledge, frame, seat) else 0
+        catch_up(search, knowledge, ply, seat)
         _descend(search, knowledge, ply, seat, block, left)
         score = -negamax(search, knowledge, ply + 1, other, left, -beta, -alpha)
         unmake_move(evaluator, seat, block)
         return score
 
-    # What the evaluation or the table settles.
-    standing = _standing(search, knowledge, ply, seat)
+    # What the table or the evaluation settles.
+    stored_depth, first = min(depth, _DEEPEST_STORED), NO_MOVE
+    if depth > 0:
+        if alpha >= WIN - ply - 5:  # a win that short would have been plain
+            return alpha
+        is_settled, score, first = _look_up(search, ply, seat, stored_depth, alpha, beta)
+        if is_settled:
+            return score
+    standing = standing_score(search, knowledge, ply, seat)
     if depth <= 0:
         return _leaf_score(search, knowledge, ply, seat, standing, beta)
-    if alpha >= WIN - ply - 5:  # a win that short would have been plain
-        return alpha
-    stored_depth = min(depth, _DEEPEST_STORED)
-    is_settled, score, first = _look_up(search, ply, seat, stored_depth, alpha, beta)
-    if is_settled:
-        return score
     is_principal, is_threatened = beta - alpha > 1, (frame.present[other] & UNSTOPPABLE) != 0
     if not is_principal and abs(beta) < DECIDED:
         if is_far_above(settings, standing - beta, depth, is_threatened):

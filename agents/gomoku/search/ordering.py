@@ -1,11 +1,13 @@
 """The order of moves: what each makes and denies, where it lies, and how it fared elsewhere."""
 
+from jiumoku.agents.gomoku.evaluation.features import learned_rank, tastes
 from jiumoku.agents.gomoku.evaluation.frames import Frame, pattern_at
 from jiumoku.agents.gomoku.evaluation.knowledge import SAME_CELL, Knowledge
 from jiumoku.agents.gomoku.search.settings import TURN
 from jiumoku.agents.gomoku.search.state import FAR, GomokuSearch
 from jiumoku.envs.compiled.blocks import NUMBERS_AT_ONCE, largest_below
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.lanes import load
 from jiumoku.envs.compiled.structs import Array
 
 # A listed move is its rank above its cell, so that integers order moves.
@@ -33,9 +35,15 @@ def rank_moves(search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int, 
     shared = settings.shared_history
     own[killer] += settings.killer_bonus
     own[counter] += settings.counter_bonus
+    features, learned = search.features, knowledge.learned
+    taste = (
+        tastes(features, learned, ply, seat) if knowledge.has_learned else load(features.sums[0])
+    )
     for index in range(count):
         cell = moves[index] & CELL_MASK
         rank = gain(knowledge, frame, seat, cell) + after_own[cell] + after_opposing[cell]
+        if knowledge.has_learned:
+            rank = learned_rank(features, learned, ply, taste, cell, rank)
         rank += own[cell] + (opposing[cell] * shared >> 7)
         moves[index] = (rank << CELL_BITS) | cell
     for index in range(NUMBERS_AT_ONCE):

@@ -51,7 +51,7 @@ def _score_action(
     is_quiet = depth == 1 and is_calm and not threats & FOUR
     beta = 1 - INFINITY if is_quiet else INFINITY
     make_move(evaluator, knowledge, 0, seat, cell)
-    search.path[2] = cell
+    search.path[2], search.features.ply = cell, 0
     score = -negamax(search, knowledge, 1, 1 - seat, (depth - 1) * TURN, -INFINITY, beta)
     unmake_move(evaluator, seat, cell)
     return score

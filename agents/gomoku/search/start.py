@@ -1,10 +1,12 @@
 """The start of any search: the root's evaluation, and a move to fall back on."""
 
 from jiumoku.agents.gomoku.evaluation.evaluator import start_evaluation
+from jiumoku.agents.gomoku.evaluation.features import start_features
 from jiumoku.agents.gomoku.evaluation.knowledge import Knowledge
 from jiumoku.agents.gomoku.evaluation.patterns import FIVE
 from jiumoku.agents.gomoku.search.moves import list_moves
 from jiumoku.agents.gomoku.search.ordering import AFTER_ALL, CELL_MASK, forget_results
+from jiumoku.agents.gomoku.search.standing import standing_score
 from jiumoku.agents.gomoku.search.state import GomokuSearch
 from jiumoku.agents.gomoku.search.threats import list_points
 from jiumoku.agents.gomoku.simple import central_point
@@ -38,6 +40,9 @@ def prepare(search: GomokuSearch, knowledge: Knowledge, position: Position, stre
     frame = evaluator.frames[0]
     copy_struct(evaluator.position, position)
     start_evaluation(evaluator, knowledge)
+    if knowledge.has_learned:
+        start_features(search.features, evaluator, knowledge.learned)
+        standing_score(search, knowledge, 0, seat)
     forget_results(search)
     if search.noise:
         search.seed = draw_below(stream, 1 << 30)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from jiumoku.agents.gomoku.evaluation.evaluator import MAX_PLY, Evaluator
+from jiumoku.agents.gomoku.evaluation.features import Features
 from jiumoku.agents.gomoku.search.settings import SETTINGS_DTYPE, Settings
 from jiumoku.agents.search.state import Search
 from jiumoku.envs.compiled.structs import Array, field
@@ -35,3 +36,4 @@ class GomokuSearch(Search):
     counters: Array = field(np.int16, 2, FAR + 1)
     moves: Array = field(np.int32, MAX_PLY + 2, _MOST_MOVES)
     evaluator: Evaluator = field(Evaluator.dtype)
+    features: Features = field(Features.dtype)

@@ -99,7 +99,7 @@ def test_the_papers_candidates(method, picture):
 def test_the_node_count_signature():
     """Any change to the search, its settings or the fitted weights moves these."""
     games = [opening(), Gomoku.from_diagram(opening().diagram(), rule="renju")]
-    reports = [search("depth=12", game)[1] for game in games]
+    reports = [search("depth=12,weights=fitted", game)[1] for game in games]
     assert reports == [(19066, 12, 295), (17368, 12, 237)]
     assert search("method=table,depth=4", opening())[1].nodes == 413305
 
@@ -173,7 +173,7 @@ def test_with_no_time_to_search_an_analysis_gives_the_evaluation():
 
 
 def test_the_table_lasts_until_reset():
-    agent, nodes = agents.make("alphabeta:depth=10,keep_table=true", seed=0), []
+    agent, nodes = agents.make("alphabeta:depth=10,keep_table=true,weights=fitted", seed=0), []
     for forgets in (False, True, False):
         agent.act(opening())
         nodes.append(agent.last_search.nodes)

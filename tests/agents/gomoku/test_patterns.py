@@ -1,0 +1,99 @@
+"""The learned patterns, as the search keeps and uses them."""
+
+import numpy as np
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.agents.gomoku.evaluation.evaluator import (
+    MAX_PLY,
+    Evaluator,
+    make_move,
+    start_evaluation,
+)
+from jiumoku.agents.gomoku.evaluation.features import Features, start_features, update_features
+from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
+from jiumoku.agents.gomoku.evaluation.learned import SHIPPED
+from jiumoku.agents.gomoku.explanation import Explanation
+from jiumoku.envs import Gomoku
+from jiumoku.envs.core.board import cell_at
+from tests.agents.gomoku.helpers import RULES, lively_positions
+from tests.support import random_play
+
+FITTED = agents.Weights.shipped("gomoku", "fitted")
+
+
+def evaluation(game):
+    return sum(term.score for term in Explanation(game.structs, FITTED, SHIPPED).terms())
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("size", [(9, 12), 22])
+def test_features_kept_move_by_move_equal_those_from_scratch(rule, size):
+    knowledge = knowledge_for(FITTED, RULES.index(rule), SHIPPED)[0]
+    running, fresh = ((Features.zeros(), Evaluator.zeros()) for _ in range(2))
+
+    def start(features, evaluators, game):
+        evaluators["position"] = game.structs
+        start_evaluation(evaluators[0], knowledge)
+        start_features(features[0], evaluators[0], knowledge["learned"])
+
+    def at(features, ply):
+        layer = features["layers"][0, ply]
+        return layer["totals"], features["sums"][0, layer["rows"]]
+
+    start(*running, Gomoku(size, rule))
+    for ply, game in zip(range(MAX_PLY), random_play(Gomoku(size, rule), 0), strict=False):
+        if ply:
+            move = 1 - game.to_play, cell_at(*divmod(game.history[-1], game.size[1]))
+            make_move(running[1][0], knowledge, ply - 1, *move)
+            update_features(running[0][0], running[1][0], knowledge["learned"], ply, *move)
+        start(*fresh, game)
+        np.testing.assert_equal(at(running[0], ply), at(fresh[0], 0))
+    assert ply > 20
+    assert at(fresh[0], 0)[0].any()
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_evaluation_is_the_same_in_a_mirror(rule):
+    scores = set()
+    for game in lively_positions((9, 11), rule, range(3)):
+        rows = game.diagram().split()
+        for turned in (rows[::-1], map("".join, zip(*rows, strict=True))):
+            twin = Gomoku.from_diagram("/".join(turned), game.to_play, rule=rule)
+            assert evaluation(twin) == evaluation(game)
+        scores.add(evaluation(game))
+    assert len(scores) > 20
+
+
+def test_a_search_does_not_depend_on_the_one_before():
+    def search(game):
+        agent = agents.make("alphabeta:nodes=500", seed=0)
+        return agent.act(game), agent.last_search
+
+    games = [game for size in (22, 7, (6, 19)) for game in lively_positions(size, "renju", [0])]
+    order = np.random.default_rng(0).permutation(len(games))
+    first = [search(game) for game in games]
+    assert [search(games[index]) for index in order] == [first[index] for index in order]
+
+
+@pytest.mark.parametrize(
+    ("options", "is_learned"),
+    [
+        ("", True),
+        (",weights=fitted", False),
+        (",weights=designed", False),
+        (",method=plain", False),
+    ],
+)
+def test_only_the_default_engine_has_them(options, is_learned):
+    game = Gomoku()
+    for turn in ("h8", "i9", "k6", "i7"):
+        game.push_turn(turn)
+    terms = agents.make(f"alphabeta:nodes=100{options}").analyse(game).terms
+    assert ("patterns" in [term.name for term in terms]) == is_learned
+
+
+@pytest.mark.parametrize("game", ["gomoku", "gomoku:size=19,rule=renju"])
+def test_they_beat_the_classical_engine_with_half_the_nodes(game):
+    players = "alphabeta:nodes=300", "alphabeta:nodes=600,weights=fitted"
+    assert arena.match(game, *players, games=120, jobs=1).score().score > 0.55
