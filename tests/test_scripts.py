@@ -97,6 +97,18 @@ def test_the_jiu_search_benchmark():
 
 
 @pytest.mark.slow
+def test_the_solver_benchmark(tmp_path):
+    script, file = ROOT / "benchmarks" / "solver.py", tmp_path / "wins.jsonl"
+    file.write_text('{"rule": "renju", "moves": "h8 a1 i8 a15 j8 o1", "plies": 3}')
+    row = "| renju | 1 | 100.0% | 100.0% | 100.0% | 100.0% | 0 |"
+    assert row in run_python(script, "wins", file, "--nodes", 1000).stdout
+    budget = ["--sizes", 6, "--endings", 1, "--nodes", 1000]
+    assert "| 6 x 6 |" in run_python(script, "jiu", *budget).stdout
+    budget = ["gomoku:size=9", "--games", 2, "--limit", "nodes=500"]
+    assert run_python(script, "match", *budget).stdout.endswith("| 0 |\n")
+
+
+@pytest.mark.slow
 def test_the_teacher_benchmark():
     budget = ["--positions", 30, "--games", 2, "--nodes", 40]
     script, games = ROOT / "benchmarks" / "teacher.py", ["gomoku:size=9", "jiu:size=6"]
