@@ -20,7 +20,7 @@ from jiumoku.envs.support.checks import real_number, whole_number
 DEFAULT_NODES = 1_000_000
 
 _SHARE_OF_A_TURN, _SHARE_OF_AN_ANALYSIS = 0.1, 0.5
-_NODE_PRICE = 2  # a solver's node takes about as long as this many of a search's
+_NODE_PRICE = 3  # a solver's node takes about as long as this many of a search's
 # Below these limits a proof is seldom in reach, and is not worth the time that compiling takes.
 _FEWEST_NODES, _FEWEST_SECONDS = 20_000, 0.01
 _MOST_NODES_IN_A_TURN = 100_000  # which bounds an engine's memory

@@ -6,6 +6,10 @@ import random
 import pytest
 
 from jiumoku import agents
+from jiumoku.agents.gomoku.solver.attempts import attempt
+from jiumoku.agents.gomoku.solver.state import Prover
+from jiumoku.agents.search.proofs import Task
+from jiumoku.agents.search.state import workspace
 from jiumoku.envs import Gomoku
 from tests.agents.gomoku.helpers import RULES, lively_positions
 from tests.reference.proofs import holds_in_gomoku, plain_gomoku, wins_gomoku_within
@@ -118,6 +122,22 @@ def test_an_open_three_wins_in_the_far_corner_of_any_board(size):
     proof = agents.solve(game, 100)
     assert (proof.winner, proof.turns) == (0, 3)
     check_line(game, proof)
+
+
+def test_a_zone_holds_every_stone_that_would_lift_the_foul_that_a_win_needs():
+    diagram = "......../....X.../....X.../..XX..../...O..../......../.O....../O......."
+    game, block = Gomoku.from_diagram(diagram, 1, rule="renju"), (3, 4)
+    proof, _ = attempt(game.structs, Task(2, seeks_loss=False))  # no nodes for a second search
+    assert proof.line[::2] == [5 * 8 + 2, 3 * 8 + 4]
+    prover, plain = workspace(Prover)[0], plain_gomoku(game)
+    zone, lifting = prover["steps"][prover["step_count"] - 1]["zones"][0], []
+    for point in (divmod(action, 8) for action in game.legal_actions()):
+        plain.board[point] = "X"
+        lifting += [point] * (point != block and plain.judge(block) != "forbidden")
+        plain.board[point] = "."
+    assert (3, 1) in lifting
+    assert all(zone[row] >> column & 1 for row, column in lifting)
+    assert not zone[7] >> 7 & 1
 
 
 def test_an_answer_does_not_depend_on_earlier_calls():
