@@ -6,9 +6,7 @@ import random
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.gomoku.solver.attempts import attempt
 from jiumoku.agents.gomoku.solver.state import Prover
-from jiumoku.agents.search.proofs import Task
 from jiumoku.agents.search.state import workspace
 from jiumoku.envs import Gomoku
 from tests.agents.gomoku.helpers import RULES, lively_positions
@@ -127,7 +125,8 @@ def test_an_open_three_wins_in_the_far_corner_of_any_board(size):
 def test_a_zone_holds_every_stone_that_would_lift_the_foul_that_a_win_needs():
     diagram = "......../....X.../....X.../..XX..../...O..../......../.O....../O......."
     game, block = Gomoku.from_diagram(diagram, 1, rule="renju"), (3, 4)
-    proof, _ = attempt(game.structs, Task(2, seeks_loss=False))  # no nodes for a second search
+    # With the fewest nodes that will do, no search for a quicker win wipes the proof's steps.
+    proof = next(filter(None, (agents.solve(game, nodes) for nodes in range(1, 50))))
     assert proof.line[::2] == [5 * 8 + 2, 3 * 8 + 4]
     prover, plain = workspace(Prover)[0], plain_gomoku(game)
     zone, lifting = prover["steps"][prover["step_count"] - 1]["zones"][0], []
