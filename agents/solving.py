@@ -48,7 +48,7 @@ def solve(game: Game, nodes: int = DEFAULT_NODES, *, seconds: float | None = Non
 
 def solver_for(positions: Array) -> Solver | None:
     kit = KITS.get(game_of(positions))
-    return kit and kit.solver
+    return kit.solver if kit else None
 
 
 def has_room_for_proofs(limits: Limits) -> bool:
