@@ -1,4 +1,4 @@
-"""The Jiu agent's speed and depth in each phase, and what its terms and styles are worth.
+"""The Jiu agent's speed and depth by phase, and what the classical terms and styles are worth.
 
 `speed` times the search on positions from its own games. The other tables are matches at equal
 nodes, which no load on the machine can change.
@@ -123,7 +123,8 @@ def _without(nodes: int, *parts: Iterable[str]) -> Iterator[str]:
 
 
 def terms(size: int, games: int, nodes: int) -> None:
-    full, layout = f"alphabeta:nodes={nodes}", [*groups.LAYOUT, *groups.STYLE]
+    full = f"alphabeta:nodes={nodes},weights=fitted"
+    layout = [*groups.LAYOUT, *groups.STYLE]
     lacking = {
         "only stones": (layout, groups.BATTLE, groups.FLYING),
         "no layout terms": (layout,),
@@ -134,12 +135,12 @@ def terms(size: int, games: int, nodes: int) -> None:
     for name, parts in lacking.items():
         with _without(nodes, *parts) as rival:
             _row(name, _match(size, games, full, rival))
-    _row("the designed weights", _match(size, games, full, f"{full},weights=designed"))
+    _row("the designed weights", _match(size, games, full, full.replace("fitted", "designed")))
 
 
 def styles(size: int, games: int, nodes: int) -> None:
     def spec(style: str, limit: int = nodes) -> str:
-        return f"alphabeta:nodes={max(1, limit)},style={style}"
+        return f"alphabeta:nodes={max(1, limit)},weights=fitted,style={style}"
 
     _header("Styles")
     for first, second in (("attack", "defence"), ("attack", "neutral"), ("defence", "neutral")):

@@ -11,7 +11,11 @@ from jiumoku import agents, arena
 from jiumoku.agents import Weights
 from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.gomoku.explanation import Explanation
+from jiumoku.agents.jiu.evaluation.knowledge import ALL_LEARNED, arrange
+from jiumoku.agents.jiu.evaluation.learned import Sight, learned_lead
+from jiumoku.agents.jiu.patterns import teach
 from jiumoku.envs import Gomoku, Jiu
+from jiumoku.envs.jiu.position import PLACE
 from tests.support import ROOT, run_python
 
 pytestmark = pytest.mark.slow
@@ -81,6 +85,23 @@ def test_the_jiu_fit_writes_every_group_and_keeps_the_stone_as_the_unit(tmp_path
     changed = {name.partition(".")[0] for name in designed if fitted[name] != designed[name]}
     assert changed >= {"layout", "battle", "order_step", "order_remove"}
     assert (fitted["stones"], "stones" in changed) == (100, False)
+
+
+def test_the_jiu_patterns_fit_learns_what_the_search_then_reads(tool):
+    fit, playing = tool("fit_jiu_patterns").Fit(seed=0), tool("jiu_patterns.games")
+    for _ in range(2):
+        fit.play_round(12)
+    knowledge = teach(arrange(Weights("jiu"), "neutral"), fit.patterns(), ALL_LEARNED)
+    assert knowledge["sequences"].any()
+    turns = playing.SelfPlay(knowledge, (0.9, 0.7), fit.rng).layouts(3, battle_turns=200)
+    for in_layout, values in enumerate(fit.values):
+        positions = turns.pick((turns.positions["phase"] == PLACE) == in_layout).positions
+        read = [learned_lead(Sight.zeros()[0], knowledge[0]["judge"], it) for it in positions]
+        examples = tool("jiu_patterns.values").examples_of(positions, np.array(read))
+        assert abs(values.step(examples, np.arange(len(read)), 0)).mean() < 0.01
+    battles = fit.examples[0][-1]
+    errors = fit.values[0].step(battles, np.arange(len(battles.worths)), 0)
+    assert abs(errors).mean() < 0.8 * abs(battles.worths - battles.leads).mean()
 
 
 def test_the_gomoku_patterns_fit_learns_and_the_search_reads_what_it_wrote(tmp_path, monkeypatch):

@@ -109,6 +109,13 @@ def test_the_solver_benchmark(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_jiu_strength_benchmark():
+    budget = ["--size", 8, "--games", 4, "--nodes", 100, "--sprt", 0, 50]
+    output = run_python(ROOT / "benchmarks" / "jiu_strength.py", "openings", "endgames", *budget)
+    assert output.stdout.count("against classical: won") == 2
+
+
+@pytest.mark.slow
 def test_the_teacher_benchmark():
     budget = ["--positions", 30, "--games", 2, "--nodes", 40]
     script, games = ROOT / "benchmarks" / "teacher.py", ["gomoku:size=9", "jiu:size=6"]

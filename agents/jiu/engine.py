@@ -6,8 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from jiumoku.agents.jiu import explanation
-from jiumoku.agents.jiu.evaluation.knowledge import arrange
+from jiumoku.agents.jiu.evaluation.knowledge import (
+    ALL_LEARNED,
+    LAYOUT_ORDER,
+    LAYOUT_VALUES,
+    arrange,
+)
 from jiumoku.agents.jiu.evaluation.stages import STYLES
+from jiumoku.agents.jiu.patterns import FIRST_PATTERNS, load_patterns, teach
 from jiumoku.agents.jiu.search.root import play_turns
 from jiumoku.agents.jiu.search.scoring import SCORE_SCALE
 from jiumoku.agents.jiu.search.state import GREEDY, SELECTIVE, JiuSearch
@@ -28,23 +34,36 @@ _GREEDY_LIMITS = Limits(nodes=200_000, depth=1, seconds=np.inf)
 _arranged = functools.lru_cache(maxsize=64)(arrange)
 
 
+@functools.lru_cache(maxsize=4)
+def _taught(weights: Weights, style: str, patterns: str) -> Array:
+    # The other styles are weights of the classical layout, which they therefore keep.
+    parts = ALL_LEARNED if style == "neutral" else ALL_LEARNED & ~(LAYOUT_VALUES | LAYOUT_ORDER)
+    return teach(arrange(weights, style), load_patterns(patterns), parts)
+
+
 class JiuEngine:
-    """Plays by some weights, by default the fitted ones, and lays out in one of the `STYLES`."""
+    """Searches by the learned patterns, or given weights, and lays out in one of the `STYLES`."""
 
     search_struct: ClassVar[type[Search]] = JiuSearch
+    _patterns: str | None = None  # as engines that release 939f1b0 pickled have
 
-    def __init__(self, weights: Weights | None, *, style: str = "neutral") -> None:
+    def __init__(
+        self, weights: Weights | None, *, style: str = "neutral", patterns: str = FIRST_PATTERNS
+    ) -> None:
+        self._patterns = patterns if weights is None else None
         self._weights = Weights.shipped("jiu", DEFAULT_WEIGHTS) if weights is None else weights
         self._style = one_of("style", style, STYLES)
 
     @property
     def _knowledge(self) -> Array:
-        return _arranged(self._weights, self._style)
+        if self._patterns is None:
+            return _arranged(self._weights, self._style)
+        return _taught(self._weights, self._style, self._patterns)
 
     def play_greedy(
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
     ) -> None:
-        settings = self._knowledge, _GREEDY_LIMITS, GREEDY, epsilon, False
+        settings = _arranged(self._weights, self._style), _GREEDY_LIMITS, GREEDY, epsilon, False
         play_turns(positions, streams, games, logs, workspace(JiuSearch), *settings)
 
     def play_search(

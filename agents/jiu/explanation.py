@@ -3,11 +3,14 @@
 import math
 from collections.abc import Mapping
 
-from jiumoku.agents.jiu.evaluation.evaluator import evaluate
+from jiumoku.agents.jiu.evaluation.evaluator import appraise, has_learned
+from jiumoku.agents.jiu.evaluation.knowledge import BATTLE_VALUES, LAYOUT_VALUES
+from jiumoku.agents.jiu.evaluation.learned import stage_of
 from jiumoku.agents.jiu.evaluation.plans import Progress, progress
-from jiumoku.agents.jiu.evaluation.trace import measures
+from jiumoku.agents.jiu.evaluation.trace import learned_terms, measures
 from jiumoku.agents.jiu.search.moves import source_of, target_of
-from jiumoku.agents.jiu.search.ordering import ALL, list_ranked_moves
+from jiumoku.agents.jiu.search.negamax import list_likely_moves
+from jiumoku.agents.jiu.search.ordering import ALL
 from jiumoku.agents.search.analysis import Term
 from jiumoku.agents.search.ordering import MOVE_BITS
 from jiumoku.envs.compiled.kernels import kernel
@@ -51,8 +54,11 @@ def expected_turns(searches: Array) -> list[list[int]]:
 
 
 @kernel
-def _evaluate_root(searches: Array, knowledge: Array) -> int:
-    return evaluate(searches[0].stack[0], knowledge[0], searches[0].plans)
+def _evaluate_root(searches: Array, knowledge: Array) -> tuple[int, bool, int]:
+    """The evaluation, whether it is a learned one, and the stage."""
+    search, root = searches[0], searches[0].stack[0]
+    score = appraise(root, knowledge[0], search.plans, search.sight)
+    return score, has_learned(root, knowledge[0], LAYOUT_VALUES, BATTLE_VALUES), stage_of(root)
 
 
 @kernel
@@ -61,8 +67,7 @@ def _progress_at_root(searches: Array, side: int) -> Progress:
     return progress(searches[0].plans, root, root.to_play ^ side)
 
 
-def terms(searches: Array, knowledge: Array, weights: Mapping[str, int], style: str) -> list[Term]:
-    """The weights that add something, then what the quiet limit, a rout and rounding change."""
+def _classical_terms(searches: Array, weights: Mapping[str, int], style: str) -> list[Term]:
     root, found = _root(searches), []
     for name, counts, net in measures(root, weights, style):
         own, opposing = counts[:, 0].tolist()
@@ -71,16 +76,25 @@ def terms(searches: Array, knowledge: Array, weights: Mapping[str, int], style: 
     for field, own, opposing in zip(Progress._fields, *sides, strict=True):
         name = f"formation.{field}"
         found.append(Term(name, own, opposing, weights[name] * (own - opposing)))
+    return found
+
+
+def terms(searches: Array, knowledge: Array, weights: Mapping[str, int], style: str) -> list[Term]:
+    """The terms that add something, then what the quiet limit, a rout and rounding change."""
+    score, is_learned, stage = _evaluate_root(searches, knowledge)
+    if is_learned:
+        network = knowledge["judge"]["networks"][0, stage]
+        found = learned_terms(network, searches["sight"]["inputs"][0], stage)
+    else:
+        found = _classical_terms(searches, weights, style)
     found = sorted((term for term in found if term.score), key=lambda term: -abs(term.score))
-    rest = _evaluate_root(searches, knowledge) - sum(term.score for term in found)
-    return [*found, Term("scaling", 0, 0, rest)]
+    return [*found, Term("scaling", 0, 0, score - sum(term.score for term in found))]
 
 
 @kernel
 def _rank_root(searches: Array, knowledge: Array) -> int:
     search = searches[0]
-    moves, root = search.moves[0:], search.stack[0]
-    return list_ranked_moves(search.ordering, root, knowledge[0], search.plans, ALL, moves)
+    return list_likely_moves(search, knowledge[0], search.stack[0], ALL, search.moves[0:])
 
 
 def heat(searches: Array, knowledge: Array) -> dict[int, float]:

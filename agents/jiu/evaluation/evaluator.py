@@ -1,14 +1,15 @@
 """The staged evaluation: each side's counts, times the weights for its situation."""
 
 from jiumoku.agents.jiu.evaluation.battle import BattleShapes, battle_shapes
-from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
+from jiumoku.agents.jiu.evaluation.knowledge import BATTLE_VALUES, LAYOUT_VALUES, Knowledge
 from jiumoku.agents.jiu.evaluation.layout import layout_shapes
+from jiumoku.agents.jiu.evaluation.learned import Sight, learned_lead
 from jiumoku.agents.jiu.evaluation.plans import Plans, progress
 from jiumoku.agents.jiu.evaluation.points import weigh
 from jiumoku.agents.jiu.evaluation.stages import WHOLE, facts_about, stage_shares
 from jiumoku.agents.search.scores import DECIDED
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
-from jiumoku.envs.jiu.position import BY_FORMATION, PLACE, QUIET_COUNT, Position
+from jiumoku.envs.jiu.position import BY_CAPTURE, BY_FORMATION, PLACE, QUIET_COUNT, Position
 
 # Beyond this a lead counts for a quarter, so that a rout stays below a win and still has a slope.
 _ROUT = 15_000
@@ -69,6 +70,12 @@ def _mind_quiet_limit(position: Position, lead: int) -> int:
     return lead + int((result - lead) * position.quiet / (2 * position.quiet_limit))
 
 
+@inline_kernel
+def _scaled(position: Position, lead: int) -> int:
+    size = min(abs(lead), (3 * _ROUT + abs(lead)) // 4, DECIDED - 1)
+    return _mind_quiet_limit(position, size if lead > 0 else -size)
+
+
 @separate_kernel
 def evaluate(position: Position, knowledge: Knowledge, plans: Plans) -> int:
     """The worth of a position at the start of a turn, to the side to play."""
@@ -76,5 +83,19 @@ def evaluate(position: Position, knowledge: Knowledge, plans: Plans) -> int:
         lead = _layout_lead(position, knowledge)
     else:
         lead = _battle_lead(position, knowledge, plans)
-    size = min(abs(lead), (3 * _ROUT + abs(lead)) // 4, DECIDED - 1)
-    return _mind_quiet_limit(position, size if lead > 0 else -size)
+    return _scaled(position, lead)
+
+
+@inline_kernel
+def has_learned(position: Position, knowledge: Knowledge, layout: int, battle: int) -> bool:
+    """Whether to use the part with these bits. It was learned with no other way to win or take."""
+    is_plain = position.victory == BY_CAPTURE and not position.line_captures
+    return is_plain and knowledge.learned & (layout if position.phase == PLACE else battle) != 0
+
+
+@inline_kernel
+def appraise(position: Position, knowledge: Knowledge, plans: Plans, sight: Sight) -> int:
+    """As `evaluate`, but by the learned patterns where the knowledge has them."""
+    if has_learned(position, knowledge, LAYOUT_VALUES, BATTLE_VALUES):
+        return _scaled(position, learned_lead(sight, knowledge.judge, position))
+    return evaluate(position, knowledge, plans)

@@ -6,6 +6,7 @@ import numpy as np
 
 from jiumoku.agents.jiu.evaluation.battle import BattleShapes
 from jiumoku.agents.jiu.evaluation.layout import LayoutShapes
+from jiumoku.agents.jiu.evaluation.learned import Judge
 from jiumoku.agents.jiu.evaluation.motifs import Landing, Leaving, Placing, Removing, Stepping
 from jiumoku.agents.jiu.evaluation.plans import Progress
 from jiumoku.agents.jiu.evaluation.stages import (
@@ -16,6 +17,7 @@ from jiumoku.agents.jiu.evaluation.stages import (
     Situation,
     layout_situations,
 )
+from jiumoku.agents.jiu.search.sequences import ENTRIES
 from jiumoku.envs.compiled.structs import Array, Struct, field
 
 MOTIFS = {
@@ -27,6 +29,9 @@ MOTIFS = {
 }
 # Ranks are summed in 16 bits, which this keeps from overflowing.
 MAX_HINT = 1000
+# The bits of `Knowledge.learned`.
+LAYOUT_VALUES, BATTLE_VALUES, LAYOUT_ORDER, BATTLE_ORDER = 1, 2, 4, 8
+ALL_LEARNED = 15
 
 
 class Knowledge(Struct):
@@ -43,6 +48,10 @@ class Knowledge(Struct):
     leave: Array = field(np.int16, len(Leaving._fields))
     land: Array = field(np.int16, len(Landing._fields))
     capture: int = field(np.int64)
+    # What was learned from patterns, and where it is used. The classical engine has none of it.
+    learned: int = field(np.int64)
+    judge: Judge = field(Judge.dtype)
+    sequences: Array = field(np.int16, ENTRIES)
 
 
 def _by_facts(

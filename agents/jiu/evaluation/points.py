@@ -153,6 +153,18 @@ def _declare_weigh(typing_context: Any, counts: Any, weights: Any) -> Any:
     return types.int64(counts, weights), generate
 
 
+def _declare_spill(typing_context: Any, first: Any, second: Any, floats: Any) -> Any:
+    """Write two tuples of small integers, one after the other, in a float32 array."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(floats)(context, builder, args[2]).data
+        counts = [*cgutils.unpack_tuple(builder, args[0]), *cgutils.unpack_tuple(builder, args[1])]
+        for index, number in enumerate(counts):
+            builder.store(builder.sitofp(number, ir.FloatType()), builder.gep(data, [_WORD(index)]))
+
+    return types.none(first, second, floats), generate
+
+
 def _declare_rank_word(typing_context: Any, ranks: Any, word: Any, motifs: Any, hints: Any) -> Any:
     """Give each spot of one word, in `ranks`, the sum of the `hints` for the `motifs` that hold it.
 
@@ -188,6 +200,7 @@ from_bitboard = cast(Callable[[Array], Points], intrinsic(_declare_from_bitboard
 from_word = cast(Callable[[int, int], Points], intrinsic(_declare_from_word))
 word_of = cast(Callable[[Points, int], int], intrinsic(_declare_word_of))
 weigh = cast(Callable[[tuple[int, ...], Array], int], intrinsic(_declare_weigh))
+spill = cast(Callable[[tuple[int, ...], tuple[int, ...], Array], None], intrinsic(_declare_spill))
 rank_word = cast(
     Callable[[Array, int, tuple[Points, ...], Array], None], intrinsic(_declare_rank_word)
 )

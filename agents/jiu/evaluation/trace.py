@@ -8,6 +8,15 @@ import numpy as np
 from jiumoku.agents.jiu.evaluation.battle import BattleShapes, battle_shapes
 from jiumoku.agents.jiu.evaluation.evaluator import can_close
 from jiumoku.agents.jiu.evaluation.layout import LayoutShapes, layout_shapes
+from jiumoku.agents.jiu.evaluation.learned import (
+    BATTLE_COUNTS,
+    FIRST_LAYOUT_STAGE,
+    LAYOUT_COUNTS,
+    STAGE_NAMES,
+    STONE,
+    TRAITS,
+    LayoutClock,
+)
 from jiumoku.agents.jiu.evaluation.stages import (
     BATTLE_SITUATIONS,
     STAGES,
@@ -16,9 +25,12 @@ from jiumoku.agents.jiu.evaluation.stages import (
     layout_situations,
     stage_shares,
 )
+from jiumoku.agents.search.analysis import Term
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.jiu.position import PLACE
+
+_COMMON_COUNTS = ("side", *LayoutClock._fields)  # both sides have the same
 
 
 class Measure(NamedTuple):
@@ -63,3 +75,25 @@ def measures(positions: Array, names: Container[str], style: str) -> Iterator[Me
             if prefix + field in names:
                 net = applies[0] * count[0] - applies[1] * count[1]
                 yield Measure(prefix + field, count * (applies > 0), net)
+
+
+def learned_terms(network: Array, inputs: Array, stage: int) -> list[Term]:
+    """Near these inputs the network is linear, so each has a weight and their products add up."""
+    first = np.tensordot(inputs, network["first"], 2) + network["first_bias"]
+    second = np.maximum(first, 0) @ network["second"] + network["second_bias"]
+    by_second = network["last"] * (second > 0)
+    by_first = network["second"] @ by_second * (first > 0)
+    scores = (network["first"] @ by_first * inputs).sum(axis=0)
+    base = network["first_bias"] @ by_first + network["second_bias"] @ by_second
+    base += network["last_bias"]
+
+    found = [Term("patterns", 0, 0, round(scores[:TRAITS].sum()))]
+    names = LAYOUT_COUNTS if stage >= FIRST_LAYOUT_STAGE else BATTLE_COUNTS
+    for index, name in enumerate(names, TRAITS):
+        own, opposing = map(int, inputs[:, index])
+        if name in _COMMON_COUNTS:
+            base += scores[index]
+        else:
+            score = round(scores[index]) + STONE * (own - opposing) * (name == "stones")
+            found.append(Term(f"{STAGE_NAMES[stage]}.{name}", own, opposing, score))
+    return [*found, Term("base", 0, 0, round(base))]

@@ -4,8 +4,15 @@ Depth counts turns, but a node is one move within a turn, so that chains and rem
 listed as whole turns: there can be too many. A side that moves again keeps its sign.
 """
 
-from jiumoku.agents.jiu.evaluation.evaluator import evaluate
-from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
+from jiumoku.agents.jiu.evaluation.evaluator import appraise, has_learned
+from jiumoku.agents.jiu.evaluation.knowledge import (
+    BATTLE_ORDER,
+    BATTLE_VALUES,
+    LAYOUT_ORDER,
+    LAYOUT_VALUES,
+    Knowledge,
+)
+from jiumoku.agents.jiu.evaluation.learned import look
 from jiumoku.agents.jiu.search.moves import make_move
 from jiumoku.agents.jiu.search.ordering import (
     ALL,
@@ -25,6 +32,7 @@ from jiumoku.agents.jiu.search.pruning import (
     futility_margin,
     late_move_reduction,
 )
+from jiumoku.agents.jiu.search.sequences import rerank
 from jiumoku.agents.jiu.search.state import (
     EVALUATIONS_KEPT,
     GREEDY,
@@ -48,6 +56,7 @@ from jiumoku.envs.jiu.rules import FEWEST_STONES
 
 # Added at random to the root's moves, so that seeds give different games.
 _JITTER = 8
+_GREEDY_KEPT = 512  # evaluations, few enough to stay in the nearest cache
 _ODD_MULTIPLIER = 0x2545F4914F6CDD1D  # spreads a small number over a key's bits
 
 
@@ -88,11 +97,15 @@ def root_bonus(search: JiuSearch, knowledge: Knowledge, move: int) -> int:
 
 @inline_kernel
 def _evaluation(search: JiuSearch, knowledge: Knowledge, position: Position) -> int:
-    """GREEDY reaches many positions again, by the same removals in another order."""
-    check = position_key(position) ^ search.salt if search.mode == GREEDY else 0
-    kept = search.evaluated[check & (EVALUATIONS_KEPT - 1)]
+    """Positions come again: in GREEDY by removals in another order, and at each new depth.
+
+    Only a learned evaluation is dear enough to be worth keeping for the second reason.
+    """
+    is_dear = has_learned(position, knowledge, LAYOUT_VALUES, BATTLE_VALUES)
+    check = position_key(position) ^ search.salt if is_dear or search.mode == GREEDY else 0
+    kept = search.evaluated[check & ((EVALUATIONS_KEPT if is_dear else _GREEDY_KEPT) - 1)]
     if check == 0 or kept[0] != check:
-        kept[0], kept[1] = check, evaluate(position, knowledge, search.plans)
+        kept[0], kept[1] = check, appraise(position, knowledge, search.plans, search.sight)
     return int(kept[1])
 
 
@@ -134,6 +147,19 @@ def _reduction(search: JiuSearch, ply: int, depth: int, place: int, behind: int)
 
 
 @inline_kernel
+def list_likely_moves(
+    search: JiuSearch, knowledge: Knowledge, position: Position, which: int, moves: Array
+) -> int:
+    """As `list_ranked_moves`, with what the sequence library adds to the ranks."""
+    count = list_ranked_moves(search.ordering, position, knowledge, search.plans, which, moves)
+    has_choice = count > 1 and position.phase != CHAIN
+    if has_choice and has_learned(position, knowledge, LAYOUT_ORDER, BATTLE_ORDER):
+        look(search.sight, knowledge.judge, position)
+        rerank(search.sight, knowledge.sequences, position, moves[:count])
+    return count
+
+
+@inline_kernel
 def _list_moves(
     search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, first: int, moves: Array
 ) -> tuple[int, int]:
@@ -142,7 +168,7 @@ def _list_moves(
     # One capture from defeat, an unlikely flight may be the only defence.
     needs_all = search.mode == UNPRUNED or position.counts[position.to_play] <= FEWEST_STONES
     which = CAPTURES if depth <= 0 else ALL if needs_all else LIKELY
-    count = list_ranked_moves(search.ordering, position, knowledge, search.plans, which, moves)
+    count = list_likely_moves(search, knowledge, position, which, moves)
     best = moves[0]
     for index in range(count):
         best = max(best, moves[index])

@@ -3,9 +3,9 @@
 from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
 from jiumoku.agents.jiu.evaluation.plans import make_plans
 from jiumoku.agents.jiu.search.moves import make_logged_move
-from jiumoku.agents.jiu.search.negamax import negamax, root_bonus
+from jiumoku.agents.jiu.search.negamax import list_likely_moves, negamax, root_bonus
 from jiumoku.agents.jiu.search.openings import library_move
-from jiumoku.agents.jiu.search.ordering import LIKELY, list_ranked_moves
+from jiumoku.agents.jiu.search.ordering import LIKELY
 from jiumoku.agents.jiu.search.state import JiuSearch
 from jiumoku.agents.search.limits import Limits, begin
 from jiumoku.agents.search.ordering import take_best
@@ -25,6 +25,7 @@ def prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream:
     make_plans(search.plans, position)
     search.seed = draw_below(stream, 1 << 30)
     search.line_lengths[0] = 0
+    search.sight.is_current = False
     search.library_move = NO_CELL
     if position.phase == PLACE and knowledge.opening:
         search.library_move = library_move(position, knowledge.style)
@@ -55,8 +56,8 @@ def _play_best_line(
         if index < search.line_lengths[0]:
             move = search.lines[0, index]
         else:  # the limit came before any whole turn was scored
-            moves, plans = search.moves[0:], search.plans
-            count = list_ranked_moves(search.ordering, position, knowledge, plans, LIKELY, moves)
+            moves = search.moves[0:]
+            count = list_likely_moves(search, knowledge, position, LIKELY, moves)
             move = take_best(moves, 0, count)
         make_logged_move(position, move, log)
         index += 1

@@ -2,8 +2,8 @@
 
 from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
 from jiumoku.agents.jiu.search.moves import make_move, source_of, target_of
-from jiumoku.agents.jiu.search.negamax import negamax
-from jiumoku.agents.jiu.search.ordering import LIKELY, list_ranked_moves
+from jiumoku.agents.jiu.search.negamax import list_likely_moves, negamax
+from jiumoku.agents.jiu.search.ordering import LIKELY
 from jiumoku.agents.jiu.search.root import deepen, prepare
 from jiumoku.agents.jiu.search.state import SELECTIVE, JiuSearch
 from jiumoku.agents.search import scoring
@@ -58,9 +58,7 @@ def _score_action(
     if depth == 1 and child.turns == root.turns:
         # A turn can end in thousands of ways. A glance tries only one, so it proves no loss.
         while child.turns == root.turns:
-            count = list_ranked_moves(
-                search.ordering, child, knowledge, search.plans, LIKELY, moves
-            )
+            count = list_likely_moves(search, knowledge, child, LIKELY, moves)
             make_move(child, take_best(moves, 0, count))
         score = _score_child(search, knowledge, depth)
         return max(score, 1 - DECIDED)

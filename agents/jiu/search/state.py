@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from jiumoku.agents.jiu.evaluation.learned import Sight
 from jiumoku.agents.jiu.evaluation.plans import Plans
 from jiumoku.agents.jiu.search.moves import MAX_MOVES
 from jiumoku.agents.jiu.search.ordering import Ordering
@@ -13,7 +14,7 @@ from jiumoku.envs.core.board import MAX_TURN_ACTIONS
 from jiumoku.envs.jiu.position import Position
 
 MAX_PLY = 2 * MAX_TURN_ACTIONS + MAX_DEPTH
-EVALUATIONS_KEPT = 512
+EVALUATIONS_KEPT = 8192
 _MAX_TURNS = MAX_DEPTH + QUIESCENCE_DEPTH + 1
 
 # GREEDY scores the root's turns and nothing after them. UNPRUNED finds minimax's value.
@@ -25,6 +26,7 @@ class JiuSearch(Search):
     seed: int = field(np.int64)
     library_move: int = field(np.int64)
     plans: Plans = field(Plans.dtype)
+    sight: Sight = field(Sight.dtype)
     ordering: Ordering = field(Ordering.dtype)
     forks: Array = field(np.int64, _MAX_TURNS)  # by turn
     # The best moves found from each ply onwards. The root's outlast an unfinished iteration.
@@ -32,5 +34,5 @@ class JiuSearch(Search):
     lines: Array = field(np.int32, MAX_PLY + 1, MAX_PLY)
     stack: Array = field(Position.dtype, MAX_PLY + 1)
     moves: Array = field(np.int64, MAX_MOVES * _MAX_TURNS)
-    # GREEDY's recent evaluations, each with the check of its position.
+    # Recent evaluations, each with the check of its position.
     evaluated: Array = field(np.int64, EVALUATIONS_KEPT, 2)

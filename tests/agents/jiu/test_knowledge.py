@@ -20,7 +20,7 @@ def after(turns, **options):
     return game
 
 
-def terms(game, spec="alphabeta:nodes=50"):
+def terms(game, spec="alphabeta:nodes=50,weights=fitted"):
     return {term.name: term for term in agents.make(spec, seed=0).analyse(game).terms}
 
 
@@ -63,7 +63,9 @@ def test_it_follows_a_line_as_far_as_the_weight_makes_it():
 
 def test_each_style_adds_to_its_own_shapes():
     game = after("H8 G7 B3 N1 C2 N3 C3 N5 C4 N7 D3 N9")
-    found = {style: terms(game, f"alphabeta:nodes=9,style={style}") for style in STYLES}
+    found = {
+        style: terms(game, f"alphabeta:nodes=9,weights=fitted,style={style}") for style in STYLES
+    }
     assert {
         style: [name for name in found[style] if name.startswith(STYLES)] for style in STYLES
     } == {

@@ -7,6 +7,9 @@ from jiumoku.envs import Jiu
 from tests.reference.jiu import PlainJiu, squares_holding
 from tests.support import padded, play_out, random_play
 
+THEIR_DALIAN = "O.OO..../OOOO..../......../.......O/XX....../X.X...../X.X.X.X./.X.X...O"
+ONE_STONE_FROM_FLYING = "X.XX..X./XXXX.X.X/....X.X./X.X...../......../OO..O.O./O....O.O/...O..O."
+
 
 def play_turn(game, spec):
     agent, seat = agents.make(spec, seed=0), game.to_play
@@ -47,11 +50,9 @@ def test_a_board_with_countless_chains_does_not_stall_it(spec):
     assert game.stone_counts()[0] - play_turn(game, spec).stone_counts()[0] >= 20
 
 
-@pytest.mark.parametrize("spec", ["greedy", "alphabeta:nodes=2000"])
+@pytest.mark.parametrize("spec", ["greedy", "alphabeta:nodes=2000,weights=fitted"])
 def test_it_removes_a_stone_of_the_enemys_dalian(spec):
-    game = Jiu.from_diagram(
-        "O.OO..../OOOO..../......../.......O/XX....../X.X...../" + "X.X.X.X./.X.X...O", 1
-    )
+    game = Jiu.from_diagram(THEIR_DALIAN, 1)
     after = play_turn(game, spec)
     assert "".join(after.diagram().split()[:2]).count("O") == 6
 
@@ -61,9 +62,11 @@ def test_the_search_captures_rather_than_let_the_quiet_limit_draw():
     assert "FC" in play_turn(game, "alphabeta:depth=1").turns()[0]
 
 
-searchers = pytest.mark.parametrize(
-    "spec", ["alphabeta:nodes=3000", "alphabeta:nodes=3000,weights=designed", "alphabeta:depth=3"]
-)
+_SEARCHES = ["alphabeta:nodes=3000", "alphabeta:depth=3"]
+_CLASSICAL = [*(f"{it},weights=fitted" for it in _SEARCHES), f"{_SEARCHES[0]},weights=designed"]
+searchers = pytest.mark.parametrize("spec", _SEARCHES + _CLASSICAL)
+# For captures that can wait. The learned patterns may prepare first, so they are judged by results.
+classical_searchers = pytest.mark.parametrize("spec", _CLASSICAL)
 
 
 def battle(picture, **options):
@@ -94,7 +97,7 @@ def test_it_stops_a_chain_early_to_close_squares(spec):
     assert play_turn(game, spec).turns()[0].startswith("B1,B3 TC-B2 FC-")
 
 
-@searchers
+@classical_searchers
 def test_it_runs_a_dalian_turn_after_turn(spec):
     game = battle("X.XX/XXXX//" + "/......O..O..O" * 2)
     for _ in range(4):
@@ -135,11 +138,18 @@ def test_it_comes_back_by_flying(spec):
     assert play_out(game, players).outcome().winner == 1
 
 
-@searchers
+@pytest.mark.parametrize("diagram", [THEIR_DALIAN, ONE_STONE_FROM_FLYING])
+def test_the_patterns_win_where_a_hasty_capture_lets_the_other_fly(diagram):
+    specs, wins = ("alphabeta:nodes=2000,weights=fitted", "alphabeta:nodes=2000"), 0
+    for seed in range(5):
+        players = [agents.make(spec, seed=seed) for spec in specs]
+        wins += play_out(Jiu.from_diagram(diagram, 1), players).outcome().winner == 1
+    assert wins >= 3
+
+
+@classical_searchers
 def test_it_breaks_the_gate_with_the_capture_that_lets_the_other_fly(spec):
-    game = Jiu.from_diagram(
-        "X.XX..X./XXXX.X.X/....X.X./X.X...../......../OO..O.O./O....O.O/...O..O.", 1
-    )
+    game = Jiu.from_diagram(ONE_STONE_FROM_FLYING, 1)
     assert game.stone_counts()[0] == 9
     after = play_turn(game, spec)
     assert captured(game, after) == 1
