@@ -86,7 +86,7 @@ class Fit:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the patterns' file, written after every round")
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=14)
     parser.add_argument("--games", type=int, default=800, help="the battles in each round")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()

@@ -6,8 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from jiumoku.agents.jiu import explanation
+from jiumoku.agents.jiu.evaluation.evaluator import has_learned
 from jiumoku.agents.jiu.evaluation.knowledge import (
     ALL_LEARNED,
+    BATTLE_VALUES,
     LAYOUT_ORDER,
     LAYOUT_VALUES,
     arrange,
@@ -15,7 +17,7 @@ from jiumoku.agents.jiu.evaluation.knowledge import (
 from jiumoku.agents.jiu.evaluation.stages import STYLES
 from jiumoku.agents.jiu.patterns import FIRST_PATTERNS, load_patterns, teach
 from jiumoku.agents.jiu.search.root import play_turns
-from jiumoku.agents.jiu.search.scoring import SCORE_SCALE
+from jiumoku.agents.jiu.search.scoring import LEARNED_SCORE_SCALE, SCORE_SCALE
 from jiumoku.agents.jiu.search.state import GREEDY, SELECTIVE, JiuSearch
 from jiumoku.agents.search.analysis import Analysis
 from jiumoku.agents.search.limits import Limits, report
@@ -80,8 +82,10 @@ class JiuEngine:
         play_turns(positions, streams, games, logs, searches, *settings)
 
     def score_actions(self, games: Array, positions: Array, nodes: int, out: Array) -> None:
-        scratch, values = (workspace(JiuSearch), workspace(Sheet)), values_by_score(SCORE_SCALE)
-        score_positions(games, positions, nodes, self._knowledge, *scratch, values, out)
+        knowledge, scratch = self._knowledge, (workspace(JiuSearch), workspace(Sheet))
+        is_learned = has_learned(positions[0], knowledge[0], LAYOUT_VALUES, BATTLE_VALUES)
+        values = values_by_score(LEARNED_SCORE_SCALE if is_learned else SCORE_SCALE)
+        score_positions(games, positions, nodes, knowledge, *scratch, values, out)
 
     def analyse(
         self, positions: Array, streams: Array, limits: Limits, searches: Array

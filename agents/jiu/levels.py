@@ -1,5 +1,6 @@
 """Jiu's ladder. Its levels keep their exact moves for ever."""
 
+from jiumoku.agents.jiu.patterns import FIRST_PATTERNS
 from jiumoku.agents.levels.rungs import Blend, Random, Search, Tactical
 
 _TACTICAL_SHARES = (0.05, 0.08, 0.115, 0.16, 0.21, 0.28, 0.36, 0.46, 0.58, 0.76)
@@ -12,4 +13,5 @@ RUNGS = (
     Tactical(),
     *(Blend(share, Search("jiu", 1), Tactical()) for share in _SEARCH_SHARES),
     *(Search("jiu", nodes) for nodes in _NODES),  # its engine always has some noise
+    Search("jiu", 8000, (("patterns", FIRST_PATTERNS),), is_learned=True),
 )

@@ -30,7 +30,7 @@ def add_rate_arguments(parser: argparse.ArgumentParser) -> None:
 def add_calibrate_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("game", metavar="GAME", help=GAME_HELP)
-    games = "for each step; five times this for cheap levels, half for the top three"
+    games = "for each step; five times this for cheap levels, half for the costliest"
     add("--games", type=int, metavar="N", help=f"{games} (default: {calibration.DEFAULT_GAMES})")
     add("--seed", type=int, default=0, metavar="S", help="of the games (default: 0)")
     add_worker_arguments(parser)

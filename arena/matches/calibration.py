@@ -22,14 +22,14 @@ from jiumoku.envs.support.checks import whole_number
 from jiumoku.envs.support.paths import FilePath, as_folder
 
 DEFAULT_GAMES = 200
-_COSTLIEST = 3
+_COSTLIEST = 3  # of the classical levels. The learned ones above them are as costly
 _CHEAP_NODES = 200
 _MORE_FOR_CHEAP_LEVELS = 5
 _STEP_BITS = 16  # a step's seed is the calibration's, followed by the step's number
 
 
 def calibrate(game: Game, **options: Unpack[PlayOptions]) -> list[Level]:
-    """The cheap levels play five times `games`, and the top three half as many."""
+    """The cheap levels play five times `games`, and the costliest half as many."""
     rungs = kit_for(name_of(type(game))).rungs
     return _summed(rungs, _matches(game, rungs, options))
 
@@ -83,10 +83,11 @@ def _matches(game: Game, rungs: Sequence[CompiledPlayer], options: PlayOptions) 
     games = check_games(options)
     seed, out = whole_number("seed", options.get("seed", 0), 0, 2**32 - 1), options.get("out")
     out = None if out is None else as_folder(out)
+    learned = sum(isinstance(rung, Search) and rung.is_learned for rung in rungs)
     for number, rung in enumerate(rungs[1:], 1):
         name, own = f"level-{number}", options.copy()
         own["seed"], own["out"] = seed << _STEP_BITS | number, out and out / name
-        if number >= len(rungs) - _COSTLIEST:
+        if number >= len(rungs) - learned - _COSTLIEST:
             own["games"] = games // 2
         else:
             is_costly = isinstance(rung, Search) and rung.nodes > _CHEAP_NODES

@@ -121,6 +121,13 @@ def load(folder: FilePath) -> Results:
     return _results(run, store.read_games(folder, run))
 
 
+def _ladder_version(out: FilePath | None) -> int:
+    """A later version only adds levels, so a run goes on under the one that it began with."""
+    if out is None or not store.holds_run(out):
+        return LADDER_VERSION
+    return min(store.read_run(out).ladder_version, LADDER_VERSION)
+
+
 def _run(
     game: str | Game,
     players: Sequence[object],
@@ -178,7 +185,7 @@ def _run(
         timeout=timeout,
         openings=given.checksum if given else None,
         sprt=[sprt.elo0, sprt.elo1] if sprt else None,
-        ladder_version=LADDER_VERSION,
+        ladder_version=_ladder_version(out),
         ladder=level_ratings,
     )
 

@@ -16,7 +16,7 @@ from jiumoku.envs.compiled.streams import Stream
 from jiumoku.envs.jiu.position import SELECT, Position
 from jiumoku.envs.jiu.rules import play
 
-SCORE_SCALE = 750
+SCORE_SCALE, LEARNED_SCORE_SCALE = 750, 1400
 """For `values_by_score`, fitted to the results of the search's own games."""
 
 

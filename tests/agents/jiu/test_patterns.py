@@ -1,5 +1,6 @@
 """The learned patterns: kept up to date, alike under symmetry, and used only where they belong."""
 
+import hashlib
 import pickle
 
 import numpy as np
@@ -15,7 +16,7 @@ from jiumoku.agents.jiu.search.sequences import rerank
 from jiumoku.agents.search.ordering import MOVE_BITS
 from jiumoku.envs import Jiu, symmetries
 from jiumoku.envs.core.board import ROW_STEP
-from tests.support import play_out, random_play
+from tests.support import ROOT, play_out, random_play
 
 KNOWLEDGE = JiuEngine(None)._knowledge[0]
 
@@ -120,6 +121,12 @@ def test_it_beats_the_classical_engine_from_even_endgames():
             game = play_out(Jiu.from_diagram("/".join(map("".join, points))), players)
             wins += game.outcome().winner == seat
     assert wins >= 20
+
+
+def test_the_first_patterns_never_change():
+    """A level plays by them. The file is also the fixture of its format's version 1."""
+    shipped = (ROOT / "agents" / "data" / FIRST_PATTERNS).read_bytes()
+    assert hashlib.sha256(shipped).hexdigest()[:12] == "2325bfe17708"
 
 
 def test_a_file_is_read_back_unless_its_version_is_newer(tmp_path, monkeypatch):

@@ -17,7 +17,8 @@ from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.core.verbs import TurnLog, plan_turn
 from tests.support import both_games, env_id, every_rule_set, play_out
 
-# By ladder version. If a level's moves change, follow "Changing the engine" in docs/ladder.md.
+# The levels that each ladder version added.
+# If a level's moves change, follow "Changing the engine" in docs/ladder.md.
 SIGNATURES = {
     1: {
         "gomoku": """
@@ -29,7 +30,8 @@ SIGNATURES = {
             523902 c296e9 b75c0e 91546a 0d3246 fab29b 5884d8 89219b c416f4 64f97f
             3e9c52 f2f43b 22b204 1c0a58 d3287a 997da1 f9bdff e99095
         """,
-    }
+    },
+    2: {"jiu": "737f21"},
 }
 NODES_FOR_A_SIGNATURE = 1_500_000
 
@@ -69,19 +71,22 @@ def signature(kind, number):
 @both_games
 def test_no_levels_moves_have_changed(kind):
     found = [signature(kind, number) for number in range(len(rungs(kind)))]
-    assert found == SIGNATURES[LADDER_VERSION][kind.__name__.lower()].split()
+    assert max(SIGNATURES) == LADDER_VERSION
+    added = (it.get(kind.__name__.lower(), "") for it in SIGNATURES.values())
+    assert found == " ".join(added).split()
 
 
 @pytest.mark.parametrize(("kind", "fewest"), [(Gomoku, 12), (Jiu, 8)])
 def test_the_shipped_ratings_are_of_these_levels_and_rise_in_even_steps(kind, fewest):
     levels = agents.ladder(kind())
     assert len(levels) >= fewest
+    costliest = levels[-3 - sum("learned" in level.plays for level in levels) :]
     assert [level.plays for level in levels] == list(map(str, rungs(kind)))
     assert (levels[0].name, levels[0].elo) == ("level-0", 0)
     for number, (below, level) in enumerate(itertools.pairwise(levels), 1):
         assert level.name == f"level-{number}"
         assert 0.6 <= level.score <= 0.9
-        assert level.games >= (100 if level in levels[-3:] else 200)
+        assert level.games >= (100 if level in costliest else 200)
         step = 400 * np.log10(level.score / (1 - level.score))
         assert level.elo - below.elo == pytest.approx(step, abs=1)
 
