@@ -2,11 +2,26 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from jiumoku.agents.search.engines import Engine
 from jiumoku.agents.search.proofs import Solver
+from jiumoku.agents.skills import Skill
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.players import CompiledPlayer
+
+
+class Trick(NamedTuple):
+    """A scripted player's way of placing stones."""
+
+    name: str
+    does: str
+    """To follow "which"."""
+    liking: Callable[[Game], Array | None]
+    """A number for each point, of which the highest is best; or None if it has no view."""
+    is_tactical: bool = False
+    """When it has no view, and once stones move, it plays as `tactical` rather than at random."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +37,8 @@ class Kit:
     rungs: Sequence[CompiledPlayer]
     """The ladder's levels, weakest first."""
     solver: Solver | None = None
+    skills: Sequence[Skill] = ()
+    tricks: Sequence[Trick] = ()
     other_specs: Sequence[str] = ()
     """Of players that have kernels of their own, for compiling ahead."""
     even_within: Mapping[int, int] = field(default_factory=dict)

@@ -13,6 +13,7 @@ from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.agents.policies import as_agent
+from jiumoku.agents.scripted import ScriptedAgent
 from jiumoku.agents.search.analysis import Analysis
 from jiumoku.agents.search.limits import SearchReport
 from jiumoku.agents.simple import RandomAgent, TacticalAgent
@@ -30,6 +31,7 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
     "alphabeta": AlphaBetaAgent,
     "mcts": MctsAgent,
     "learned": LearnedAgent,
+    "scripted": ScriptedAgent,
     "python": load_python,
     "sb3": SavedModel,
     "pbrain": GomocupEngine,

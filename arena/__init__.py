@@ -10,6 +10,8 @@ sys.meta_path.append(LazyAliases())
 
 _HOMES = {
     "support.games": ("make_game",),
+    "examining.findings": ("Examination",),
+    "examining.run": ("examine",),
     "report": ("write_csv", "write_report"),
     "rating.results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
     "matches.runs": ("load", "match", "rate", "tournament"),
@@ -21,6 +23,8 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from jiumoku.arena.examining.findings import Examination
+    from jiumoku.arena.examining.run import examine
     from jiumoku.arena.matches.runs import load, match, rate, tournament
     from jiumoku.arena.rating.results import LadderRating, PlayedGame, Rating, Results, Score
     from jiumoku.arena.report import write_csv, write_report
@@ -46,6 +50,7 @@ else:
 
 __all__ = [
     "Dataset",
+    "Examination",
     "LadderRating",
     "PlayedGame",
     "Rating",
@@ -54,6 +59,7 @@ __all__ = [
     "Tuning",
     "compile_kernels",
     "dataset",
+    "examine",
     "load",
     "make_game",
     "match",

@@ -38,18 +38,18 @@ envs.adapters
 envs
 envs.network
 envs.sb3 envs.rllib
-agents.search agents.released
+agents.search agents.released agents.skills
 agents.kits
 agents.weights agents.solving agents.turns agents.policies
 agents.simple agents.evaluating agents.tree agents.external
-agents.levels agents.learned agents.teacher
+agents.levels agents.learned agents.teacher agents.puzzles agents.scripted
 agents.gomoku agents.jiu agents.specs
 agents
 arena.support
 arena.rating
 arena.workers arena.report
 arena.matches arena.analysis
-arena.tuning arena.training arena.play arena.gomocup arena.sb3
+arena.examining arena.tuning arena.training arena.play arena.gomocup arena.sb3
 arena
 arena.cli
 """

@@ -2,6 +2,8 @@
 
 from jiumoku.agents.gomoku.engine import GomokuEngine
 from jiumoku.agents.gomoku.levels import RUNGS
+from jiumoku.agents.gomoku.puzzles import SKILLS
+from jiumoku.agents.gomoku.scripted import TRICKS
 from jiumoku.agents.gomoku.simple import play_tactical
 from jiumoku.agents.gomoku.solver.attempts import SOLVER
 from jiumoku.agents.gomoku.weights import DESIGNED, TUNED_PATTERNS
@@ -15,6 +17,8 @@ GOMOKU_KIT = Kit(
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,
     solver=SOLVER,
+    skills=SKILLS,
+    tricks=TRICKS,
     other_specs=["alphabeta:method=plain"],
     even_within={300: 250, 4000: 120},
 )

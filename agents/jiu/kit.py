@@ -2,6 +2,8 @@
 
 from jiumoku.agents.jiu.engine import JiuEngine
 from jiumoku.agents.jiu.levels import RUNGS
+from jiumoku.agents.jiu.puzzles import SKILLS
+from jiumoku.agents.jiu.scripted import TRICKS
 from jiumoku.agents.jiu.simple import play_tactical
 from jiumoku.agents.jiu.solver import SOLVER
 from jiumoku.agents.jiu.weights import DESIGNED, TUNED_PATTERNS
@@ -15,4 +17,6 @@ JIU_KIT = Kit(
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,
     solver=SOLVER,
+    skills=SKILLS,
+    tricks=TRICKS,
 )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from jiumoku.arena.cli import analyse, compiling, dataset, ladder, play, replay, runs, tune
+from jiumoku.arena.cli import analyse, compiling, dataset, examine, ladder, play, replay, runs, tune
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -17,6 +17,7 @@ _COMMANDS = {
     "match": ("play two agents in colour-swapped pairs", runs.add_match_arguments, runs.match),
     "tournament": ("rate agents in a round robin", runs.add_tournament_arguments, runs.tournament),
     "rate": ("place an agent on the ladder", ladder.add_rate_arguments, ladder.rate),
+    "examine": ("find what an agent cannot do", examine.add_arguments, examine.run),
     "agents": ("list the specs and the ladder", ladder.add_agents_arguments, ladder.agents),
     "calibrate": ("rate the ladder anew", ladder.add_calibrate_arguments, ladder.calibrate),
     "report": ("show the results in a run's folder", runs.add_report_arguments, runs.report),

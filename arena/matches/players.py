@@ -74,6 +74,11 @@ def enter(players: Sequence[object], names: Sequence[str] | None) -> list[Entran
     return entrants
 
 
+def enter_one(player: object) -> Entrant:
+    spec, checksum, pickled = _identify(player)
+    return Entrant(spec[:MAX_NAME_LENGTH], spec, checksum, pickled)
+
+
 def _identify(player: object) -> tuple[str, str | None, bytes | None]:
     if isinstance(player, CompiledAgent | LearnedAgent) and player.spec:
         if _file_of(player.spec) is not None:  # which may have changed since the agent read it

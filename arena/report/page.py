@@ -25,7 +25,7 @@ def write_report(path: FilePath, results: Results) -> None:
     """Write the ratings, the cross-table and a viewer of every game as one HTML file."""
     ratings, scores, placed = results.ratings(), results.scores(), results.ladder_rating()
     forfeits = forfeits_in(results)
-    _write_page(
+    write_page(
         path,
         "report.html",
         title=_title(results),
@@ -53,7 +53,7 @@ def write_report(path: FilePath, results: Results) -> None:
 
 
 def write_calibration_report(path: FilePath, calibration: Calibration) -> None:
-    _write_page(
+    write_page(
         path,
         "calibration.html",
         title=f"Calibration of the {type(calibration.game).__name__} ladder",
@@ -68,8 +68,14 @@ def write_calibration_report(path: FilePath, calibration: Calibration) -> None:
     )
 
 
-def _write_page(path: FilePath, template: str, **values: object) -> None:
-    style, script = ("\n".join(map(_asset, names)) for names in (_STYLES, _SCRIPTS))
+def write_page(
+    path: FilePath,
+    template: str,
+    styles: tuple[str, ...] = _STYLES,
+    scripts: tuple[str, ...] = _SCRIPTS,
+    **values: object,
+) -> None:
+    style, script = ("\n".join(map(_asset, names)) for names in (styles, scripts))
     values |= {"style": style, "script": script, "policy": _content_policy(style, script)}
     page = _templates().get_template(template).render(values)
     # An engine's output, quoted in a forfeit, may not be valid Unicode.

@@ -12,6 +12,7 @@ import numpy as np
 from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below, draw_chance
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.diagrams import write_diagram
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of, spelt, without_unused
 from jiumoku.envs.core.positions import Positions
@@ -25,7 +26,7 @@ Start: TypeAlias = Game | GameRecord
 Source: TypeAlias = FilePath | Positions | Start | Sequence[Start]
 
 # Each has a folder in `envs/data`, with a file for each board, and a tool that makes such files.
-SHIPPED = {"balanced": "tools/balance_openings.py"}
+SHIPPED = {"balanced": "tools/balance_openings.py", "puzzles": "tools/make_puzzles.py"}
 FILE_VERSION = 1
 FILE_HEADER = f"# jiumoku-starts {FILE_VERSION}"
 _DATA = Path(__file__).parents[1] / "data"
@@ -89,9 +90,13 @@ def is_shipped(source: object) -> bool:
 
 
 def turned(opening: GameRecord, symmetry: Symmetry) -> GameRecord:
-    """The image of an opening that began on an empty board."""
+    """The image of an opening."""
     game = opening.first_position()
-    for action in symmetry.action(opening.actions).tolist():
+    if opening.start:
+        contents = symmetry.mask(np.resize(game.contents(), game.action_count))
+        diagram = write_diagram(np.resize(contents, game.size), game.symbols())
+        game = game.from_diagram(diagram, game.to_play, **game.options)
+    for action in symmetry.action(np.array(opening.actions, np.int64)).tolist():
         game.push(action)
     return GameRecord.from_game(game)
 

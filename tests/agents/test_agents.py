@@ -18,6 +18,7 @@ SPECS = [
     "alphabeta:nodes=300",
     "alphabeta:depth=2",
     "mcts:simulations=8",
+    "scripted:trick=mirror",
 ]
 
 

@@ -158,7 +158,7 @@ FIVE = after("a1", "a2", "b1", "b2", "c1", "c2", "d1", "d2", "e1")
         ({"starts": []}, ValueError, "starts is empty"),
         ({"starts": Positions([Gomoku()])[:0]}, ValueError, "starts is empty"),
         ({"starts": 3}, TypeError, "boards, Positions, a file or 'balanced'"),
-        ({"starts": "balance"}, ValueError, "'balanced' or a file, and there is none at 'balance'"),
+        ({"starts": "balance"}, ValueError, "'puzzles' or a file, and there is none at 'balance'"),
         ({"starts": ""}, ValueError, "there is none at ''"),
         ({"starts": "balanced", "size": 11}, ValueError, "only for .*15x15-freestyle.*tools/"),
         ({"starts": "balanced", "opening_turns": 2}, ValueError, "opening_turns is for the"),

@@ -1,0 +1,124 @@
+"""Finding a skill's puzzles at any size and rule, and the kinds of puzzle that any game can set."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from jiumoku.agents.evaluating import AlphaBetaAgent
+from jiumoku.agents.kits import kit_for
+from jiumoku.agents.search.proofs import Proof
+from jiumoku.agents.skills import Miss, PlayTurn, Puzzle, Skill
+from jiumoku.agents.solving import play_first_turn, solve
+from jiumoku.envs.compiled.structs import copy_structs
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.core.players import Agent
+
+MOST_TURNS_TO_WIN = 20
+_DEFENDER_NODES, _PROOF_NODES = 2000, 3000
+
+
+def skills_for(empty: Game) -> list[Skill]:
+    """The simplest first."""
+    return [skill for skill in kit_for(name_of(type(empty))).skills if skill.applies_to(empty)]
+
+
+def find_puzzles(skill: Skill, empty: Game, rng: np.random.Generator) -> Iterator[Puzzle]:
+    """Distinct ones, for as long as the board has more to give."""
+    seen, dry_draws = set[int](), 0
+    while dry_draws < skill.patience:
+        found = 0
+        for game in skill.source(empty, rng):
+            if game.outcome() or (key := game.key()) in seen:
+                continue
+            seen.add(key)
+            if puzzle := skill.pose(game):
+                yield puzzle
+                if (found := found + 1) == skill.most_from_a_draw:
+                    break
+        dry_draws = 0 if found else dry_draws + 1
+
+
+def take_turn(agent: Agent, game: Game) -> None:
+    game.push(agent.act(game))
+    while game.is_mid_turn():
+        game.push(agent.act(game))
+
+
+def has_won(game: Game, seat: int) -> bool:
+    outcome = game.outcome()
+    return outcome is not None and outcome.winner == seat
+
+
+def actions_since(before: Game, game: Game) -> list[int]:
+    return game.history[len(before.history) :]
+
+
+def after(game: Game, actions: Sequence[int]) -> Game:
+    later = game.copy()
+    for action in actions:
+        later.push(action)
+    return later
+
+
+class OneTurn(Puzzle):
+    """Solved by any turn that leads to one of the positions in `keys`, or that wins the game."""
+
+    def __init__(self, game: Game, keys: set[int], answers: list[list[int]]) -> None:
+        super().__init__(game)
+        self._keys, self._answers = keys, answers
+
+    def answers(self) -> list[list[int]]:
+        return self._answers
+
+    def attempt(self, play_turn: PlayTurn) -> Miss | None:
+        game = self.game.copy()
+        play_turn(game)
+        if game.key() in self._keys or has_won(game, self.game.to_play):
+            return None
+        return Miss(self.game, actions_since(self.game, game), self._answers)
+
+
+class PlayOut(Puzzle):
+    """A proved win, which is solved by winning in any way.
+
+    The defender follows the solver's longest defence, or searches when the solver sees no win.
+    """
+
+    def __init__(self, game: Game, proof: Proof) -> None:
+        super().__init__(game)
+        self._line = proof.line
+
+    def answers(self) -> list[list[int]]:
+        return [_first_turn(self.game, self._line)]
+
+    def attempt(self, play_turn: PlayTurn) -> Miss | None:
+        game, seat, line, miss = self.game.copy(), self.game.to_play, self._line, None
+        defender = AlphaBetaAgent(nodes=_DEFENDER_NODES, weights="fitted")  # whose moves are fixed
+        defender.reset(seed=0)
+        for _ in range(MOST_TURNS_TO_WIN):
+            before = game.copy()
+            play_turn(game)
+            if line:  # so the miss is the last turn that began with a proved win
+                miss = Miss(before, actions_since(before, game), [_first_turn(before, line)])
+            if not game.outcome():
+                line = _defend(game, defender)
+            if game.outcome():
+                break
+        return None if has_won(game, seat) else miss
+
+
+def _defend(game: Game, defender: Agent) -> list[int]:
+    """Play a turn, and return the line by which the other side still wins, if one is known."""
+    seat, proof = game.to_play, solve(game, _PROOF_NODES)
+    if proof is None:
+        take_turn(defender, game)
+        return []
+    turn = _first_turn(game, proof.line)
+    for action in turn:
+        game.push(action)
+    return [] if proof.winner == seat else proof.line[len(turn) :]
+
+
+def _first_turn(game: Game, line: list[int]) -> list[int]:
+    return play_first_turn(copy_structs(game.structs), line)

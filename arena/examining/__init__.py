@@ -1,0 +1,1 @@
+"""What a player can and cannot do, and which trick beats it."""
