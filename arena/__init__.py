@@ -15,6 +15,8 @@ _HOMES = {
     "report": ("write_csv", "write_report"),
     "rating.results": ("LadderRating", "PlayedGame", "Rating", "Results", "Score"),
     "matches.runs": ("load", "match", "rate", "tournament"),
+    "reviewing.findings": ("Review",),
+    "reviewing.run": ("review",),
     "workers.compiling": ("compile_kernels",),
     "training.reading": ("Dataset",),
     "training.writing": ("dataset",),
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from jiumoku.arena.matches.runs import load, match, rate, tournament
     from jiumoku.arena.rating.results import LadderRating, PlayedGame, Rating, Results, Score
     from jiumoku.arena.report import write_csv, write_report
+    from jiumoku.arena.reviewing.findings import Review
+    from jiumoku.arena.reviewing.run import review
     from jiumoku.arena.support.games import make_game
     from jiumoku.arena.training.reading import Dataset
     from jiumoku.arena.training.writing import dataset
@@ -55,6 +59,7 @@ __all__ = [
     "PlayedGame",
     "Rating",
     "Results",
+    "Review",
     "Score",
     "Tuning",
     "compile_kernels",
@@ -64,6 +69,7 @@ __all__ = [
     "make_game",
     "match",
     "rate",
+    "review",
     "tournament",
     "tune",
     "write_csv",

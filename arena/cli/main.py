@@ -9,7 +9,18 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from jiumoku.arena.cli import analyse, compiling, dataset, examine, ladder, play, replay, runs, tune
+from jiumoku.arena.cli import (
+    analyse,
+    compiling,
+    dataset,
+    examine,
+    ladder,
+    play,
+    replay,
+    review,
+    runs,
+    tune,
+)
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -23,6 +34,7 @@ _COMMANDS = {
     "report": ("show the results in a run's folder", runs.add_report_arguments, runs.report),
     "replay": ("check, show and draw game records", replay.add_arguments, replay.run),
     "analyse": ("show the best turn in a position, and why", analyse.add_arguments, analyse.run),
+    "review": ("find where each game was thrown away", review.add_arguments, review.run),
     "play": ("play against an agent yourself", play.add_arguments, play.run),
     "tune": ("find better weights for the evaluator", tune.add_arguments, tune.run),
     "dataset": ("label varied positions by search", dataset.add_arguments, dataset.run),

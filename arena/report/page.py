@@ -17,39 +17,42 @@ from jiumoku.arena.report.verdict import LIMITS, SCALE, Verdict
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs.support.files import FilePath, write_atomically
 
-_STYLES = ("page.css", "viewer.css", "narrow.css")
-_SCRIPTS = ("board.js", "viewer.js", "list.js", "links.js")  # each may use those before it
+_STYLES = ("page.css", "viewer.css", "review.css", "narrow.css")
+# Each may use those before it.
+_SCRIPTS = ("board.js", "viewer.js", "review.js", "list.js", "links.js")
 
 
 def write_report(path: FilePath, results: Results) -> None:
     """Write the ratings, the cross-table and a viewer of every game as one HTML file."""
+    write_page(path, "report.html", **report_values(results))
+
+
+def report_values(results: Results) -> dict[str, Any]:
     ratings, scores, placed = results.ratings(), results.scores(), results.ladder_rating()
     forfeits = forfeits_in(results)
-    write_page(
-        path,
-        "report.html",
-        title=_title(results),
-        warning=forfeits and headline(len(forfeits), len(results.games)),
-        spec=game_spec(results.game),
-        facts=[
+    return {
+        "title": _title(results),
+        "warning": forfeits and headline(len(forfeits), len(results.games)),
+        "spec": game_spec(results.game),
+        "facts": [
             figures.counted(len(results.games), "game"),
             f"seed {results.seed}",
             f"version {results.package_version}",
             f"ladder version {results.ladder_version}",
         ],
-        results=results,
-        forfeits=forfeits,
-        explanation=explanation(results, forfeits),
-        ratings=ratings,
-        axis=figures.Axis.around(ratings),
-        plot=Plot.around(ratings),
-        scores=scores,
-        cross=_cross_table(results, scores),
-        match=scores[0] if scores and len(results.names) == 2 else None,
-        placed=placed,
-        verdict=placed and Verdict.on(results, placed),
-        data=_viewer_data(results),
-    )
+        "results": results,
+        "forfeits": forfeits,
+        "explanation": explanation(results, forfeits),
+        "ratings": ratings,
+        "axis": figures.Axis.around(ratings),
+        "plot": Plot.around(ratings),
+        "scores": scores,
+        "cross": _cross_table(results, scores),
+        "match": scores[0] if scores and len(results.names) == 2 else None,
+        "placed": placed,
+        "verdict": placed and Verdict.on(results, placed),
+        "data": viewer_data(results),
+    }
 
 
 def write_calibration_report(path: FilePath, calibration: Calibration) -> None:
@@ -135,7 +138,7 @@ def _cross_table(results: Results, scores: list[Score]) -> dict[tuple[str, str],
     return {(score.player, score.opponent): score for score in scores + mirrored}
 
 
-def _viewer_data(results: Results) -> dict[str, Any]:
+def viewer_data(results: Results) -> dict[str, Any]:
     return {
         "board": replays.describe_board(results.game),
         "names": results.names,

@@ -2,7 +2,7 @@
 
 const PAGE_LENGTH = 10;
 const games = data.games.map(([players, winner, reason, detail], index) => (
-  { index, number: index + 1, players, winner, reason, detail }
+  { index, number: data.numbers?.[index] ?? index + 1, players, winner, reason, detail }
 ));
 const pairingOf = (players) => `${Math.min(...players)}-${Math.max(...players)}`;
 let matching = games;
@@ -11,9 +11,9 @@ let page = 0;
 // Each filter's choices that a game answers to.
 const FILTERS = {
   pairing: (game) => [pairingOf(game.players)],
-  result: ({ players, winner }) =>
+  result: ({ players, winner, reason }) =>
     winner === null
-      ? ["draw"]
+      ? [isUnfinished({ reason }) ? reason : "draw"]
       : [colours[winner], `won-${players[winner]}`, `lost-${players[1 - winner]}`],
   reason: (game) => (isForfeit(game) ? [game.reason, "forfeit"] : [game.reason]),
 };
@@ -62,7 +62,7 @@ function listEntry(game) {
     element("span", "number", game.number),
     playerName(game, 0),
     playerName(game, 1),
-    element("span", "points", ["1–0", "0–1"][game.winner] ?? "½–½"),
+    element("span", "points", ["1–0", "0–1"][game.winner] ?? (isUnfinished(game) ? "*" : "½–½")),
     element("span", isForfeit(game) ? "reason forfeit" : "reason", inWords(game.reason)),
   );
   if (game.detail) entry.append(element("span", "detail", game.detail));
@@ -84,9 +84,10 @@ function filterBy(pairing) {
 
 /** The number is text, as it was typed. */
 function openGame(number, turn) {
-  const game = games[Number(number) - 1];
+  const game = games.find((it) => it.number === Number(number));
   if (!game) {
-    const textContent = `There is no game “${number}”: the games are numbered 1 to ${games.length}.`;
+    const range = `${games[0].number} to ${games.at(-1).number}`;
+    const textContent = `There is no game “${number}”: the games are numbered ${range}.`;
     Object.assign(byId("no-game"), { textContent, hidden: false });
     return;
   }

@@ -17,6 +17,7 @@ function element(tag, className, ...children) {
 
 const colourName = (seat) => colours[seat][0].toUpperCase() + colours[seat].slice(1);
 const inWords = (reason) => reason.replaceAll("_", " ");
+const isUnfinished = (game) => game.reason === "unfinished";
 const isForfeit = (game) => data.forfeits.includes(game.reason);
 
 function playerName(game, seat) {
@@ -27,6 +28,7 @@ function playerName(game, seat) {
 
 function ending(game) {
   const reason = inWords(game.reason);
+  if (isUnfinished(game)) return reason;
   if (game.winner === null) return `draw (${reason})`;
   if (isForfeit(game)) return `${colourName(1 - game.winner)} forfeits (${reason})`;
   return `${colourName(game.winner)} wins (${reason})`;
@@ -63,6 +65,7 @@ async function showGame(game, turn = Infinity) {
   byId("ending").textContent = `Game ${game.number}: ${ending(game)}`;
   Object.assign(byId("detail"), { textContent: game.detail, hidden: !game.detail });
   listTurns(replay);
+  byId("viewer").dispatchEvent(new Event("game"));
   goTo(turn);
   byId("viewer").setAttribute("aria-busy", false);
 }
@@ -112,6 +115,7 @@ function goTo(target) {
   byId("turn").replaceChildren(...turnCaption(replay));
   markTurn();
   updateLink();
+  byId("viewer").dispatchEvent(new Event("turn"));
 }
 
 /** The address follows the viewer, but not at first: a reload would then skip the results. */

@@ -1,0 +1,67 @@
+"""`review`."""
+
+from functools import partial
+
+from tqdm import tqdm
+
+from jiumoku.arena.reviewing.findings import Review
+from jiumoku.arena.reviewing.inquest import ReviewedGame, review_game
+from jiumoku.arena.reviewing.page import check_one_board, write_review
+from jiumoku.arena.reviewing.sources import Source, Subject, gather
+from jiumoku.arena.workers.pools import Placement, play_all, start_workers
+from jiumoku.envs.support.checks import whole_number, writable_file
+from jiumoku.envs.support.files import FilePath
+
+DEFAULT_NODES = 4000
+_FEWEST_NODES, _MOST_NODES = 100, 10_000_000
+
+
+def review(
+    source: Source,
+    *,
+    game: str | None = None,
+    number: int | None = None,
+    skip_bad: bool = False,
+    nodes: int = DEFAULT_NODES,
+    jobs: int | None = None,
+    report: FilePath | None = None,
+    progress: bool = False,
+) -> Review:
+    """Find the mistakes in some games, and the turn at which each game was thrown away.
+
+    Args:
+        source: a run's folder, a record file, `Results`, or boards or records.
+        game: a spec of what a record file does not say, such as "gomoku:rule=renju".
+        number: only this game, counted from 1.
+        skip_bad: leave out those of a file's games that cannot be read.
+        nodes: for the engine and for the solver in each position. A suspect turn gets more.
+        jobs: how many games to review at a time. It changes no finding.
+        report: where to write the HTML report.
+    """
+    nodes = whole_number("nodes", nodes, _FEWEST_NODES, _MOST_NODES)
+    placement, page = Placement(jobs), None if report is None else writable_file(report)
+    subjects = gather(source, game, number, skip_bad)
+    if page:
+        check_one_board(subjects)
+    count = len(subjects.games)
+    with start_workers(placement, count, partial(_Reviewer, nodes)) as workers:
+        reviewed = play_all(workers, iter(subjects.games))
+        shown = tqdm(reviewed, "Reviewing", count, unit="game", disable=not progress)
+        found = Review(tuple(sorted(shown, key=lambda it: it.number)), nodes, subjects.names)
+    if page:
+        write_review(page, found, subjects)
+    return found
+
+
+class _Reviewer:
+    def __init__(self, nodes: int) -> None:
+        self.nodes = nodes
+
+    def start(self) -> None:
+        pass
+
+    def play(self, task: Subject) -> ReviewedGame:
+        return review_game(task, self.nodes)
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,203 @@
+"""Planted blunders are found, and whatever is called proved holds by the plain rules."""
+
+import json
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.arena.cli.main import main
+from jiumoku.envs import Gomoku, Jiu
+from jiumoku.envs.core.outcomes import Outcome
+from jiumoku.envs.records import GameRecord, write_records
+from tests.arena.report.samples import forfeited, mid_turn_length, played, results_of
+from tests.reference.jiu import PlainJiu
+from tests.reference.proofs import holds_in_gomoku, wins_jiu_within
+from tests.support import padded, play_out
+
+NODES = 400
+# Black has four in a row, with e9 left to fill. White's stones threaten nothing.
+FOUR = padded(
+    "XXXX...../........./........./........./........./........./......O../O/..O.....O", 9
+)
+
+
+def after(game, turns):
+    game = game.copy()
+    for turn in turns:
+        game.push_turn(turn)
+    return game
+
+
+def unblocked_four():
+    return after(Gomoku.from_diagram(FOUR, 1), ["i5", "e9"])
+
+
+def only_game(source):
+    (game,) = arena.review(source, nodes=NODES).games
+    return game
+
+
+def winning_move(game):
+    proof = agents.solve(game, 100_000)
+    return proof.line[:1] if proof else []
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_blunder_planted_in_a_sound_game_is_where_it_was_thrown_away(seed):
+    """The players block until one ignores a threat that it could have met."""
+    engine, game = agents.make("alphabeta:nodes=2000,weights=fitted", seed=seed), Gomoku()
+    game.push_turn(["h8", "f6"][seed])
+    while True:
+        seat, sound, blunder = game.to_play, game.copy(), game.copy()
+        sound.push(engine.act(game))
+        blunder.push(game.legal_actions()[0])
+        is_open = not agents.solve(game, 20_000) and not agents.solve(sound, 20_000)
+        if is_open and (proof := agents.solve(blunder, 200)) and proof.winner != seat:
+            break
+        game = sound
+        assert not game.outcome()
+    turn = blunder.turn_count
+    for action in proof.line:
+        blunder.push(action)
+    (found,) = arena.review(blunder).games
+    mistake = found.thrown_away
+    assert (mistake.turn, mistake.colour) == (turn, game.colours[seat])
+    assert (mistake.played_result, mistake.played) == ("loss", blunder.turns()[turn - 1])
+    assert agents.solve(after(game, [mistake.better]), 200) is None
+
+
+def worst_turn(game):
+    """The game after the turn that the teacher likes least, and the best and worst scores."""
+    board, best = game.copy(), np.nanmax(agents.score_actions(game))
+    while board.turn_count == game.turn_count:
+        scores = agents.score_actions(board)[0]
+        board.push(np.nanargmin(scores))
+    return board, best, np.nanmin(scores)
+
+
+def test_a_blunder_planted_in_a_sound_game_of_jiu_is_found():
+    game, engine = Jiu(8), agents.make("alphabeta:nodes=2000,weights=fitted", seed=0)
+    while True:
+        if game.phase == "select":
+            blunder, best, worst = worst_turn(game)
+            if best > -0.3 and worst < min(best - 0.7, -0.6):
+                break
+        game.push(engine.act(game))
+    turn = blunder.turn_count
+    while blunder.turn_count < turn + 4 and not blunder.outcome():
+        blunder.push(engine.act(blunder))
+    resigned = GameRecord.from_game(blunder, result=Outcome(1 - game.to_play, "resignation"))
+    mistake = arena.review(resigned, nodes=2000).games[0].thrown_away
+    assert (mistake.turn, mistake.colour) == (turn, game.colours[game.to_play])
+    assert after(game, [mistake.better]).key() != after(game, [mistake.played]).key()
+
+
+def test_a_block_that_is_not_proved_to_hold_does_not_make_a_proved_mistake():
+    game = only_game(unblocked_four())
+    mistake = game.thrown_away
+    assert (mistake.turn, mistake.kind, mistake.better) == (1, "missed_block", "e9")
+    assert (mistake.played_result, mistake.better_result) == ("loss", None)
+    assert mistake.evidence == "partly_proved"
+    assert "not proved to be better" in mistake.explanation
+    assert (game.mistakes, game.values[1:]) == ((mistake,), (1, 1))
+
+
+def test_a_lost_position_has_no_mistakes_and_a_slower_win_is_not_a_proved_one():
+    open_four = Gomoku.from_diagram(FOUR.replace("XXXX.", ".XXXX"), 1)
+    game = only_game(after(open_four, ["i5", "i3", "a9", "f9"]))
+    assert [(it.turn, it.kind, it.evidence) for it in game.mistakes] == [
+        (2, "delayed_win", "opinion")
+    ]
+    assert game.thrown_away is None
+
+
+def test_every_result_claimed_in_gomoku_holds_against_every_defence():
+    evidence = set()
+    for seed, rule in enumerate(["freestyle", "standard", "renju"]):
+        empty, rng = Gomoku(6, rule), random.Random(seed)
+        game = empty.copy()
+        while not game.outcome():
+            game.push(rng.choice(game.legal_actions()))
+        for it in only_game(game).mistakes[-4:]:
+            before = after(empty, game.turns()[: it.turn - 1])
+            for move, result in ((it.played, it.played_result), (it.better, it.better_result)):
+                board, winner = after(before, [move]), before.to_play ^ (result == "loss")
+                if outcome := board.outcome():
+                    assert outcome.winner == (None if result == "draw" else winner)
+                elif result:
+                    assert result != "draw"
+                    assert holds_in_gomoku(board, winner, winning_move)
+            if it.evidence == "proved":
+                assert it.better_value - it.played_value in (1, 2)
+            evidence.add(it.evidence)
+    assert "proved" in evidence
+
+
+def test_a_win_missed_in_jiu_is_borne_out_by_brute_force():
+    diagram = "OO..../O.O.../....../X....X/...O../X.O..X"
+    start = Jiu.from_diagram(diagram, 0, quiet_limit=1)
+    game = start.copy()
+    game.push(1)  # a step that makes no square, and so draws
+    game.push(2)
+    assert game.outcome().winner is None
+    mistake = only_game(game).thrown_away
+    assert (mistake.turn, mistake.evidence, mistake.played_result) == (1, "proved", "draw")
+    plain = PlainJiu(**start.options)
+    plain.load(start.diagram(), 0)
+    for action in after(start, [mistake.better]).history:
+        plain.push(action)
+    assert wins_jiu_within(plain, 0, 2)
+
+
+def test_unfinished_games_and_results_that_the_board_does_not_explain():
+    early, lost = after(Gomoku(9), ["e5"]), unblocked_four()
+    lost.pop()
+    records = [Gomoku(9), GameRecord.from_game(early, result=Outcome(0, "timeout")), lost]
+    found = arena.review(records, nodes=NODES).summary()["games"]
+    assert [(it["winner"], it["reason"], it["thrown_away"]) for it in found] == [
+        (None, "unfinished", None),
+        ("black", "timeout", None),
+        (None, "unfinished", 1),
+    ]
+
+
+def test_given_turns_are_nobodys_mistakes():
+    given = played(after(Gomoku.from_diagram(FOUR, 1), ["i5"]), start=(FOUR, 1))
+    assert only_game(results_of(Gomoku(9), [given])).mistakes == ()
+    chosen = replace(given, opening_length=0)
+    assert only_game(results_of(Gomoku(9), [chosen])).thrown_away.player == "b"
+
+
+def test_a_turn_that_a_forfeit_cut_short_is_left_out():
+    whole = played(Jiu(6))
+    cut = forfeited(whole, mid_turn_length(Jiu(6), whole))
+    game = only_game(results_of(Jiu(6), [cut]))
+    assert (len(game.values), game.reason) == (cut.board(Jiu(6)).turn_count + 1, "crash")
+
+
+def test_the_command_on_a_run_and_on_a_file(tmp_path, capsys):
+    arena.match("gomoku:size=7", "random", "tactical", games=2, out=tmp_path)
+    page = tmp_path / "report.html"
+    assert main(["review", str(tmp_path), "--nodes", "400", "--json", "--report", str(page)]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert {"game", "turn", "player", "kind", "played", "better"} <= found["mistakes"][0].keys()
+    counted = sum(it["proved"] + it["partly_proved"] + it["opinion"] for it in found["counts"])
+    assert counted == len(found["mistakes"])
+    assert all(f'id="{name}"' in page.read_text() for name in ("review", "ratings"))
+
+    file, game = tmp_path / "two.sgf", play_out(Gomoku(7), [agents.make("random", seed=0)] * 2)
+    write_records(file, [game, GameRecord.from_game(unblocked_four(), ("a", "b"))])
+    assert main(["review", str(file), "--nodes", "400", "--number", "2"]) == 0
+    assert "b threw away 1 game. In 1, the player let the opponent win" in capsys.readouterr().out
+    for flags, message in [
+        (["--number", "3"], "--number"),
+        (["--nodes", "0"], "nodes"),
+        (["--game", "jiu"], "not Jiu"),
+        (["--report", str(file)], "two.sgf"),
+        (["--report", str(tmp_path / "mixed.html")], "one size and rule"),
+    ]:
+        assert main(["review", str(file), *flags]) == 2
+        assert message in capsys.readouterr().err
