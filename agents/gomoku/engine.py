@@ -44,13 +44,14 @@ class GomokuEngine:
         method: str = "full",
         candidates: str = "lines",
         noise: int = 0,
+        patterns: Path = SHIPPED,
     ) -> None:
         self._greedy_weights = weights or Weights.shipped("gomoku", "designed")
         self._weights = weights or Weights.shipped("gomoku", "fitted")
         self._method = METHODS.index(one_of("method", method, METHODS))
         self._candidates = CANDIDATES.index(one_of("candidates", candidates, CANDIDATES))
         self._noise = noise
-        self.patterns = SHIPPED if weights is None and self._method == FULL else None
+        self.patterns = patterns if weights is None and self._method == FULL else None
         self.settings = Settings().as_struct()
 
     def play_greedy(

@@ -75,7 +75,9 @@ class Explanation:
         self._present = frame["present"][seats]
 
         groups = zip(("attack", "defence"), self.has_fouls, self.patterns, strict=True)
-        self._ranks = np.sum([tables[it][0, int(row), at] for it, row, at in groups], 0, np.int64)
+        self._ranks = np.array(
+            [tables[it][0, int(row), at] for it, row, at in groups], np.int64
+        ).sum(0)
         self._correction = 0
         if learned:
             arrays = evaluators, workspace(Features), tables

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
+from jiumoku.agents.gomoku.evaluation.learned import SHIPPED
 from jiumoku.agents.gomoku.evaluation.scan import Scan
 from jiumoku.agents.gomoku.simple import play_glimpse
 from jiumoku.agents.levels.rungs import Random, Search
@@ -38,4 +39,9 @@ def _search(nodes: int) -> Search:
     return Search("gomoku", nodes, (("noise", noise),))
 
 
-RUNGS = (Random(), *map(Glimpse, _SIGHTS), *map(_search, _NODES))
+RUNGS = (
+    Random(),
+    *map(Glimpse, _SIGHTS),
+    *map(_search, _NODES),
+    Search("gomoku", _NODES[-1], (("noise", _NOISE // 4), ("patterns", SHIPPED)), is_learned=True),
+)

@@ -4,7 +4,7 @@ Floating-point operations are never fused or reordered, so they give the same bi
 """
 
 from collections.abc import Callable
-from typing import Any, NewType, cast
+from typing import Any, NewType, SupportsFloat, cast
 
 from llvmlite import ir
 from numba.core import cgutils, types
@@ -51,7 +51,7 @@ def _declare_store(typing_context: Any, row: Any, lanes: Any) -> Any:
     return types.none(row, _Lanes(row.dtype)), generate
 
 
-def _arithmetic(operation: str) -> Callable[[Lanes, Lanes | float], Lanes]:
+def _arithmetic(operation: str) -> Callable[[Lanes, Lanes | SupportsFloat], Lanes]:
     """An operation lane by lane. A single number on the right stands for 32 of it."""
 
     def declare(typing_context: Any, left: Any, right: Any) -> Any:
@@ -61,7 +61,7 @@ def _arithmetic(operation: str) -> Callable[[Lanes, Lanes | float], Lanes]:
 
         return left(left, left if isinstance(right, _Lanes) else left.item), generate
 
-    return cast(Callable[[Lanes, Lanes | float], Lanes], intrinsic(declare))
+    return cast(Callable[[Lanes, Lanes | SupportsFloat], Lanes], intrinsic(declare))
 
 
 def _declare_where_positive(typing_context: Any, test: Any, lanes: Any) -> Any:

@@ -18,6 +18,7 @@ from jiumoku.envs.support.checks import check_format
 
 FORMAT, VERSION = "jiumoku-gomoku-patterns", 1
 SHIPPED = Path(__file__).parents[2] / "data" / "gomoku-patterns.npz"
+"""`level-20` plays by this file, so a better fit must go beside it."""
 
 VIEW = LANES // 2
 ROLES = ("either side without fouls", "Black in renju", "White in renju")

@@ -31,7 +31,7 @@ SIGNATURES = {
             3e9c52 f2f43b 22b204 1c0a58 d3287a 997da1 f9bdff e99095
         """,
     },
-    2: {"jiu": "737f21"},
+    2: {"gomoku": "268a05", "jiu": "737f21"},
 }
 NODES_FOR_A_SIGNATURE = 1_500_000
 
