@@ -119,7 +119,7 @@ def main() -> None:
     if arguments.only in (name := "Gomoku self-play, as a share of copying only"):
         case = CASES["Gomoku self-play"]
         playing, copying = measure([functools.partial(job, case) for job in (play, copy_only)])
-        show(name, ".0%", playing / copying)
+        show(name, ".0%", playing / copying.max())  # one limit, as processes allocate unalike
     for name, case in THREADED.items():
         if arguments.only in (name := f"{name}, two threads over one"):
             jobs = [functools.partial(play, case, time.perf_counter, count) for count in (1, 2)]

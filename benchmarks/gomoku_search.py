@@ -27,7 +27,7 @@ RAPFI_REPORT = re.compile(r"MESSAGE Speed .*Node (\d+)([KM]?) \| Time (\d+)ms")
 
 def positions(count: int) -> list[Gomoku]:
     """From the search's own games, with 8 to 30 stones and no result in sight."""
-    found, agent = [], agents.make("alphabeta:nodes=20000", seed=0)
+    found, agent = [], agents.make("alphabeta:nodes=20000,weights=fitted", seed=0)
     for opening, stones in zip(generate_openings(Gomoku(), 0), itertools.cycle(range(8, 31, 3))):
         game = opening.game()
         while len(game.history) < stones and not game.outcome():
@@ -82,9 +82,9 @@ def main() -> None:
 
     runs: dict[str, list[tuple[int, float]]] = {}
     for game in games:
-        runs.setdefault("jiumoku", []).append(
-            search(f"alphabeta:seconds={arguments.seconds}", game)
-        )
+        for name, weights in (("jiumoku", ""), ("jiumoku, classical", ",weights=fitted")):
+            spec = f"alphabeta:seconds={arguments.seconds}{weights}"
+            runs.setdefault(name, []).append(search(spec, game))
         if arguments.rapfi:
             timing = ask_rapfi(arguments.rapfi.absolute(), game, arguments.seconds)
             runs.setdefault("Rapfi", []).append(timing)
@@ -97,7 +97,8 @@ def main() -> None:
     print("|---|---|--:|--:|--:|")
     slowest = None
     for method, candidates in METHODS:
-        spec = f"alphabeta:depth={arguments.depth},method={method},candidates={candidates}"
+        options = f"weights=fitted,method={method},candidates={candidates}"
+        spec = f"alphabeta:depth={arguments.depth},{options}"
         nodes, seconds = totals([search(spec, game) for game in games])
         slowest = slowest or seconds
         figures = f"{nodes / len(games):,.0f} | {1000 * seconds / len(games):,.2f}"

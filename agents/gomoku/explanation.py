@@ -15,9 +15,10 @@ from jiumoku.agents.gomoku.evaluation.features import (
 )
 from jiumoku.agents.gomoku.evaluation.frames import MARGIN
 from jiumoku.agents.gomoku.evaluation.knowledge import BOARD_THREATS, knowledge_for, weights_of
-from jiumoku.agents.gomoku.evaluation.patterns import UNSTOPPABLE, pattern_kinds
+from jiumoku.agents.gomoku.evaluation.patterns import FIVE, UNSTOPPABLE, pattern_kinds
 from jiumoku.agents.gomoku.evaluation.scoring import evaluate, has_initiative
 from jiumoku.agents.gomoku.evaluation.shapes import PATTERN_BITS, PATTERNS
+from jiumoku.agents.gomoku.search.threats import turns_to_win
 from jiumoku.agents.gomoku.weights import BOARD_TERMS, POINT_TERMS
 from jiumoku.agents.search.analysis import Term
 from jiumoku.agents.search.state import workspace
@@ -44,6 +45,9 @@ def _correct_root(
 ) -> int:
     """The learned patterns' score, from the classical one. They correct the ranks in place."""
     evaluator, learned, seat = evaluators[0], knowledge[0].learned, evaluators[0].position.to_play
+    frame = evaluator.frames[0]
+    if turns_to_win(evaluator, knowledge[0], frame, seat) or frame.present[1 - seat] & FIVE:
+        return score  # no search evaluates such a position, so the patterns never learned one
     start_features(features[0], evaluator, learned)
     score = learned_score(features[0], evaluator, learned, 0, seat, score)
     taste = tastes(features[0], learned, 0, seat)

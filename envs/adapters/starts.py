@@ -28,7 +28,8 @@ Source: TypeAlias = FilePath | Positions | Start | Sequence[Start]
 # Each has a folder in `envs/data`, with a file for each board, and a tool that makes such files.
 SHIPPED = {"balanced": "tools/balance_openings.py", "puzzles": "tools/make_puzzles.py"}
 FILE_VERSION = 1
-FILE_HEADER = f"# jiumoku-starts {FILE_VERSION}"
+FILE_FORMAT = "jiumoku-starts"
+FILE_HEADER = f"# {FILE_FORMAT} {FILE_VERSION}"
 _DATA = Path(__file__).parents[1] / "data"
 
 
@@ -143,7 +144,7 @@ def read_starts(path: FilePath, empty: Game, skip_bad: bool = False) -> list[Gam
     if not os.fspath(path) or not os.path.lexists(as_path(path)):
         raise ValueError(f"starts must be {_names()} or a file, and there is none at {str(path)!r}")
     text = read_source(path)
-    header = re.match(r"# jiumoku-starts (\S+)", text)
+    header = re.match(rf"# {FILE_FORMAT} (\S+)", text)
     if header and header[1] != str(FILE_VERSION):
         raise ValueError(
             f"{path}: only version {FILE_VERSION} of the format can be read, not {header[1]:.99}"

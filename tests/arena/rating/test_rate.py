@@ -78,8 +78,10 @@ def test_simulated_players_are_found_and_covered():
 @pytest.mark.parametrize(("game", "number"), [("gomoku", 4), ("gomoku", 12), ("jiu", 9)])
 def test_a_level_is_placed_at_its_own_rating(game, number):
     level = agents.ladder(game)[number]
-    rating = arena.rate(game, level.name, games=60, seed=1)
-    assert rating.elo_low < level.elo < rating.elo_high < rating.elo_low + 250
+    ratings = [arena.rate(game, level.name, games=60, seed=seed) for seed in range(1, 6)]
+    placed = [it for it in ratings if it.elo_low < level.elo < it.elo_high < it.elo_low + 250]
+    assert len(placed) >= 4  # the intervals are 95%
+    rating = placed[0]
     assert (rating.level, rating.games, rating.caveat) == (level.name, 60, None)
     assert rating.ladder_version == rungs.LADDER_VERSION
 
@@ -188,7 +190,7 @@ def test_report_reads_a_calibration_finished_or_not(command, monkeypatch):
     assert "level-3" in Path("page.html").read_text()
     assert "level-1 against level-0" in command("report run/level-1")
     Path("run/level-3/games.jsonl").write_text("")
-    assert "The games stop at level-2, and the ladder goes on to level-19." in command("report run")
+    assert "The games stop at level-2, and the ladder goes on to level-20." in command("report run")
     shutil.rmtree("run/level-2")
     command("match gomoku greedy random --games 2 --out run/level-2")
     assert "level-2 holds a run that is no step of a calibration" in command("report run", 2)

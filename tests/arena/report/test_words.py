@@ -77,11 +77,11 @@ def even(level, games=40):
     [
         (even(9), "Weak on this ladder: about level-9", "above level-8 and below level-10"),
         (even(13), "Middling on this ladder: about level-13", "above level-12 and below level-14"),
-        (even(19), "Strong on this ladder: about level-19", "player above level-18, on"),
+        (even(20), "Strong on this ladder: about level-20", "player above level-19, on"),
         (even(9, 2), "Weak on this ladder: about level-9", "above level-6 and below level-12"),
         (even(0), "Not shown to be better than random play", "player below level-1, on"),
         ({0: [1] * 19 + [0]}, "Worse than random play", "player below level-0, on"),
-        ({19: [0] * 19 + [20]}, "Stronger than every level", "player above level-19, on"),
+        ({20: [0] * 19 + [21]}, "Stronger than every level", "player above level-20, on"),
         ({10: [0, 0]}, "Won every game", "player above level-8, on"),
         ({10: [11, 11]}, "Lost every game", "player below level-11, on"),
     ],
@@ -104,7 +104,7 @@ def test_the_page_gives_the_verdict_its_limits_and_the_whole_ladder(open_report)
     assert all(level.plays in page.inner_text("#scale") for level in ladder("gomoku"))
 
 
-@pytest.mark.parametrize(("kind", "counts"), [(Gomoku, [12, 4, 4]), (Jiu, [19, 6, 3])])
+@pytest.mark.parametrize(("kind", "counts"), [(Gomoku, [12, 4, 5]), (Jiu, [19, 6, 4])])
 def test_the_bands_are_those_of_the_manual(kind, counts):
     results = rated(even(1, 2), kind=kind)
     bands = [step.band for step in Verdict.on(results, results.ladder_rating()).steps]
