@@ -30,6 +30,8 @@ from jiumoku.envs.support.checks import one_of
 
 _FEWEST_NODES = 10_000
 _LONGEST_UNDECIDED_LINE = 12
+# The patterns learned from games with many slips, so a lead wins more often than they expect.
+_SCALE_WITH_PATTERNS = 115
 
 
 class GomokuEngine:
@@ -79,7 +81,8 @@ class GomokuEngine:
             play_plain(positions, streams, games, logs, limits, knowledge, searches)
 
     def score_actions(self, games: Array, positions: Array, nodes: int, out: Array) -> None:
-        searches, values = workspace(GomokuSearch), values_by_score(SCORE_SCALE)
+        searches = workspace(GomokuSearch)
+        values = values_by_score(_SCALE_WITH_PATTERNS if self.patterns else SCORE_SCALE)
         knowledge = self._set_up(searches, positions)
         score_positions(games, positions, nodes, knowledge, searches, workspace(Sheet), values, out)
 

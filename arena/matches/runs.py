@@ -210,7 +210,7 @@ def _run(
     if out is None:
         return _results(run, {game.number: game for game in play({})})
     with store.open_journal(out, run, outputs) as (journal, played):
-        if played:
+        if store.holds_run(out):
             release = store.read_run(out).package_version
             entrants = [replace(entrant, began_with=release) for entrant in entrants]
         if played and any(entrant.pickled for entrant in entrants):

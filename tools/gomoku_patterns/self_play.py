@@ -86,7 +86,7 @@ def main() -> None:
     players = {rule: agents.make(arguments.player, seed=0) for rule in ("freestyle", "renju")}
     if arguments.patterns:
         for rule, player in players.items():
-            player.engine_for(Gomoku(SIZE, rule).structs).patterns = arguments.patterns
+            player.engine_for(Gomoku(SIZE, rule).structs).patterns = arguments.patterns.absolute()
     with arguments.out.open("a") as file:
         for _ in tqdm(range(arguments.games), unit="game", disable=None):
             rule = "renju" if rng.random() < arguments.renju else "freestyle"

@@ -17,8 +17,10 @@ from jiumoku.envs.gomoku.position import BLACK, WHITE
 from jiumoku.envs.support.checks import check_format
 
 FORMAT, VERSION = "jiumoku-gomoku-patterns", 1
-SHIPPED = Path(__file__).parents[2] / "data" / "gomoku-patterns.npz"
-"""`level-20` plays by this file, so a better fit must go beside it."""
+_DATA = Path(__file__).parents[2] / "data"
+SHIPPED = Path("gomoku-patterns.npz")
+"""Within `_DATA`, so that a pickled engine finds it anywhere. `level-20` plays by this file, so a
+better fit must go beside it."""
 
 VIEW = LANES // 2
 ROLES = ("either side without fouls", "Black in renju", "White in renju")
@@ -46,7 +48,7 @@ class Learned(Struct):
 
 
 def fill_learned(tables: Array, path: Path, is_renju: bool) -> None:
-    with np.load(path) as file:
+    with np.load(_DATA / path) as file:
         check_format(json.loads(file["header"].item()), FORMAT, VERSION, str(path))
         stored = dict(file)
     roles = (1, 2) if is_renju else (0, 0)

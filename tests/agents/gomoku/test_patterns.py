@@ -1,5 +1,8 @@
 """The learned patterns, as the search keeps and uses them."""
 
+import pickle
+import pickletools
+
 import numpy as np
 import pytest
 
@@ -97,3 +100,9 @@ def test_only_the_default_engine_has_them(options, is_learned):
 def test_they_beat_the_classical_engine_with_half_the_nodes(game):
     players = "alphabeta:nodes=300", "alphabeta:nodes=600,weights=fitted"
     assert arena.match(game, *players, games=120, jobs=1).score().score > 0.55
+
+
+@pytest.mark.parametrize("spec", ["alphabeta", "level-20", "level-28"])
+def test_a_pickled_player_does_not_name_this_installation(spec):
+    words = [word for _, word, _ in pickletools.genops(pickle.dumps(agents.make(spec)))]
+    assert not [word for word in words if isinstance(word, str) and word.startswith("/")]
