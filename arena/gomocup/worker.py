@@ -13,6 +13,7 @@ from contextlib import suppress
 from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.search.limits import MAX_DEPTH, MAX_NODES, MAX_SECONDS
 from jiumoku.agents.search.scores import turns_to_end
+from jiumoku.agents.solving import compile_solver
 from jiumoku.arena.gomocup.messages import (
     COMPILING,
     FAILURE,
@@ -73,11 +74,12 @@ class Thinker:
 def warm_up() -> None:
     """Load or compile all that a move can need, by making some."""
     for rule in RULES:
-        AlphaBetaAgent(solver=True).compile_for(Gomoku(rule=rule))
         game, agent = Gomoku(rule=rule), AlphaBetaAgent(nodes=_OFFER_NODES, keep_table=True)
         game.push(agent.act(game))
         game = Gomoku.from_diagram("XO.../.XO../...../...../.....", rule=rule)
         game.push(agent.act(game))
+        # Not side by side with the search: one would wait for the other, and so end a lone engine.
+        compile_solver(game.structs)
 
 
 def _say(reply: Reply) -> None:

@@ -95,7 +95,7 @@ def persons_turn_after(actions):
 @pytest.mark.slow
 def test_a_whole_game(variables, spec):
     words = f"{spec} --window --seat 1 --opponent random --seed 0 --save game.txt".split()
-    mind, actions, phases = agents.make("alphabeta", seed=0), [], set()
+    mind, actions, phases = agents.make("alphabeta:weights=fitted", seed=0), [], set()
     with running(sys.executable, "-c", LAUNCH, *words, env=variables) as process:
         screen = Screen(process, variables)
         while not (game := screen.wait(lambda: persons_turn_after(actions))).outcome():
