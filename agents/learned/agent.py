@@ -20,6 +20,7 @@ class LearnedAgent(NetworkAgent):
     spec = ""
     """The spec that made it, if one did."""
     _searcher: TreeAgent | None = None
+    _shipped = "imitation"  # for those that release 0.1.0 pickled
 
     def __init__(
         self,
@@ -28,9 +29,10 @@ class LearnedAgent(NetworkAgent):
         sample: bool = False,
         simulations: int = 0,
         method: str | None = None,
+        network: str | None = None,
     ) -> None:
         super().__init__(sample)
-        self._own, self._name = read_network(path)
+        self._own, self._name, self._shipped = read_network(path, network)
         if whole_number("simulations", simulations, 0, MAX_SIMULATIONS):
             options = playing_options(
                 self._evaluator, simulations, method or DEFAULT_METHOD, sample
@@ -41,7 +43,7 @@ class LearnedAgent(NetworkAgent):
 
     @property
     def _evaluator(self) -> NetworkEvaluator:
-        return NetworkEvaluator(self._own, self._name)
+        return NetworkEvaluator(self._own, self._name, self._shipped)
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)

@@ -13,10 +13,12 @@ from jiumoku.agents.tree.evaluators import TrainedEvaluator
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of
-from jiumoku.envs.support.checks import existing_file
+from jiumoku.envs.support.checks import existing_file, one_of
 from jiumoku.envs.support.files import FilePath
 
 _SHIPPED = Path(__file__).parents[1] / "data"
+# Each keeps its weights for ever, as the ladder and stored runs name it. The first is the default.
+_FILES = {"imitation": "{game}-network.npz"}
 # A batch goes through in pieces with about this many features, which stay in the processor's cache.
 _FEATURES_AT_ONCE = 1 << 15
 # Where values count stones, a search weighs a lead of this many as it would weigh a win.
@@ -26,12 +28,12 @@ _STONES_A_RESULT = 4
 class NetworkEvaluator(TrainedEvaluator):
     """With no network of its own, it has the shipped one of whichever game it is shown."""
 
-    def __init__(self, own: Network | None, name: str) -> None:
-        self._own, self._name = own, name
+    def __init__(self, own: Network | None, name: str, shipped: str) -> None:
+        self._own, self._name, self._shipped = own, name, shipped
 
     def prepare(self, game: Game) -> None:
         """Refuse a game that the network was not trained for."""
-        network = self._own or _load_shipped(name_of(type(game)))
+        network = self._own or _load_shipped(name_of(type(game)), self._shipped)
         if difference := network.difference_from(game):
             raise ValueError(
                 f"{self._name} was trained for {difference[0]}, not {difference[1]}: train one for "
@@ -59,7 +61,8 @@ class NetworkEvaluator(TrainedEvaluator):
 
     def _network_shaped(self, shape: tuple[int, ...]) -> Network:
         shapes = []
-        for network in [self._own] if self._own else map(_load_shipped, KITS):
+        shipped = (_load_shipped(game, self._shipped) for game in KITS)
+        for network in [self._own] if self._own else shipped:
             if network.game.observation_shape == shape:
                 return network
             shapes.append(str(network.game.observation_shape))
@@ -68,18 +71,23 @@ class NetworkEvaluator(TrainedEvaluator):
         )
 
 
-def read_network(path: FilePath | None) -> tuple[Network | None, str]:
+def read_network(path: FilePath | None, network: str | None) -> tuple[Network | None, str, str]:
     """The arguments of a `NetworkEvaluator`."""
+    shipped = next(iter(_FILES)) if network is None else one_of("network", network, _FILES)
     if path is None:
-        return None, "the shipped network"
-    return files.load_network(existing_file("path", path)), f"the network in {path}"
+        return None, "the shipped network", shipped
+    if network is not None:
+        raise ValueError("give either a path or a shipped network's name, not both")
+    return files.load_network(existing_file("path", path)), f"the network in {path}", shipped
 
 
-def load_network(game: Game, path: FilePath | None = None) -> NetworkEvaluator:
-    """The shipped network for a board's size and rules, or the one in a file, as an evaluator."""
+def load_network(
+    game: Game, path: FilePath | None = None, *, network: str | None = None
+) -> NetworkEvaluator:
+    """A shipped network for a board's size and rules, or the one in a file, as an evaluator."""
     if not isinstance(game, Game):
         raise TypeError(f"expected a board, such as Gomoku(), not {type(game).__name__}")
-    evaluator = NetworkEvaluator(*read_network(path))
+    evaluator = NetworkEvaluator(*read_network(path, network))
     evaluator.prepare(game)
     return evaluator
 
@@ -90,8 +98,8 @@ def _thread_pools() -> ThreadpoolController:
 
 
 @functools.cache
-def _load_shipped(game: str) -> Network:
-    file = _SHIPPED / f"{game}-network.npz"
+def _load_shipped(game: str, name: str) -> Network:
+    file = _SHIPPED / _FILES[name].format(game=game)
     if not file.is_file():
         raise ValueError(f"no network is shipped for {game}: give one as learned:path=FILE")
     return files.load_network(file)
