@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import PurePath
 from typing import Protocol, cast
 
 from jiumoku.agents.evaluating import AlphaBetaAgent, GreedyAgent
@@ -38,6 +39,7 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
 }
 # These run the user's code in the process that makes them.
 USER_CODE = ("python", "sb3")
+_FILE_KINDS = {".zip": "sb3", ".npz": "learned"}
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
 
 
@@ -58,12 +60,19 @@ class MadeAgent(Agent, Protocol):
     def close(self) -> None: ...
 
 
+def builders() -> dict[str, Callable[..., Agent]]:
+    """By the name with which a spec begins."""
+    levels = {f"level-{number}": partial(LevelAgent, number) for number in range(top_level() + 1)}
+    return {**_AGENTS, **levels}
+
+
 def make(spec: str, *, seed: int | None = None) -> MadeAgent:
     """Build the agent that a spec names, such as "level-5" or "alphabeta:nodes=2000"."""
     name, options = parse_spec(spec)
-    levels = {f"level-{number}": partial(LevelAgent, number) for number in range(top_level() + 1)}
-    build = _AGENTS.get(name) or levels.get(name)
+    build = builders().get(name)
     if build is None:
+        if kind := _FILE_KINDS.get(PurePath(name).suffix):
+            raise ValueError(f"unknown agent {name!r}: name a file as in {kind}:path={name}")
         choices = f"{', '.join(_AGENTS)}, or level-0 to level-{top_level()}"
         raise ValueError(f"unknown agent {name!r}: choose from {choices}")
     known = inspect.signature(build).parameters

@@ -10,6 +10,8 @@ sys.meta_path.append(LazyAliases())
 
 _HOMES = {
     "support.games": ("make_game",),
+    "checkpoints.curve": ("LearningCurve",),
+    "checkpoints.run": ("rate_checkpoints",),
     "examining.findings": ("Examination",),
     "examining.run": ("examine",),
     "report": ("write_csv", "write_report"),
@@ -25,6 +27,8 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from jiumoku.arena.checkpoints.curve import LearningCurve
+    from jiumoku.arena.checkpoints.run import rate_checkpoints
     from jiumoku.arena.examining.findings import Examination
     from jiumoku.arena.examining.run import examine
     from jiumoku.arena.matches.runs import load, match, rate, tournament
@@ -56,6 +60,7 @@ __all__ = [
     "Dataset",
     "Examination",
     "LadderRating",
+    "LearningCurve",
     "PlayedGame",
     "Rating",
     "Results",
@@ -69,6 +74,7 @@ __all__ = [
     "make_game",
     "match",
     "rate",
+    "rate_checkpoints",
     "review",
     "tournament",
     "tune",

@@ -86,7 +86,7 @@ def check_specs(arguments):
 def check_player(spec):
     """The reader's own modules and files are not here. Options are checked before those are."""
     name, options = parse_spec(spec)
-    if (name, *options) == ("python", "target"):
+    if (name, *options) == ("python", "target") or name.endswith("/"):
         return
     try:
         agents.make(spec)

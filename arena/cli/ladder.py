@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import sys
 from dataclasses import asdict
 
 from jiumoku.agents.levels.ratings import caveat, ladder, save_ladder
 from jiumoku.agents.levels.rungs import LADDER_VERSION
-from jiumoku.agents.specs import usages
+from jiumoku.agents.specs import builders, usages
+from jiumoku.arena.checkpoints.run import rate_checkpoints
 from jiumoku.arena.cli import runs as run_commands
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, add_worker_arguments
 from jiumoku.arena.cli.outputs import output_file
@@ -14,6 +16,7 @@ from jiumoku.arena.cli.tables import level_table
 from jiumoku.arena.matches import calibration, runs
 from jiumoku.arena.rating.calibrated import Calibration
 from jiumoku.arena.support.games import game_spec, make_game
+from jiumoku.envs.support.paths import kind_of, with_home
 
 
 def add_agents_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,8 +26,8 @@ def add_agents_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_rate_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=GAME_HELP)
-    parser.add_argument("player", metavar="A", help=PLAYER_HELP)
-    run_commands.add_play_arguments(parser, "in all")
+    parser.add_argument("player", metavar="A", help=f"{PLAYER_HELP}. Or a folder of checkpoints")
+    run_commands.add_play_arguments(parser, "in all, or for each checkpoint")
 
 
 def add_calibrate_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,8 +57,27 @@ def agents(arguments: argparse.Namespace) -> None:
 
 
 def rate(arguments: argparse.Namespace) -> None:
+    if _means_folder(arguments.player):
+        _rate_folder(arguments)
+        return
     options = run_commands.play_options(arguments, [arguments.player])
     run_commands.show(runs.climb(arguments.game, arguments.player, **options), arguments)
+
+
+def _means_folder(player: str) -> bool:
+    """An agent's name comes first, so that `learned` is not the folder `./learned`."""
+    name, kind = player.partition(":")[0].strip(), kind_of(with_home(player))
+    if not name or name in builders():
+        return False
+    return kind == "folder" or (kind is None and "/" in name)
+
+
+def _rate_folder(arguments: argparse.Namespace) -> None:
+    options = run_commands.play_options(arguments)
+    curve = rate_checkpoints(arguments.game, arguments.player, report=arguments.report, **options)
+    print(json.dumps(curve.summary(), indent=2) if arguments.json else curve)
+    if page := arguments.report or (arguments.out and arguments.out / runs.REPORT_FILE):
+        print(f"The plot is in {page}", file=sys.stderr)
 
 
 def calibrate(arguments: argparse.Namespace) -> None:

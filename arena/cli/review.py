@@ -12,7 +12,7 @@ from jiumoku.arena.reviewing.findings import Review
 from jiumoku.arena.reviewing.inquest import ReviewedGame
 from jiumoku.arena.reviewing.mistakes import EVIDENCE
 from jiumoku.arena.reviewing.run import DEFAULT_NODES, review
-from jiumoku.arena.support.columns import lined_up
+from jiumoku.arena.support.columns import lined_up, printable
 from jiumoku.envs.support.paths import as_path
 
 _OPTIONS = ("game", "number", "skip_bad", "nodes", "jobs")
@@ -51,17 +51,17 @@ def _describe(found: Review) -> str:
             for name, kind, *numbers in counts
             if name == player
         ]
-        header = [_printable(player), *map(words.spaced, EVIDENCE), "games thrown away"]
+        header = [printable(player), *map(words.spaced, EVIDENCE), "games thrown away"]
         lines += ["", *lined_up(header, rows)]
     if not counts:
         return "\n".join([*lines, "", "No mistake was found."])
     lines += ["", *(f"{words.spaced(name).capitalize()}: {it}." for name, it in EVIDENCE.items())]
-    return "\n".join(map(_printable, [*lines, "", *words.headlines(found)])).rstrip()
+    return "\n".join(map(printable, [*lines, "", *words.headlines(found)])).rstrip()
 
 
 def _game_lines(game: ReviewedGame, lists_all: bool) -> Iterator[str]:
     players = " vs ".join(f"{name} ({colour})" for colour, name in game.players.items())
-    yield _printable(f"Game {game.number}, {players}: {words.ending(game)}")
+    yield printable(f"Game {game.number}, {players}: {words.ending(game)}")
     for mistake in game.mistakes:
         is_decisive = mistake == game.thrown_away
         if is_decisive or lists_all:
@@ -70,8 +70,3 @@ def _game_lines(game: ReviewedGame, lists_all: bool) -> Iterator[str]:
             yield f"    {mistake.explanation}"
     if not game.thrown_away:
         yield f"  {words.why_no_turn(game)}"
-
-
-def _printable(text: str) -> str:
-    """A name in a record may hold anything, such as a terminal's control codes."""
-    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)

@@ -79,7 +79,7 @@ class Axis:
     high: float
 
     @classmethod
-    def around(cls, ratings: Sequence[Rating]) -> Self:
+    def around(cls, ratings: Sequence[EloEstimate]) -> Self:
         limits = [elo for r in ratings for elo in (r.elo_low, r.elo, r.elo_high) if elo is not None]
         low, high = min([*limits, -_NARROWEST_AXIS / 2]), max([*limits, _NARROWEST_AXIS / 2])
         room = (high - low) / 8

@@ -42,7 +42,7 @@ _PAIR_POINTS = ("0", "0.5", "1", "1.5", "2")
 
 def write_csv(folder: FilePath, results: Results) -> None:
     """Write `CSV_FILES` in a folder, which is made if need be."""
-    tables = [_encode(rows(results)) for rows in (_games, _pairings, _ratings)]
+    tables = [encode_csv(rows(results)) for rows in (_games, _pairings, _ratings)]
     folder = as_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     for name, table in zip(CSV_FILES, tables, strict=True):
@@ -102,7 +102,7 @@ def _ratings(results: Results) -> Rows:
         yield (*astuple(rating), specs[rating.name], results.ladder_version)
 
 
-def _encode(rows: Iterable[Sequence[Cell]]) -> bytes:
+def encode_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_defused, row) for row in rows)
     # Without a byte-order mark Excel reads the file in the local code page.

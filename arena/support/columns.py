@@ -14,3 +14,8 @@ def lined_up(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
         for row in (header, *rows)
     ]
+
+
+def printable(text: str) -> str:
+    """A name may hold anything, such as a terminal's control codes."""
+    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)

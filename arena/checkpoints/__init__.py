@@ -1,0 +1,1 @@
+"""The ratings of a folder of checkpoints, against their training steps."""

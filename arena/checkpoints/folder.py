@@ -1,0 +1,143 @@
+"""The checkpoints in a folder: which files they are, their steps and how each is played."""
+
+import hashlib
+import json
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jiumoku.agents.learned.files import load_network
+from jiumoku.envs import Game
+from jiumoku.envs.support.checks import existing_file
+from jiumoku.envs.support.paths import kind_of
+
+MAX_CHECKPOINTS = 1000
+_MAX_SETTINGS_BYTES = 64 << 20
+_MOST_STEPS = 10**15
+_SUFFIXES = (".zip", ".npz")
+_EVALUATION_LOG = "evaluations.npz"  # which EvalCallback writes beside best_model.zip
+_NUMBER = r"(?<![\d.])(\d{1,12}(?:\.\d+(?=[km]))?)([km]?)"
+_STEPS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (rf"{_NUMBER}[-_ ]?steps?(?![-_= ]?\d)", rf"steps?[-_= ]?{_NUMBER}(?!\d)")
+]
+_LAST_NUMBER = re.compile(rf"(?<!\dx){_NUMBER}$", re.IGNORECASE)  # but not a board's size
+_FACTORS = {"": 1, "k": 10**3, "m": 10**6}
+
+
+class Checkpoint(NamedTuple):
+    file: Path
+    steps: int | None
+    spec: str
+
+    def run_name(self) -> str:
+        """With a checksum, as a trainer writes over such files as best_model.zip."""
+        with self.file.open("rb") as file:
+            return f"{self.file.stem[:60]}-{hashlib.file_digest(file, 'sha256').hexdigest()[:8]}"
+
+
+def find_checkpoints(folder: Path, empty: Game) -> tuple[list[Checkpoint], list[str]]:
+    """Those that suit the game, earliest first; and why each other .zip or .npz does not."""
+    if (kind := kind_of(folder)) != "folder":
+        cause = f"it is a {kind}" if kind else "there is no such folder"
+        raise ValueError(f"{folder} must be a folder of checkpoints, but {cause}")
+    files = sorted(filter(_may_be_checkpoint, folder.iterdir()), key=_natural_order)
+    if not files:
+        raise ValueError(
+            f"{folder} holds no checkpoint: neither a MaskablePPO model (.zip) nor a network "
+            "(.npz). Folders inside it are not searched"
+        )
+    if len(files) > MAX_CHECKPOINTS:
+        raise ValueError(
+            f"{folder} holds {len(files):,} checkpoints, and at most {MAX_CHECKPOINTS:,} are rated"
+        )
+    found, faults = [], []
+    for file in files:
+        try:
+            existing_file("a checkpoint", file)
+            found.append((_model if file.suffix.lower() == ".zip" else _network)(file, empty))
+        except (ValueError, OSError) as error:
+            faults.append(str(error))
+    if not found:
+        raise ValueError(f"no checkpoint in {folder} can be rated. {faults[0]}")
+    return sorted(found, key=lambda it: (it.steps is None, it.steps or 0)), faults
+
+
+def series_of(name: str) -> str:
+    """What the names of one training run's checkpoints share."""
+    stem = Path(name).stem
+    match = _search(stem, *_STEPS, _LAST_NUMBER)
+    return f"{stem[: match.start(1)]}/{stem[match.end(2) :]}" if match else name
+
+
+def _may_be_checkpoint(file: Path) -> bool:
+    is_hidden = file.name.startswith(".")
+    return file.suffix.lower() in _SUFFIXES and not is_hidden and file.name != _EVALUATION_LOG
+
+
+def _natural_order(file: Path) -> list[str | int]:
+    parts = re.split(r"(\d+)", file.name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def _network(file: Path, empty: Game) -> Checkpoint:
+    if difference := load_network(file).difference_from(empty):
+        raise ValueError(f"{file}: it was trained for {difference[0]}, not {difference[1]}")
+    steps = _steps_in(file.stem, *_STEPS, _LAST_NUMBER)
+    return Checkpoint(file, steps, f"learned:path={_quoted(file)}")
+
+
+def _model(file: Path, empty: Game) -> Checkpoint:
+    settings = _read_settings(file)
+    space = settings["observation_space"]
+    shape = space.get("_shape") if isinstance(space, dict) else None
+    if isinstance(shape, list) and tuple(shape) != empty.observation_shape:
+        raise ValueError(
+            f"{file}: it takes observations shaped {tuple(shape)}, not {empty.observation_shape}"
+        )
+    steps, stored = _steps_in(file.stem, *_STEPS), settings.get("num_timesteps")
+    if steps is None and isinstance(stored, int) and 0 <= stored <= _MOST_STEPS:
+        steps = stored
+    spec = f"sb3:path={_quoted(file)}"
+    # As CheckpointCallback(save_vecnormalize=True) names it.
+    statistics = file.with_name(re.sub(r"(\d+_steps)$", r"vecnormalize_\1", file.stem) + ".pkl")
+    if "vecnormalize_" in statistics.name and statistics.is_file():
+        spec += f",normalize={_quoted(statistics)}"
+    return Checkpoint(file, steps, spec)
+
+
+def _read_settings(file: Path) -> dict[str, Any]:
+    """The plain part of a model, which needs neither PyTorch nor unpickling."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            if not {"data", "policy.pth"} <= set(archive.namelist()):
+                raise ValueError("it has no policy")
+            with archive.open("data") as member:
+                settings = json.loads(member.read(_MAX_SETTINGS_BYTES))
+            if damaged := archive.testzip():
+                raise ValueError(f"its {damaged} fails the checksum")
+        if not isinstance(settings, dict) or "observation_space" not in settings:
+            raise ValueError("it has no observation space")
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise ValueError(f"{file}: this is not a saved model, or is damaged: {error}") from None
+    return settings
+
+
+def _search(stem: str, *patterns: re.Pattern[str]) -> re.Match[str] | None:
+    return next(filter(None, (pattern.search(stem) for pattern in patterns)), None)
+
+
+def _steps_in(stem: str, *patterns: re.Pattern[str]) -> int | None:
+    match = _search(stem, *patterns)
+    return round(float(match[1]) * _FACTORS[match[2].lower()]) if match else None
+
+
+def _quoted(file: Path) -> str:
+    path = str(file)
+    if "," not in path and path[0] not in "\"' ":
+        return path
+    if '"' in path and "'" in path:
+        raise ValueError(f"{file}: a spec cannot name a path with a comma and both kinds of quote")
+    return f"'{path}'" if '"' in path else f'"{path}"'
