@@ -97,7 +97,9 @@ class _Inquest:
         found = []
         for turn in range(len(self.boards) - 1, 0, -1):
             self._carry_back(turn)
-            if turn > self.given_turns and (mistake := self._mistake_at(turn)):
+            if turn > self.given_turns and (
+                mistake := self._mistake_at(turn) or self._surrender_at(turn)
+            ):
                 found.append(mistake)
         return found[::-1]
 
@@ -170,6 +172,22 @@ class _Inquest:
             self._describe(turn, *other) if gain >= _SLIP or _ends_next(played, 1 - seat) else None
         )
 
+    def _surrender_at(self, turn: int) -> Mistake | None:
+        """A lost game that need not have ended yet: an opponent may well miss a longer win."""
+        board, before = self.boards[turn - 1], self.judgements[turn - 1]
+        winner = 1 - board.to_play
+        if not _ends_next(self.judgements[turn], winner):
+            return None
+        if before.line:
+            other = after_first_turn(board, before.line)
+        else:
+            other = next(likely_turns(board, self.study))
+        judgement = judge(other, self.study)
+        if other.outcome() or _ends_next(judgement, winner):
+            return None
+        is_lost = before.result(winner) == "win"
+        return self._describe(turn, other, before if is_lost else judgement)
+
     def _best_other_turn(self, turn: int) -> tuple[Game, Judgement] | None:
         """Of those that the engine likes and the solver cannot refute, judged as the played one."""
         board, played_key = self.boards[turn - 1], self.boards[turn].key()
@@ -203,6 +221,8 @@ class _Inquest:
         seat = board.to_play
         if after.result(seat) == "win":
             return "delayed_win"
+        if judgement.result(seat) == "loss":
+            return "hastened_loss"
         if judgement.result(seat) == "win":
             return "missed_win" if better.outcome() else "missed_forced_win"
         if after.result(seat) == "loss":

@@ -40,7 +40,7 @@ class Judgement(NamedTuple):
     turns_left: int | None = None
     """If the value is proved: the most turns that the game can last with the winner's best play."""
     line: tuple[int, ...] = ()
-    """If the side to play is proved to win: actions that begin with a winning turn."""
+    """If it is proved: actions that begin with a winning turn, or with the longest defence."""
 
     @classmethod
     def of(

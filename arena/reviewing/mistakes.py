@@ -15,6 +15,7 @@ KINDS = {
     "weak_placement": "placed a stone badly",
     "weak_move": "played a weak move",
     "delayed_win": "put off a win",
+    "hastened_loss": "let the opponent win at once, in a game that was already lost",
 }
 EVIDENCE = {
     "proved": "the better move is proved to give a better result than the one played",
@@ -60,6 +61,8 @@ class Mistake:
         """All that is known of the two moves, and no more."""
         if self.kind == "delayed_win":
             return f"{self.better} wins at once. {self.played} still wins, but later."
+        if self.kind == "hastened_loss":
+            return f"{self.played} loses at once. {self.better} still loses, but later."
         played = _claim(self.played, self.played_result, self.played_value)
         better = _claim(self.better, self.better_result, self.better_value)
         if self.evidence != "partly_proved":
@@ -74,4 +77,4 @@ class Mistake:
 
 
 def _claim(move: str, result: str | None, value: float) -> str:
-    return f"{move} {_PROVED[result]}" if result else f"{move} is estimated at {value:+.2f}"
+    return f"{move} {_PROVED[result]}" if result else f"{move} is estimated at {value:+z.2f}"

@@ -1,6 +1,8 @@
 """`review`."""
 
+import os
 from functools import partial
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -10,7 +12,7 @@ from jiumoku.arena.reviewing.page import check_one_board, write_review
 from jiumoku.arena.reviewing.sources import Source, Subject, gather
 from jiumoku.arena.workers.pools import Placement, play_all, start_workers
 from jiumoku.envs.support.checks import whole_number, writable_file
-from jiumoku.envs.support.files import FilePath
+from jiumoku.envs.support.paths import FilePath, as_path, check_not_input
 
 DEFAULT_NODES = 4000
 _FEWEST_NODES, _MOST_NODES = 100, 10_000_000
@@ -39,7 +41,7 @@ def review(
         report: where to write the HTML report.
     """
     nodes = whole_number("nodes", nodes, _FEWEST_NODES, _MOST_NODES)
-    placement, page = Placement(jobs), None if report is None else writable_file(report)
+    placement, page = Placement(jobs), None if report is None else _checked_page(report, source)
     subjects = gather(source, game, number, skip_bad)
     if page:
         check_one_board(subjects)
@@ -51,6 +53,13 @@ def review(
     if page:
         write_review(page, found, subjects)
     return found
+
+
+def _checked_page(report: FilePath, source: Source) -> Path:
+    page = writable_file(report)
+    if isinstance(source, str | os.PathLike):
+        check_not_input(page, [as_path(source)])
+    return page
 
 
 class _Reviewer:

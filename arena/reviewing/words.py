@@ -47,6 +47,8 @@ def headlines(review: Review) -> list[str]:
     sentences = []
     for player in sorted(thrown, key=lambda it: -sum(thrown[it].values()))[:_PLAYERS_NAMED]:
         kind, times = max(thrown[player].items(), key=lambda it: it[1])
-        games = counted(sum(thrown[player].values()), "game")
-        sentences.append(f"{player} threw away {games}. In {times:,}, the player {KINDS[kind]}.")
+        total = sum(thrown[player].values())
+        share = f"{times:,} of them " if times < total else "all " * (total > 1)
+        games = counted(total, "game")
+        sentences.append(f"{player} threw away {games}, {share}when it {KINDS[kind]}.")
     return sentences

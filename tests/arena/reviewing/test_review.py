@@ -114,6 +114,21 @@ def test_a_lost_position_has_no_mistakes_and_a_slower_win_is_not_a_proved_one():
     assert game.thrown_away is None
 
 
+def test_a_four_left_unblocked_in_a_lost_game_is_listed_but_did_not_throw_it_away():
+    with_a_three = padded("XXXX...../........./........./...XXX.../........./........./O.O.O..O", 9)
+    game = only_game(after(Gomoku.from_diagram(with_a_three, 1), ["i1", "e9"]))
+    assert [(it.turn, it.kind, it.better, it.evidence) for it in game.mistakes] == [
+        (1, "hastened_loss", "e9", "opinion")
+    ]
+    assert game.thrown_away is None
+
+
+def test_the_report_does_not_replace_the_games(tmp_path):
+    write_records(file := tmp_path / "game.sgf", [unblocked_four()])
+    with pytest.raises(ValueError, match="would replace the input"):
+        arena.review(file, report=file)
+
+
 def test_every_result_claimed_in_gomoku_holds_against_every_defence():
     evidence = set()
     for seed, rule in enumerate(["freestyle", "standard", "renju"]):
@@ -191,7 +206,7 @@ def test_the_command_on_a_run_and_on_a_file(tmp_path, capsys):
     file, game = tmp_path / "two.sgf", play_out(Gomoku(7), [agents.make("random", seed=0)] * 2)
     write_records(file, [game, GameRecord.from_game(unblocked_four(), ("a", "b"))])
     assert main(["review", str(file), "--nodes", "400", "--number", "2"]) == 0
-    assert "b threw away 1 game. In 1, the player let the opponent win" in capsys.readouterr().out
+    assert "b threw away 1 game, when it let the opponent win" in capsys.readouterr().out
     for flags, message in [
         (["--number", "3"], "--number"),
         (["--nodes", "0"], "nodes"),
