@@ -17,7 +17,7 @@ class Trick(NamedTuple):
 
     name: str
     does: str
-    """To follow "which"."""
+    """To follow "That trick"."""
     liking: Callable[[Game], Array | None]
     """A number for each point, of which the highest is best; or None if it has no view."""
     is_tactical: bool = False

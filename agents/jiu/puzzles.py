@@ -113,6 +113,9 @@ def _pose_stop(game: Game) -> Puzzle | None:
 
 
 def _pose_endgame(game: Game) -> Puzzle | None:
+    own, other = (int((game.contents() == game.to_play ^ it).sum()) for it in (0, 1))
+    if other > max(own, 2 * FEWEST_STONES):  # the slowest to search, and hardly ever won
+        return None
     # A flying defender has more moves on a larger board, and so does the attacker.
     proof = solve(game, int(_WIN_NODES * max(max(game.size) / FULL_SIZE, 1) ** 5))
     is_won = proof is not None and proof.winner == game.to_play and proof.turns > 1

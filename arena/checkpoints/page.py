@@ -33,7 +33,8 @@ class _Plot:
         known = [(it.steps, it) for it in checkpoints if it.steps is not None]
         points = known or list(enumerate(checkpoints, start=1))
         steps = Axis(0, 1.04 * max(points[-1][0], _FEWEST_STEPS))
-        return cls(points, bool(known), steps, Axis.around([it.rating for _, it in points]))
+        ratings = [it.rating for _, it in points]
+        return cls(points, bool(known), steps, Axis.around(ratings, holding=ratings[0].elo))
 
     def down(self, elo: float) -> str:
         return f"{(self.elos.high - elo) / (self.elos.high - self.elos.low):.2%}"

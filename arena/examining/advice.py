@@ -1,6 +1,6 @@
 """The closing sentences: the worst weakness, and what to train on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from jiumoku.arena.examining.scores import REPEATED_LINE, SkillScore, TrickScore
 from jiumoku.arena.report.figures import counted
@@ -29,14 +29,19 @@ def advise(
             f"Its worst weakness is that it fails to {skill.task}: "
             f"it solved {skill.solved} of {skill.tried} such puzzles."
         )
+        if others := [it for it in skills.values() if it is not skill and _is_lacking(it)]:
+            tasks = (f"to {it.task} ({it.solved} of {it.tried})" for it in others)
+            sentences.append(f"It also fails {_listed(tasks)}.")
         lessons.append(_puzzles_for(empty))
     else:
         sentences.append(f"It solved at least {_SOUND:.0%} of the puzzles of every skill.")
     scripted = {name: it for name, it in tricks.items() if name != REPEATED_LINE}
     name = max(scripted, key=lambda name: _harm(scripted[name]))
     if _harm(trick := scripted[name]) >= _HARMFUL:
-        sentences.append(f"The trick {name}, which {trick.does}, {_beat_it(trick, empty)}.")
-        lessons.append(f'against that trick (opponent="scripted:trick={name}")')
+        sentences.append(f"The trick {name} {_beat_it(trick, empty)}. That trick {trick.does}.")
+        if names := [it for it in scripted if it != name and _harm(scripted[it]) >= _HARMFUL]:
+            sentences.append(f"It also lost {_HARMFUL:.0%} or more to {_listed(names)}.")
+        lessons.append(f'against {name} (opponent="scripted:trick={name}")')
     else:
         sentences.append(f"No scripted trick won {_HARMFUL:.0%} of its games.")
     if _harm(line := tricks[REPEATED_LINE]) >= _HARMFUL:
@@ -44,7 +49,16 @@ def advise(
         lessons.append("from random openings (opening_turns=2)")
     if not lessons:
         return [*sentences, "Train it against stronger levels: jiumoku rate says which."]
-    return [*sentences, f"Train it {', and '.join(lessons)}."]
+    return [*sentences, f"Train it {_listed(lessons)}."]
+
+
+def _listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _is_lacking(skill: SkillScore) -> bool:
+    return skill.share is not None and skill.share < _LACKING
 
 
 def _worst_skill(skills: Mapping[str, SkillScore]) -> SkillScore | None:
@@ -61,8 +75,8 @@ def _beat_it(trick: TrickScore, empty: Game) -> str:
     seats = [seat for seat, tally in enumerate(trick.by_seat) if tally.losses]
     if len(seats) > 1:
         return f"beat it in {trick.tally.losses} of {counted(trick.games, 'game')}"
-    tally, colour = trick.by_seat[seats[0]], empty.colour_name(1 - seats[0])
-    return f"beat it in {tally.losses} of {counted(sum(tally), 'game')} as {colour}"
+    tally, colour = trick.by_seat[seats[0]], empty.colour_name(seats[0])
+    return f"beat it in {tally.losses} of {counted(sum(tally), 'game')} in which it was {colour}"
 
 
 def _puzzles_for(empty: Game) -> str:

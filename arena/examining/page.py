@@ -20,7 +20,7 @@ _FAILURES_SHOWN, _ANSWERS_SHOWN = 3, 4
 
 def write_examination(path: FilePath, found: Examination) -> None:
     failures = {
-        name: [_failure(it) for it in skill.failures[:_FAILURES_SHOWN]]
+        name: [_failure(it) for it in _spread(skill.failures)]
         for name, skill in found.skills.items()
         if skill.failures
     }
@@ -38,6 +38,11 @@ def write_examination(path: FilePath, found: Examination) -> None:
         line=found.line and _line(found.line),
         data={"board": describe_board(found.game)},
     )
+
+
+def _spread(failures: tuple[Failure, ...]) -> tuple[Failure, ...]:
+    """Neighbours may come from one game, and look alike."""
+    return failures[:: max(len(failures) // _FAILURES_SHOWN, 1)][:_FAILURES_SHOWN]
 
 
 def _drawing(game: Game, played: list[Turn], answers: list[Turn]) -> dict[str, Any]:

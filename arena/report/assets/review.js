@@ -21,8 +21,8 @@ function drawGraph({ values, mistakes }) {
       shape("path", { d: "M0 50H100", class: "even" }),
       shape("polyline", { points: curve, class: "curve" }),
     ),
-    shape("text", { x: 6, y: 15 }, "Black ahead"),
-    shape("text", { x: 6, y: "100%", dy: -6 }, "White ahead"),
+    shape("text", { y: -9 }, "Black ahead"),
+    shape("text", { y: "100%", dy: 17 }, "White ahead"),
     shape("line", { id: "cursor", y1: 0, y2: "100%" }),
     ...dots,
   );

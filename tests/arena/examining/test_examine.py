@@ -22,6 +22,7 @@ def test_a_racer_is_told_that_it_does_not_block(command):
     assert found["skills"]["block"] == {"solved": 0, "tried": 5}
     assert found["exploits"]["wary_racer"] == 0
     assert "fails to block a four" in found["advice"][0]
+    assert found["advice"][1].startswith("It also fails to answer an open three")
     assert "make_puzzles.py" in found["advice"][-1]
     text = command(line)
     assert text.endswith("\n".join(found["advice"]) + "\n")
