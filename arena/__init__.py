@@ -21,6 +21,7 @@ _HOMES = {
     "reviewing.run": ("review",),
     "workers.compiling": ("compile_kernels",),
     "training.reading": ("Dataset",),
+    "training.self_play.run": ("train",),
     "training.writing": ("dataset",),
     "tuning.outcome": ("Tuning",),
     "tuning.run": ("tune",),
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from jiumoku.arena.reviewing.run import review
     from jiumoku.arena.support.games import make_game
     from jiumoku.arena.training.reading import Dataset
+    from jiumoku.arena.training.self_play.run import train
     from jiumoku.arena.training.writing import dataset
     from jiumoku.arena.tuning.outcome import Tuning
     from jiumoku.arena.tuning.run import tune
@@ -77,6 +79,7 @@ __all__ = [
     "rate_checkpoints",
     "review",
     "tournament",
+    "train",
     "tune",
     "write_csv",
     "write_report",

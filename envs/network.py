@@ -40,10 +40,17 @@ class ConvNetwork(nn.Module):
 
     def forward(self, planes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """From (batch, planes, rows, columns) to logits (batch, actions) and values (batch, 1)."""
+        return self.heads(self.trunk(planes))
+
+    def trunk(self, planes: torch.Tensor) -> torch.Tensor:
+        """The features that the heads read, as (batch, channels, rows, columns)."""
         features = planes.float().contiguous(memory_format=torch.channels_last)  # faster on a CPU
         for convolution in self.convolutions:
             features = convolution(features).relu_()
-        features = self.blocks(features)
+        result: torch.Tensor = self.blocks(features)
+        return result
+
+    def heads(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         pooled = torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1)
         value, other_logits = self.summary(pooled).split([1, self._other_actions], 1)
         return torch.cat([self.point_logits(features).flatten(1), other_logits], 1), value

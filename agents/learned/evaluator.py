@@ -4,7 +4,6 @@ import functools
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from jiumoku.agents.kits import KITS
 from jiumoku.agents.learned import files
@@ -19,10 +18,6 @@ from jiumoku.envs.support.files import FilePath
 _SHIPPED = Path(__file__).parents[1] / "data"
 # Each keeps its weights for ever, as the ladder and stored runs name it. The first is the default.
 _FILES = {"imitation": "{game}-network.npz"}
-# A batch goes through in pieces with about this many features, which stay in the processor's cache.
-_FEATURES_AT_ONCE = 1 << 15
-# Where values count stones, a search weighs a lead of this many as it would weigh a win.
-_STONES_A_RESULT = 4
 
 
 class NetworkEvaluator(TrainedEvaluator):
@@ -37,27 +32,17 @@ class NetworkEvaluator(TrainedEvaluator):
         if difference := network.difference_from(game):
             raise ValueError(
                 f"{self._name} was trained for {difference[0]}, not {difference[1]}: train one for "
-                "this game with examples/recipe/train.py, and play it as learned:path=FILE"
+                "this game with jiumoku train, and play it as learned:path=FILE"
             )
+        network.compile()
 
     def value_scale(self, game: Game) -> float:
-        stone_value = self._network_shaped(game.observation_shape).stone_value
-        return min(1.0, _STONES_A_RESULT * stone_value) or 1.0
+        return self._network_shaped(game.observation_shape).value_scale
 
     def __call__(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Every action's logit, legal or not, and values clipped to the range from -1 to 1."""
         observations = np.asarray(observations)
-        network, count = self._network_shaped(observations.shape[1:]), len(observations)
-        actions = network.game.action_count
-        logits, values = np.empty((count, actions), np.float32), np.empty(count, np.float32)
-        at_once = max(1, _FEATURES_AT_ONCE // (actions * network.channels))
-        # Products this small gain little from threads, which wait long for a core that is busy.
-        # A network that overflows must still move legally.
-        with _thread_pools().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
-            for start in range(0, count, at_once):
-                piece = slice(start, start + at_once)
-                logits[piece], values[piece] = network.logits_and_values(observations[piece])
-        return np.nan_to_num(logits, copy=False), np.nan_to_num(values).clip(-1, 1)
+        return self._network_shaped(observations.shape[1:]).evaluate(observations)
 
     def _network_shaped(self, shape: tuple[int, ...]) -> Network:
         shapes = []
@@ -90,11 +75,6 @@ def load_network(
     evaluator = NetworkEvaluator(*read_network(path, network))
     evaluator.prepare(game)
     return evaluator
-
-
-@functools.cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 @functools.cache

@@ -5,13 +5,15 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
 
+from jiumoku.agents.learned.compiled import CompiledNetwork
 from jiumoku.agents.learned.network import Network
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
@@ -21,7 +23,8 @@ from jiumoku.envs.support.files import FilePath, write_atomically
 from jiumoku.envs.support.paths import as_path
 
 FORMAT = "jiumoku-network"
-VERSION = 1
+# A version keeps its arithmetic, so that a stored network keeps its exact moves.
+_VERSIONS: dict[int, type[Network]] = {1: Network, 2: CompiledNetwork}
 MAX_BYTES = 256 << 20  # of the file, and of its arrays once unpacked
 MAX_ARRAYS = 1000
 
@@ -47,37 +50,47 @@ def save_network(
     if not isinstance(parameters, Mapping):
         raise TypeError(f"expected a network's state_dict(), not {type(parameters).__name__}")
     arrays: dict[str, Any] = {name: _as_array(values) for name, values in parameters.items()}
-    network = Network(
-        game, arrays, stone_value
-    )  # so that no file is written that could not be played
-    name = name_of(type(game))
+    # Through a network, so that no file is written that could not be played.
+    write_network(path, Network(game, arrays, stone_value))
+
+
+def write_network(path: FilePath, network: Network) -> None:
     header: dict[str, Any] = {
         "format": FORMAT,
-        "version": VERSION,
-        "game": name,
-        "options": game.options,
+        "version": next(number for number, kind in _VERSIONS.items() if type(network) is kind),
+        "game": name_of(type(network.game)),
+        "options": network.game.options,
     }
     if network.stone_value:
         header["stone_value"] = network.stone_value
-    archive = io.BytesIO()
-    np.savez(archive, header=json.dumps(header), **arrays)
-    _check_size(archive.tell(), len(arrays) + 1)
-    write_atomically(path, archive.getvalue())
+    write_atomically(path, pack_archive(header, network.parameters()))
 
 
 def load_network(path: FilePath) -> Network:
     """Read a network's file. A ValueError starts with the path and names the fault."""
+    with read_archive(path, "network file") as (header, arrays):
+        kind, game, stone_value = _read_header(header)
+        return kind(game, arrays, stone_value)
+
+
+def pack_archive(header: Mapping[str, Any], arrays: Mapping[str, Any]) -> bytes:
+    archive = io.BytesIO()
+    np.savez(archive, header=json.dumps(header), **arrays)
+    _check_size(archive.tell(), len(arrays) + 1)
+    return archive.getvalue()
+
+
+@contextmanager
+def read_archive(path: FilePath, noun: str) -> Iterator[tuple[Any, dict[str, Array]]]:
+    """The parsed header and the arrays. A fault that the block finds is blamed on the file."""
     with as_path(path).open("rb") as file:
         try:
             _check_size(file.seek(0, io.SEEK_END), 0)
             with zipfile.ZipFile(file) as archive:
-                arrays = _read_arrays(archive)
-            game, stone_value = _read_header(arrays.pop("header"))
-            return Network(game, arrays, stone_value)
+                arrays = _read_arrays(archive, noun)
+            yield _parse(arrays.pop("header"), noun), arrays
         except _DAMAGE as error:
-            raise ValueError(
-                f"{path}: this is not a network file, or is damaged: {error}"
-            ) from None
+            raise ValueError(f"{path}: this is not a {noun}, or is damaged: {error}") from None
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path}: {error}") from None
 
@@ -91,11 +104,11 @@ def _check_size(size: int, arrays: int) -> None:
         raise ValueError(f"a network may have at most {MAX_BYTES:,} bytes in {MAX_ARRAYS:,} arrays")
 
 
-def _read_arrays(archive: zipfile.ZipFile) -> dict[str, Array]:
+def _read_arrays(archive: zipfile.ZipFile, noun: str) -> dict[str, Array]:
     members = archive.infolist()
     _check_size(sum(member.file_size for member in members), len(members))
     if "header.npy" not in archive.namelist():
-        raise ValueError("this is not a network file, as save_network writes: it has no header")
+        raise ValueError(f"this is not a {noun}, as jiumoku writes one: it has no header")
     return {m.filename.removesuffix(".npy"): _read_array(archive, m) for m in members}
 
 
@@ -117,13 +130,16 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
     return npy.read_array(stream, allow_pickle=False)
 
 
-def _read_header(text: Array) -> tuple[Game, Any]:
+def _parse(text: Array, noun: str) -> Any:
     try:
-        header = json.loads(text.item())
+        return json.loads(text.item())
     except (TypeError, ValueError) as error:
-        raise ValueError(f"this is not a network file: its header is not JSON: {error}") from None
-    check_format(header, FORMAT, VERSION, "this is not a network file: its header")
+        raise ValueError(f"this is not a {noun}: its header is not JSON: {error}") from None
+
+
+def _read_header(header: Any) -> tuple[type[Network], Game, Any]:
+    version = check_format(header, FORMAT, max(_VERSIONS), "this is not a network file: its header")
     if not isinstance(header.get("options"), dict):
         raise ValueError('"options" must hold the size and rules of the game')
     game = KINDS[one_of("game", header.get("game"), KINDS)](**header["options"])
-    return game, header.get("stone_value", 0)
+    return _VERSIONS[version], game, header.get("stone_value", 0)

@@ -1,10 +1,12 @@
 """The policy and value of a trained `ConvNetwork`, computed by NumPy alone."""
 
+import functools
 from collections.abc import Mapping
 from itertools import count
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
+from threadpoolctl import ThreadpoolController
 
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
@@ -13,6 +15,10 @@ from jiumoku.envs.support.checks import real_number
 # These say only when a stalled game is stopped and how it is scored, so a network serves for any.
 _FREE_OPTIONS = ("quiet_limit", "quiet_result")
 _KERNEL = (3, 3)
+# A batch goes through in pieces with about this many features, which stay in the processor's cache.
+_FEATURES_AT_ONCE = 1 << 15
+# Where values count stones, a search weighs a lead of this many as it would weigh a win.
+_STONES_A_RESULT = 4
 
 
 class Network:
@@ -39,6 +45,20 @@ class Network:
         if unknown := sorted(parameters.keys() - known):
             raise ValueError(f"a ConvNetwork has no parameter {unknown[0]!r:.100}")
 
+    @property
+    def depth(self) -> tuple[int, int]:
+        """Its plain layers and its blocks."""
+        return len(self._convolutions), len(self._blocks)
+
+    def parameters(self) -> dict[str, Array]:
+        """As they were given."""
+        found = {}
+        for name, (outputs, inputs, *window) in self._shapes().items():
+            matrix, found[f"{name}.bias"] = self._layers[name]
+            weight = np.moveaxis(matrix.T.reshape(outputs, *window, inputs), -1, 1)
+            found[f"{name}.weight"] = np.ascontiguousarray(weight)
+        return found
+
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         """Each layer's weights, as (outputs, inputs, ...)."""
         channels, square = self.channels, (self.channels, self.channels)
@@ -62,6 +82,26 @@ class Network:
             if name not in _FREE_OPTIONS and theirs[name] != ours:
                 return f"{name}={ours!r}", f"{name}={theirs[name]!r}"
         return None
+
+    @property
+    def value_scale(self) -> float:
+        return min(1.0, _STONES_A_RESULT * self.stone_value) or 1.0
+
+    def compile(self) -> None:
+        """Do now whatever would hold up the first evaluation."""
+
+    def evaluate(self, observations: Array) -> tuple[Array, Array]:
+        """For a batch of any size: finite logits, and values from -1 to 1."""
+        games, actions = len(observations), self.game.action_count
+        logits, values = np.empty((games, actions), np.float32), np.empty(games, np.float32)
+        at_once = max(1, _FEATURES_AT_ONCE // (actions * self.channels))
+        # Products this small gain little from threads, which wait long for a core that is busy.
+        # A network that overflows must still move legally.
+        with _thread_pools().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
+            for start in range(0, games, at_once):
+                piece = slice(start, start + at_once)
+                logits[piece], values[piece] = self.logits_and_values(observations[piece])
+        return np.nan_to_num(logits, copy=False), np.nan_to_num(values).clip(-1, 1)
 
     def logits(self, observations: Array) -> Array:
         return self.logits_and_values(observations)[0]
@@ -106,6 +146,11 @@ class Network:
         outputs: Array = inputs.reshape(len(inputs), -1, len(matrix)) @ matrix
         outputs += bias
         return outputs.reshape(*inputs.shape[:3], -1)
+
+
+@functools.cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _relu(values: Array) -> Array:

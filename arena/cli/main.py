@@ -19,6 +19,7 @@ from jiumoku.arena.cli import (
     replay,
     review,
     runs,
+    train,
     tune,
 )
 
@@ -38,6 +39,7 @@ _COMMANDS = {
     "play": ("play against an agent yourself", play.add_arguments, play.run),
     "tune": ("find better weights for the evaluator", tune.add_arguments, tune.run),
     "dataset": ("label varied positions by search", dataset.add_arguments, dataset.run),
+    "train": ("train a network by self-play", train.add_arguments, train.run),
     "compile": ("compile the games ahead of use", compiling.add_arguments, compiling.run),
 }
 

@@ -1,1 +1,1 @@
-"""What learners learn from: data sets labelled by the search."""
+"""Data sets labelled by the search, and training by self-play."""

@@ -87,7 +87,7 @@ def _play_game(empty: Game, rng: np.random.Generator) -> Game:
     first, second = rng.choice(len(pool), 2, p=list(_players().values()))
     seats = pool[first], pool[first if rng.random() < _EVEN_GAMES else second]
     slips, streams = rng.choice(_SLIPS), new_streams(int(rng.integers(2**63)))
-    game = empty.copy() if rng.random() < _EMPTY_STARTS else _scatter(empty, rng)
+    game = empty.copy() if rng.random() < _EMPTY_STARTS else scatter(empty, rng)
     while not game.outcome():
         player = careless if rng.random() < slips else seats[game.to_play]
         for action in plan_turn(player.play_turns, game.structs, streams):
@@ -95,7 +95,7 @@ def _play_game(empty: Game, rng: np.random.Generator) -> Game:
     return game
 
 
-def _scatter(empty: Game, rng: np.random.Generator) -> Game:
+def scatter(empty: Game, rng: np.random.Generator) -> Game:
     """A few random stones, close to the centre or far and wide."""
     game, (rows, columns) = empty.copy(), empty.size
     down, across = np.divmod(np.arange(empty.action_count), columns)

@@ -49,14 +49,19 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return next(choice for choice in choices if choice == value)
 
 
-def check_format(stored: Any, name: str, version: int, refusal: str) -> None:
-    """Parsed JSON must name this format and version. `refusal` starts the message for another."""
+def check_format(stored: Any, name: str, version: int, refusal: str) -> int:
+    """Parsed JSON must name this format, and a version up to this one, which is returned.
+
+    `refusal` starts the message for another format.
+    """
     if not isinstance(stored, dict) or stored.get("format") != name:
         raise ValueError(f'{refusal} lacks "format": "{name}"')
     if isinstance(found := stored.get("version"), str):
         raise ValueError(f"the version is the text {found!r:.99}: write numbers without quotes")
-    if as_integer(found) != version:
-        raise ValueError(f"only version {version} of the format can be read, not {found!r:.99}")
+    if (number := as_integer(found)) is None or not 1 <= number <= version:
+        known = "version 1" if version == 1 else f"versions 1 to {version}"
+        raise ValueError(f"only {known} of the format can be read, not {found!r:.99}")
+    return number
 
 
 def existing_file(name: str, value: Any) -> Path:

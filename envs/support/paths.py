@@ -35,6 +35,11 @@ _RUN_FILES = (
     ),
     RunFiles(("dataset.json", "shard-00000.npz"), ("dataset.json", ".lock"), ("shard-*.npz",)),
     RunFiles(
+        ("train.json", "checkpoint.npz"),
+        ("train.json", "checkpoint.npz", ".lock"),
+        ("network.npz", "report.html"),
+    ),
+    RunFiles(
         ("checkpoint.pt", "imitation.npz"),
         ("checkpoint.pt",),
         ("imitation.npz", "network.npz", "log.csv"),

@@ -65,7 +65,7 @@ def test_compression_and_other_floats_are_read(file):
     ("change", "cause"),
     [
         ({"format": "other"}, 'lacks "format": "jiumoku-network"'),
-        ({"version": 2}, "only version 1 of the format can be read, not 2"),
+        ({"version": 3}, "only versions 1 to 2 of the format can be read, not 3"),
         ({"game": "go"}, "game must be one of"),
         ({"game": "jiu"}, "convolutions.0.weight must be floats shaped (4, 15, 3, 3)"),
         ({"options": None}, '"options" must hold'),

@@ -1,0 +1,188 @@
+"""A 3 x 3 convolution by Winograd's method, which takes 25 products for 9 points in place of 81.
+
+Features are flat, point by point with their channels side by side, inside a border of zeros. A
+*tile* is 3 x 3 points. Its window of 5 x 5 is *spread* into 25 terms, each term is multiplied by a
+matrix of its own, and the products are *gathered* into the tile.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.compiled.vectors import repeat
+
+TILE, WINDOW, TERMS = 3, 5, 25
+# The sums for this many tiles and channels fit in AVX2's registers.
+TILES_AT_ONCE, CHANNELS_AT_ONCE = 5, 16
+
+# They come from interpolating a polynomial at 0, 1, -1, 2 and infinity.
+_SPREAD = (
+    (2, -1, -2, 1, 0),
+    (0, -2, -1, 1, 0),
+    (0, 2, -3, 1, 0),
+    (0, -1, 0, 1, 0),
+    (0, 2, -1, -2, 1),
+)
+_GATHER = (1, 1, 1, 1, 0), (0, 1, -1, 2, 0), (0, 1, 1, 4, 1)
+_FOR_WEIGHTS = np.array([(3, 0, 0), (-3, -3, -3), (-1, 1, -1), (1, 2, 4), (0, 0, 6)]) / 6
+
+_VECTOR = ir.VectorType(ir.FloatType(), CHANNELS_AT_ONCE)
+
+
+class Grid(NamedTuple):
+    """A board that is filled out to whole tiles, with a border. Points are numbered with it."""
+
+    corners: Array
+    """The first point of each tile's window."""
+    on_board: Array
+    """1 or 0 for each point."""
+    columns: int
+
+    @classmethod
+    def around(cls, rows: int, columns: int) -> "Grid":
+        margins = (1, 1 + -rows % TILE), (1, 1 + -columns % TILE)
+        on_board = np.pad(np.ones((rows, columns), np.float32), margins)
+        points = np.arange(on_board.size).reshape(on_board.shape)
+        return cls(points[:rows:TILE, :columns:TILE].flatten(), on_board.ravel(), len(on_board.T))
+
+
+def spread_weights(weights: Array) -> Array:
+    """From (..., 3, 3, inputs, outputs) to (..., TERMS, groups of outputs, inputs, a group)."""
+    *layers, _, _, inputs, outputs = weights.shape
+    terms = np.kron(_FOR_WEIGHTS, _FOR_WEIGHTS) @ weights.reshape(*layers, 9, inputs * outputs)
+    grouped = terms.reshape(*layers, TERMS, inputs, outputs // CHANNELS_AT_ONCE, CHANNELS_AT_ONCE)
+    return grouped.swapaxes(-2, -3)
+
+
+class _Code:
+    """Writes an intrinsic's instructions. Its arguments are a tuple of arrays, and one of sizes."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, args: Any) -> None:
+        self.builder = builder
+        arrays = zip(signature.args[0], cgutils.unpack_tuple(builder, args[0]), strict=True)
+        self.arrays = [context.make_array(kind)(context, builder, it).data for kind, it in arrays]
+        self.sizes = cgutils.unpack_tuple(builder, args[1])
+
+    def at(self, data: Any, *steps: tuple[Any, Any]) -> Any:
+        """The address after some steps, each a count and a stride."""
+        for step in steps:
+            count, stride = (ir.IntType(64)(it) if isinstance(it, int) else it for it in step)
+            data = self.builder.gep(data, [self.builder.mul(count, stride)])
+        return data
+
+    def load(self, address: Any) -> Any:
+        return self.builder.load(self.builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+
+    def load_repeated(self, address: Any) -> Any:
+        return repeat(self.builder, self.builder.load(address), CHANNELS_AT_ONCE)
+
+    def store(self, address: Any, vector: Any) -> None:
+        self.builder.store(vector, self.builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+
+    def add_product(self, total: Any, left: Any, right: Any) -> Any:
+        fused = ("contract",)
+        return self.builder.fadd(total, self.builder.fmul(left, right, flags=fused), flags=fused)
+
+    def transform(self, matrix: Sequence[Sequence[int]], square: list[list[Any]]) -> list[Any]:
+        """`matrix @ square @ matrix.T`, row by row."""
+        for _ in range(2):
+            square = [[self._mix(factors, row) for row in square] for factors in matrix]
+        return [vector for row in square for vector in row]
+
+    def _mix(self, factors: Sequence[int], vectors: list[Any]) -> Any:
+        total = _VECTOR([-0.0] * CHANNELS_AT_ONCE)  # which LLVM knows to add nothing
+        for factor, vector in zip(factors, vectors, strict=True):
+            if factor:
+                total = self.add_product(total, vector, _VECTOR([factor] * CHANNELS_AT_ONCE))
+        return total
+
+
+def _intrinsic(write: Callable[[_Code], None]) -> Callable[..., None]:
+    def declare(typing_context: Any, arrays: Any, sizes: Any) -> Any:
+        return types.none(arrays, sizes), lambda *arguments: write(_Code(*arguments))
+
+    declare.__name__ = write.__name__
+    return cast(Callable[..., None], intrinsic(declare))
+
+
+@_intrinsic
+def _spread(code: _Code) -> None:
+    (window, terms), (by_row, by_point, by_term) = code.arrays, code.sizes
+    square = [
+        [code.load(code.at(window, (row, by_row), (column, by_point))) for column in range(WINDOW)]
+        for row in range(WINDOW)
+    ]
+    for term, vector in enumerate(code.transform(_SPREAD, square)):
+        code.store(code.at(terms, (term, by_term)), vector)
+
+
+@_intrinsic
+def _multiply(code: _Code) -> None:
+    (terms, weights, products), (inputs, by_tile), builder = code.arrays, code.sizes, code.builder
+    sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(TILES_AT_ONCE)]
+    with cgutils.for_range(builder, inputs) as loop:
+        factors = code.load(code.at(weights, (loop.index, CHANNELS_AT_ONCE)))
+        for tile, total in enumerate(sums):
+            term = code.load_repeated(code.at(terms, (tile, by_tile), (loop.index, 1)))
+            builder.store(code.add_product(builder.load(total), term, factors), total)
+    for tile, total in enumerate(sums):
+        code.store(code.at(products, (tile, by_tile)), builder.load(total))
+
+
+@_intrinsic
+def _gather(code: _Code) -> None:
+    products, bias, added, target, on_board = code.arrays
+    (columns, by_point, by_term), builder = code.sizes, code.builder
+    terms = [code.load(code.at(products, (term, by_term))) for term in range(TERMS)]
+    square = [terms[start : start + WINDOW] for start in range(0, TERMS, WINDOW)]
+    by_row, zero = builder.mul(columns, by_point), _VECTOR(None)
+    for point, vector in enumerate(code.transform(_GATHER, square)):
+        row, column = 1 + point // TILE, 1 + point % TILE
+        steps = (row, by_row), (column, by_point)
+        total = builder.fadd(vector, code.load(bias))
+        total = builder.fadd(total, code.load(code.at(added, *steps)))
+        total = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
+        is_kept = code.load_repeated(code.at(on_board, (row, columns), (column, 1)))
+        code.store(code.at(target, *steps), builder.fmul(total, is_kept))
+
+
+class Layer(NamedTuple):
+    weights: Array
+    """From `spread_weights`."""
+    bias: Array
+    added: Array
+    """Features, which may be the target."""
+
+
+@kernel
+def convolve(layer: Layer, source: Array, target: Array, grid: Grid, scratch: Array) -> None:
+    """`target = relu(weights * source + bias + added)`.
+
+    `scratch` is (2, TERMS, TILES_AT_ONCE, channels), and all features have that many channels.
+    """
+    terms, products, width = scratch[0], scratch[1], scratch.shape[3]
+    groups, inputs = layer.weights.shape[1:3]
+    by_row, by_term = grid.columns * width, TILES_AT_ONCE * width
+    for first in range(0, len(grid.corners), TILES_AT_ONCE):
+        corners = grid.corners[first : first + TILES_AT_ONCE]
+        for tile, corner in enumerate(corners):
+            for channel in range(0, inputs, CHANNELS_AT_ONCE):
+                window = source[corner * width + channel :]
+                _spread((window, terms[0, tile, channel:]), (by_row, width, by_term))
+        for term in range(TERMS):
+            for group in range(groups):
+                out = products[term, 0, group * CHANNELS_AT_ONCE :]
+                _multiply((terms[term], layer.weights[term, group], out), (inputs, width))
+        for tile, corner in enumerate(corners):
+            for channel in range(0, width, CHANNELS_AT_ONCE):
+                start, bias = corner * width + channel, layer.bias[channel:]
+                places = layer.added[start:], target[start:], grid.on_board[corner:]
+                _gather(
+                    (products[0, tile, channel:], bias, *places), (grid.columns, width, by_term)
+                )

@@ -1,0 +1,1 @@
+"""`train`. Only `learner` and `muon` need PyTorch, so the workers go without it."""

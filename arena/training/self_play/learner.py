@@ -1,0 +1,168 @@
+"""The network in PyTorch, with the heads that only training uses, and its steps."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+
+from jiumoku.agents.learned.compiled import CompiledNetwork
+from jiumoku.agents.learned.network import Network
+from jiumoku.agents.tree.evaluators import Evaluator
+from jiumoku.arena.support.games import make_game
+from jiumoku.arena.training.self_play.examples import Examples
+from jiumoku.arena.training.self_play.plan import Plan, stone_value
+from jiumoku.envs import Game
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.support.extras import needs_extra
+
+with needs_extra("train"):
+    import torch
+    from torch import nn
+    from torch.nn import functional
+
+    from jiumoku.arena.training.self_play.muon import Muon
+    from jiumoku.envs.network import ConvNetwork
+
+_RATE, _DECAY = 4e-3, 0.02
+# The optimisers' moments are not saved, so a resumed run warms up again.
+_WARM_UP_STEPS = 20
+_WEIGHTS = {"policy": 1.0, "value": 2.0, "reply": 0.2, "future": 2.0}
+# What plays is an average over about this share of the steps so far, which is less noisy.
+_SHARE_AVERAGED, _MOST_AVERAGED = 0.03, 300
+_ILLEGAL = -1e4
+
+
+def choose_device(wanted: str | None) -> str:
+    if wanted == "cuda" and not torch.cuda.is_available():
+        raise ValueError("the device is 'cuda', but PyTorch finds no CUDA device")
+    return wanted or ("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def threads_limited(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+class _Model(nn.Module):
+    def __init__(self, game: Game, channels: int, layers: int, blocks: int) -> None:
+        super().__init__()
+        shape, actions = game.observation_shape, game.action_count
+        self.network = ConvNetwork(shape, actions, channels=channels, layers=layers, blocks=blocks)
+        self.auxiliary = nn.Conv2d(channels, 3, 1)  # the reply, and each side's future stones
+
+    def forward(self, planes: torch.Tensor, price: float) -> tuple[torch.Tensor, ...]:
+        """Logits, values before their `tanh`, and the auxiliary logits as (batch, 3, points)."""
+        features = self.network.trunk(planes)
+        logits, heads = self.network.heads(features)
+        leads = (planes[:, 0].float() - planes[:, 1].float()).sum((1, 2))
+        return logits, heads[:, 0] + price * leads, self.auxiliary(features).flatten(2)
+
+
+def _tensors(arrays: Mapping[str, Array]) -> dict[str, torch.Tensor]:
+    return {name: torch.from_numpy(values) for name, values in arrays.items()}
+
+
+def evaluator_on(device: str, network: Network) -> Evaluator:
+    """Self-play's evaluator where there is a GPU."""
+    model = _Model(network.game, network.channels, *network.depth)
+    model.network.load_state_dict(_tensors(network.parameters()))
+    model.to(device)
+
+    @torch.no_grad()
+    def evaluate(observations: Array, masks: Array) -> tuple[Array, Array]:
+        logits, values, _ = model(torch.from_numpy(observations).to(device), network.stone_value)
+        return logits.cpu().numpy(), values.tanh().cpu().numpy()
+
+    return evaluate
+
+
+class Learner:
+    def __init__(self, plan: Plan, device: str) -> None:
+        self._game, self._device, self._steps = make_game(plan.game), device, 0
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(plan.seed)
+            model = _Model(self._game, plan.channels, plan.layers, plan.blocks)
+        self._model = model.to(device)
+        self._weights = dict(model.named_parameters())
+        self._averages = {name: it.detach().clone() for name, it in self._weights.items()}
+        square = plan.channels, plan.channels, 3, 3
+        hidden = [it for it in model.parameters() if it.shape == square]
+        others = [it for it in model.parameters() if it.shape != square]
+        self._muon = Muon(hidden, _DECAY)
+        self._adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=_DECAY, fused=True)
+
+    def start_from(self, earlier: Network) -> None:
+        given = {f"network.{name}": it for name, it in earlier.parameters().items()}
+        taken = {f"{part}.{name}": it for part in self._parts() for name, it in given.items()}
+        self.restore(self.state() | taken)
+
+    def state(self) -> dict[str, Array]:
+        return {name: it.detach().cpu().numpy().copy() for name, it in self._state().items()}
+
+    @torch.no_grad()
+    def restore(self, state: Mapping[str, Array]) -> None:
+        for name, tensor in self._state().items():
+            found = state.get(name)
+            if found is None or found.shape != tensor.shape or found.dtype != np.float32:
+                raise ValueError(f"{name} must be float32 shaped {tuple(tensor.shape)}")
+            tensor.copy_(torch.from_numpy(found))
+
+    def network(self) -> CompiledNetwork:
+        """The average, which refuses to be made if training has diverged."""
+        parameters = {
+            name.removeprefix("network."): it.cpu().numpy()
+            for name, it in self._averages.items()
+            if name.startswith("network.")
+        }
+        return CompiledNetwork(self._game, parameters, stone_value(self._game))
+
+    def step(
+        self, batch: Examples, game: Game, share_of_rate: float, earlier_steps: int
+    ) -> dict[str, float]:
+        """Learn from a batch of `game`'s positions. Returns the losses."""
+        losses = self._losses(batch, stone_value(game))
+        self._model.zero_grad()
+        torch.autograd.backward(
+            torch.stack([_WEIGHTS[name] * it for name, it in losses.items()]).sum()
+        )
+        self._steps += 1
+        rate = _RATE * share_of_rate * min(1, self._steps / _WARM_UP_STEPS)
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
+        self._muon.step(rate)
+        span = 1 + min(earlier_steps * _SHARE_AVERAGED, _MOST_AVERAGED)
+        for name, average in self._averages.items():
+            average.lerp_(self._weights[name].detach(), 1 / span)
+        return dict(zip(losses, torch.stack(list(losses.values())).tolist(), strict=True))
+
+    def _losses(self, batch: Examples, price: float) -> dict[str, torch.Tensor]:
+        planes, masks, policies, weights, values, replies, futures = (
+            torch.from_numpy(column).to(self._device, torch.float32) for column in batch
+        )
+        logits, guesses, auxiliary = self._model(planes, price)
+        surprises = functional.cross_entropy(
+            logits.masked_fill(masks == 0, _ILLEGAL), policies, reduction="none"
+        )
+        losses = {
+            "policy": (weights * surprises).sum() / weights.sum(),
+            # The chance of a win is sigmoid(2 x) where the value is tanh(x).
+            "value": functional.binary_cross_entropy_with_logits(2 * guesses, (1 + values) / 2),
+        }
+        points = auxiliary.shape[2]
+        if (is_known := (replies >= 0) & (replies < points)).any():
+            known, stones = auxiliary[is_known], futures[is_known, :, :points]
+            losses["reply"] = functional.cross_entropy(known[:, 0], replies[is_known].long())
+            losses["future"] = functional.binary_cross_entropy_with_logits(known[:, 1:], stones)
+        return losses
+
+    def _parts(self) -> dict[str, Mapping[str, torch.Tensor]]:
+        return {"latest": self._weights, "average": self._averages}
+
+    def _state(self) -> dict[str, torch.Tensor]:
+        parts = self._parts().items()
+        return {f"{part}.{name}": it for part, tensors in parts for name, it in tensors.items()}

@@ -1,0 +1,86 @@
+"""What a run keeps from its start to its end, and the defaults for each game and size."""
+
+import math
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from jiumoku.agents.learned.network import Network
+from jiumoku.arena.report.figures import counted
+from jiumoku.arena.support.games import game_spec, make_game
+from jiumoku.envs import Game
+from jiumoku.envs.support.checks import real_number, whole_number
+
+MAX_CHANNELS, MAX_BLOCKS, MAX_SIMULATIONS = 256, 20, 10_000
+_SMALL_BOARD = 100  # points
+_PRICE_OF_A_FULL_BOARD = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    package_version: str
+    game: str
+    seed: int
+    channels: int
+    layers: int
+    blocks: int
+    simulations: int
+    """Of a full search."""
+    network: str | None
+    """The file that it started from."""
+    data: str | None
+    data_share: float
+
+    def __post_init__(self) -> None:
+        make_game(self.game)
+        whole_number("seed", self.seed, 0, 2**63 - 1)
+        whole_number("channels", self.channels, 1, MAX_CHANNELS)
+        whole_number("layers", self.layers, 1, MAX_BLOCKS)
+        whole_number("blocks", self.blocks, 0, MAX_BLOCKS)
+        whole_number("simulations", self.simulations, 2, MAX_SIMULATIONS)
+        real_number("data_share", self.data_share, 0, 1)
+        if not all(isinstance(path, str | None) for path in (self.network, self.data)):
+            raise ValueError("network and data must each be a path or null")
+
+
+def new_plan(game: Game, earlier: Network | None, given: dict[str, Any]) -> Plan:
+    """An earlier network sets the width. It can gain blocks, as a new one changes little."""
+    channels, layers, blocks = 32, 1, 3 if math.prod(game.size) <= _SMALL_BOARD else 5
+    fewest_blocks = 0
+    if earlier:
+        check_same_kind("the network", earlier.game, game)
+        channels, (layers, fewest_blocks) = earlier.channels, earlier.depth
+    defaults: dict[str, Any] = {
+        "seed": 0,
+        "channels": channels,
+        "layers": layers,
+        "blocks": max(blocks, fewest_blocks),
+        "simulations": 48,
+        "network": None,
+        "data": None,
+        "data_share": 0.5,
+    }
+    plan = Plan(version("jiumoku"), game_spec(game), **defaults | given)
+    if earlier and (plan.channels != channels or plan.blocks < fewest_blocks):
+        raise ValueError(
+            f"the network has {counted(channels, 'channel')} and "
+            f"{counted(fewest_blocks, 'block')}: a run from it needs as many channels, and at "
+            "least as many blocks"
+        )
+    if "data_share" in given and plan.data is None:
+        raise ValueError("data_share needs a data set")
+    return plan
+
+
+def check_same_kind(source: str, theirs: Game, ours: Game) -> None:
+    """Any size or rule will do, since the network is fully convolutional."""
+    if not isinstance(ours, type(theirs)):
+        raise ValueError(f"{source} is for {type(theirs).__name__}, not {type(ours).__name__}")
+
+
+def stone_value(game: Game) -> float:
+    """Added to the value head for each stone of a lead, so that a new network already captures.
+
+    Random games are nearly all drawn, and would teach nothing.
+    """
+    return _PRICE_OF_A_FULL_BOARD / math.prod(game.size) if game.traits.has_captures else 0.0

@@ -1,0 +1,155 @@
+"""A run's folder: its plan, a checkpoint, and the positions that it still learns from."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jiumoku.agents.learned.files import pack_archive, read_archive
+from jiumoku.arena.support.journal import Format, from_fields
+from jiumoku.arena.training.self_play.plan import Plan
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.support.checks import check_format, existing_file, real_number, whole_number
+from jiumoku.envs.support.files import replace_file
+
+FORMAT = Format("jiumoku-training", 1, "train.json", "checkpoint.npz")
+NETWORK_FILE, REPORT_FILE, LOGS, REPLAY = "network.npz", "report.html", "logs", "replay"
+
+_HEADER = {"format": FORMAT.name, "version": FORMAT.version}
+_SHARD_NAME = re.compile(r"(\d+)-(\d+)\.npz")
+_SHARD_ROWS = 50_000
+_LARGEST = 1e15
+
+
+@dataclass(frozen=True)
+class Point:
+    """Of the learning curve."""
+
+    seconds: float
+    positions: int
+    steps: int
+    elo: float
+    elo_low: float | None
+    elo_high: float | None
+    level: str
+    games: int
+    caveat: str | None
+
+    def __post_init__(self) -> None:
+        _check_counts(self, "positions", "steps", "games")
+        real_number("elo", self.elo, -1e6, 1e6)
+        for limit in {self.elo_low, self.elo_high} - {None}:
+            real_number("a limit of elo", limit, -1e6, 1e6)
+
+
+@dataclass
+class Progress:
+    seconds: float = 0.0
+    positions: int = 0
+    """Of self-play."""
+    games: int = 0
+    steps: int = 0
+    teacher_steps: int = 0
+    curve: list[Point] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        _check_counts(self, "positions", "games", "steps", "teacher_steps")
+
+    @property
+    def is_rated(self) -> bool:
+        """Whether the last rating is of the network as it is now."""
+        return bool(self.curve) and self.curve[-1].steps == self.steps
+
+
+def _check_counts(stored: Point | Progress, *names: str) -> None:
+    real_number("seconds", stored.seconds, 0, _LARGEST)
+    for name in names:
+        whole_number(name, getattr(stored, name), 0, int(_LARGEST))
+
+
+def read_plan(folder: Path) -> Plan:
+    with FORMAT.read_header(folder) as fields:
+        return from_fields(Plan, fields)
+
+
+@contextmanager
+def claim(folder: Path, plan: Plan) -> Iterator[None]:
+    with FORMAT.claim(folder, plan, read_plan, (NETWORK_FILE, REPORT_FILE, LOGS, REPLAY)):
+        if (folder / NETWORK_FILE).exists() and not has_checkpoint(folder):
+            raise ValueError(
+                f"{folder} has lost its {FORMAT.lines_file}: start from its {NETWORK_FILE} in "
+                "another folder"
+            )
+        yield
+
+
+def has_checkpoint(folder: Path) -> bool:
+    return (folder / FORMAT.lines_file).exists()
+
+
+def write_plan(folder: Path, plan: Plan) -> None:
+    text = json.dumps(_HEADER | asdict(plan), indent=2)
+    replace_file(folder / FORMAT.header_file, f"{text}\n".encode())
+
+
+def write_checkpoint(folder: Path, progress: Progress, state: Mapping[str, Array]) -> None:
+    header = _HEADER | {"progress": asdict(progress)}
+    replace_file(folder / FORMAT.lines_file, pack_archive(header, state))
+
+
+@contextmanager
+def read_checkpoint(folder: Path) -> Iterator[tuple[Progress, dict[str, Array]]]:
+    with _opened(folder / FORMAT.lines_file, "checkpoint") as (header, state):
+        try:
+            fields = header["progress"]
+            curve = [from_fields(Point, point) for point in fields["curve"]]
+            progress = from_fields(Progress, fields | {"curve": curve})
+        except (KeyError, AttributeError) as error:
+            raise ValueError(f"its header is damaged: {error!r:.200}") from None
+        yield progress, state
+
+
+def write_rows(folder: Path, rows: Array, end: int) -> None:
+    """The positions numbered up to `end`. A file's name gives its range."""
+    (folder / REPLAY).mkdir(exist_ok=True)
+    for start in range(0, len(rows), _SHARD_ROWS):
+        shard, first = rows[start : start + _SHARD_ROWS], end - len(rows) + start
+        name = f"{first:012}-{first + len(shard):012}.npz"
+        replace_file(folder / REPLAY / name, pack_archive(_HEADER, {"rows": shard}))
+
+
+def keep_rows(folder: Path, start: int, end: int) -> list[Path]:
+    """Delete the files that are out of date, or that a kill left ahead of the checkpoint."""
+    kept = []
+    for path in sorted((folder / REPLAY).glob("*.npz")):
+        if named := _SHARD_NAME.fullmatch(path.name):
+            if start < int(named[2]) <= end:
+                kept.append(path)
+            else:
+                path.unlink()
+    return kept
+
+
+def read_rows(path: Path, row_type: np.dtype[Any]) -> Array:
+    """None are taken from a damaged file: the run can do without them."""
+    try:
+        with _opened(path, "file of positions") as (_, arrays):
+            if (rows := arrays.get("rows")) is None or (rows.dtype, rows.ndim) != (row_type, 1):
+                raise ValueError("its rows are not this game's")
+            return rows
+    except ValueError as error:
+        warnings.warn(f"{error}. The run goes on without it", stacklevel=2)
+        return np.empty(0, row_type)
+
+
+@contextmanager
+def _opened(path: Path, noun: str) -> Iterator[tuple[Any, dict[str, Array]]]:
+    with read_archive(existing_file(f"a {noun}", path), noun) as (header, arrays):
+        check_format(header, FORMAT.name, FORMAT.version, f"this is not a {noun}: its header")
+        yield header, arrays

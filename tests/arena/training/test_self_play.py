@@ -1,0 +1,158 @@
+"""The parts of `train` that need no PyTorch."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.arena.training.self_play import sources, store
+from jiumoku.arena.training.self_play.examples import joined, pack, row_type, unpack
+from jiumoku.arena.training.self_play.playing import Games
+from jiumoku.arena.training.self_play.targets import Pace, Step, examples_from
+from jiumoku.envs import Gomoku, Jiu, symmetries
+from tests.agents.learned.samples import random_parameters
+from tests.snort import Snort
+
+
+def indifferent(observations, masks):
+    return np.zeros(masks.shape), np.zeros(len(masks))
+
+
+def self_play(game, steps):
+    games = Games(game, 4, 8, np.random.default_rng(0))
+    parts, ended = [], 0
+    for _ in range(steps // 10):
+        ended += sum(games.step(indifferent) for _ in range(10))
+        parts.append(games.take_examples())
+    return joined(parts), ended
+
+
+def test_targets_follow_the_seat_and_stop_at_a_proof_and_at_a_games_end():
+    def step(time, seat, value, proved=False, result=None):
+        stones = np.array([[time + 1], [-time - 1]])
+        ending = result is not None, result or 0
+        columns = [0], [1], seat, [1], 1, value, proved, 10 + time, stones, *ending
+        return Step._make(np.array([it]) for it in columns)
+
+    steps = [
+        step(0, 1, 0.0),
+        step(1, 1, 0.4),  # the same seat acts again
+        step(2, 0, 1.0, proved=True),
+        step(3, 1, 0.0, result=-1),
+        step(4, 0, 0.2),  # of the next game, which goes on
+        step(5, 1, 0.6),
+    ]
+    found = examples_from(steps, 5, Pace(trace=0.5, discount=1, future=2, wait=0))
+    np.testing.assert_allclose(found.values, [-0.35, -0.7, 1, 0.5, 0.4], atol=1e-6)
+    assert found.replies.tolist() == [11, 12, 13, -1, 15]
+    assert found.futures[:, 0, 0].tolist() == [-3, -4, 4, -4, 6]
+    discounted = examples_from(steps, 2, Pace(trace=1, discount=0.9, future=2, wait=0))
+    np.testing.assert_allclose(discounted.values, [-0.81, -0.9], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "game", [Gomoku(size=(7, 8), rule="renju"), Jiu(size=6, quiet_limit=10), Snort(5)], ids=repr
+)
+def test_self_play_gives_legal_targets_that_survive_packing(game):
+    examples, ended = self_play(game, 100)
+    assert ended > 0
+    assert len(examples.values) == 4 * (100 - Pace.of(game).wait)
+    assert not examples.policies[examples.masks == 0].any()
+    np.testing.assert_allclose(examples.policies.sum(axis=1), 1, atol=1e-5)
+    assert -1 <= examples.values.min() < 0 < examples.values.max() <= 1
+    assert len(set(examples.policy_weights)) == 2  # of quick searches, and of full ones
+    for column, kept in zip(examples, unpack(game, pack(game, examples)), strict=True):
+        np.testing.assert_allclose(kept, column, atol=1e-3)
+
+
+def test_a_win_by_the_target_is_one_by_the_solver():
+    examples, _ = self_play(Gomoku(size=8), 40)
+    won = examples.take(examples.values == 1)
+    assert len(won.values) > 10
+    for planes, policy in zip(won.observations[:10], won.policies, strict=False):
+        seat = 1 - int(planes[3, 0, 0])
+        symbols = np.array(list(".XO"))[planes[seat] + 2 * planes[1 - seat]]
+        game = Gomoku.from_diagram("/".join(map("".join, symbols)), to_play=seat)
+        game.push(policy.argmax())
+        assert (game.outcome() or agents.solve(game)).winner == seat
+
+
+def test_a_symmetry_turns_every_target_with_its_board():
+    game = Gomoku(size=7)
+    examples, _ = self_play(game, 40)
+    turned = examples.turned(symmetries(game))
+    assert len({it.tobytes() for it in examples.take([9] * 8).turned(symmetries(game))[0]}) == 8
+    stones, rows = (
+        turned.observations[:, :2].reshape(-1, 2, 49),
+        np.flatnonzero(turned.replies >= 0),
+    )
+    assert (turned.masks == 1 - stones.sum(axis=1)).all()
+    assert not turned.policies[turned.masks == 0].any()
+    assert (turned.futures >= stones).all()
+    assert (turned.futures - stones)[rows, 1, turned.replies[rows]].all()
+
+
+def numbered_rows(game, numbers):
+    rows = np.zeros(len(numbers), row_type(game))
+    rows["values"] = numbers
+    return rows
+
+
+def test_only_the_latest_positions_are_drawn(monkeypatch):
+    monkeypatch.setattr(sources, "_LARGEST_WINDOW", 10)
+    game, rng = Gomoku(size=5), np.random.default_rng(0)
+    replay = sources.Replay(game)
+    replay.add(numbered_rows(game, range(7)))
+    assert set(replay.draw(10, rng).values) == set(range(7))
+    replay.add(numbered_rows(game, range(7, 13)))
+    assert set(replay.draw(5, rng).values) == set(range(8, 13))
+
+
+def test_stored_positions_are_pruned_and_a_damaged_file_is_passed_over(tmp_path):
+    game = Gomoku(size=5)
+    for end in (10, 20, 30, 40):
+        store.write_rows(tmp_path, numbered_rows(game, range(end - 10, end)), end)
+    first, second = store.keep_rows(tmp_path, 15, 30)
+    assert sorted((tmp_path / "replay").iterdir()) == [first, second]
+    assert store.read_rows(second, row_type(game))["values"].tolist() == list(range(20, 30))
+    with pytest.warns(UserWarning, match="not this game's"):
+        assert len(store.read_rows(second, row_type(Gomoku(size=6)))) == 0
+    first.write_bytes(first.read_bytes()[:-50])
+    with pytest.warns(UserWarning, match="is damaged.* goes on without it"):
+        assert len(store.read_rows(first, row_type(game))) == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--minutes 0", "minutes must be a number from"),
+        ("--minutes nan", "minutes must be a number from"),
+        ("--channels 1000", "channels must be a whole number from 1 to 256"),
+        ("--simulations 1", "simulations must be"),
+        ("--seed -1", "seed must be"),
+        ("--rating-games 3", "games must be"),
+        ("--jobs 0", "jobs must be"),
+        ("--address head:6379", 'needs the backend "ray"'),
+        ("--data-share 0.3", "needs a data set"),
+        ("--data nowhere", "there is no such folder"),
+        ("--network nowhere.npz", "there is none at"),
+        ("--network games.txt", "this is not a network file"),
+        ("--network jiu.npz", "the network is for Jiu, not Gomoku"),
+        ("--network gomoku.npz --channels 8", "has 4 channels and 1 block"),
+        ("--network gomoku.npz --blocks 0", "has 4 channels and 1 block"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_nothing(command, tmp_path, flags, cause):
+    for name, game in {"gomoku": Gomoku(size=6), "jiu": Jiu(size=6)}.items():
+        agents.save_network(f"{name}.npz", game, random_parameters(game))
+    assert cause in command(f"train gomoku --out run --minutes 1 {flags}", status=2)
+    assert not (tmp_path / "run").exists()
+
+
+def test_without_pytorch_the_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delitem(sys.modules, "jiumoku.arena.training.self_play.learner", raising=False)
+    with pytest.raises(ImportError, match=r"jiumoku\[train\]"):
+        arena.train("gomoku", tmp_path / "run", 1)
+    assert not (tmp_path / "run").exists()

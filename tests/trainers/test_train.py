@@ -1,0 +1,209 @@
+"""`train` on a tiny budget. Its clock counts calls, so these runs are the same on any machine."""
+
+import itertools
+import json
+import shutil
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from jiumoku import arena
+from jiumoku.agents.learned.files import load_network
+from jiumoku.arena.cli.main import main
+from jiumoku.arena.training.self_play import store, workers
+from jiumoku.envs import Gomoku, Jiu
+from tests.agents.learned.samples import positions
+from tests.support import run_without_network
+
+torch = pytest.importorskip("torch", reason="needs the train extra")
+events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
+
+from jiumoku.arena.training.self_play import learner, trainer  # noqa: E402
+
+GAME = "gomoku:size=7"
+TINY = {
+    "channels": 16,
+    "blocks": 1,
+    "simulations": 8,
+    "rating_games": 0,
+    "jobs": 1,
+    "device": "cpu",
+}
+
+
+def count_calls_as_time(patch):
+    """A tenth of a second for each step of self-play or of learning."""
+    clock = SimpleNamespace(monotonic=itertools.count(step=0.1).__next__)
+    patch.setattr(trainer, "time", clock)
+    patch.setattr(workers, "time", clock)
+
+
+@pytest.fixture
+def _counted(monkeypatch):
+    count_calls_as_time(monkeypatch)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    with pytest.MonkeyPatch.context() as patch:
+        count_calls_as_time(patch)
+        return folder, arena.train(GAME, folder, 0.9, **TINY | {"rating_games": 10})
+
+
+@pytest.fixture
+def run(finished, tmp_path, _counted):
+    return shutil.copytree(finished[0], tmp_path / "run")
+
+
+def score(folder, opponent):
+    return arena.match(GAME, f"learned:path={folder}/network.npz", opponent, games=60).score().score
+
+
+def test_it_learns_from_nothing(finished, tmp_path):
+    arena.train(GAME, tmp_path, 0.001, **TINY)
+    assert score(finished[0], "tactical") > score(tmp_path, "tactical") + 0.2
+
+
+def test_it_rates_along_the_way_and_logs_and_reports_that(finished):
+    folder, made = finished
+    first, last = made["curve"]
+    assert 0 < first["positions"] < last["positions"] == made["positions"]
+    assert made["elo"] == last["elo"]
+    logs = events.EventAccumulator(str(folder / "logs")).Reload()
+    rated = [(it.step, it.value) for it in logs.Scalars("rating/elo")]
+    assert rated == [(it["steps"], pytest.approx(it["elo"])) for it in made["curve"]]
+    for name in ("policy", "value", "reply", "future"):
+        losses = [it.value for it in logs.Scalars(f"self_play/{name}_loss")]
+        assert min(losses[-3:]) < losses[0]
+    page = (folder / "report.html").read_text("utf-8")
+    assert page.count("<circle") == 2
+    assert f"{made['positions']:,} positions" in page
+
+
+def test_a_finished_run_is_left_alone_until_it_is_given_more_minutes(run, finished, capsys):
+    before, made = (run / "network.npz").read_bytes(), finished[1]
+    command = ["train", GAME, "--out", str(run), "--jobs", "1", "--minutes"]
+    assert main([*command, "0.9"]) == 0
+    assert f"it rates {made['elo']:.0f}" in capsys.readouterr().out
+    assert (run / "network.npz").read_bytes() == before
+    assert main([*command, "1", "--rating-games", "0", "--json"]) == 0
+    more = json.loads(capsys.readouterr().out)
+    assert 1 <= more["minutes"] < 1.05
+    assert made["positions"] < more["positions"] < 1.2 * made["positions"]
+    assert (more["elo"], more["curve"]) == (None, made["curve"])
+    assert (run / "network.npz").read_bytes() != before
+
+
+@pytest.mark.usefixtures("_counted")
+def test_a_killed_run_resumes_from_its_last_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.setattr(trainer, "SECONDS_A_CHECKPOINT", 2)
+    write, saved = store.write_checkpoint, []
+
+    def die_at_the_third(folder, progress, state):  # when its positions are written already
+        if len(saved) == 2:
+            raise KeyboardInterrupt
+        saved.append((progress.positions, state))
+        write(folder, progress, state)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "write_checkpoint", die_at_the_third)
+        with pytest.raises(KeyboardInterrupt):
+            arena.train("jiu:size=6", tmp_path, 0.1, **TINY)
+    options = {"earlier": None, "teacher": None, "device": "cpu", "has_bar": False}
+    resumed = trainer.Trainer(tmp_path, store.read_plan(tmp_path), 6, **options)
+    resumed.display.close()
+    assert resumed._replay.added == resumed.progress.positions == saved[1][0] > 0
+    np.testing.assert_equal(resumed.learner.state(), saved[1][1])
+    made = arena.train("jiu:size=6", tmp_path, 0.1, **TINY)
+    assert made["positions"] > saved[1][0]
+    # What a GPU would compute for self-play is what the kernel does.
+    network, (_, observations, masks) = load_network(made["network"]), positions(Jiu(size=6))
+    found = learner.evaluator_on("cpu", network)(observations, masks)
+    for ours, theirs in zip(network.evaluate(observations), found, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def edit(file, old, new):
+    assert old in file.read_text("utf-8")
+    file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "options", "cause"),
+    [
+        (lambda run: None, {"game": "gomoku:size=9"}, "a different run, with game"),
+        (lambda run: None, {"blocks": 2}, "a different run, with blocks 1 in place of 2"),
+        (lambda run: edit(run / "train.json", '"version": 1', '"version": 2'), {}, "newer version"),
+        (lambda run: edit(run / "train.json", '"blocks": 1', '"blocks": 2'), {}, "must be float32"),
+        (lambda run: (run / "train.json").unlink(), {}, "but no train.json"),
+        (lambda run: (run / "checkpoint.npz").unlink(), {}, "has lost its checkpoint.npz"),
+        (
+            lambda run: (run / "checkpoint.npz").write_bytes(b"PK"),
+            {},
+            "not a checkpoint, or is dam",
+        ),
+        (lambda run: shutil.copy(run / "network.npz", run / "checkpoint.npz"), {}, "not a checkp"),
+    ],
+)
+def test_another_or_a_damaged_run_is_refused_and_keeps_its_network(run, spoil, options, cause):
+    before = (run / "network.npz").read_bytes()
+    spoil(run)
+    with pytest.raises(ValueError, match=cause):
+        arena.train(**{"game": GAME, "out": run, "minutes": 1, "jobs": 1} | options)
+    assert (run / "network.npz").read_bytes() == before
+
+
+@pytest.mark.usefixtures("_counted")
+def test_a_smaller_boards_network_is_the_start_of_a_deeper_one(finished, tmp_path):
+    earlier, larger = finished[0] / "network.npz", Gomoku(size=9)
+    made = arena.train(
+        larger, tmp_path, 0.001, network=earlier, simulations=2, rating_games=0, jobs=1
+    )
+    network, observations = load_network(made["network"]), positions(larger)[1]
+    assert (network.channels, network.depth) == (16, (1, 3))
+    same = type(network)(larger, load_network(earlier).parameters())
+    logits = [it.logits(observations).ravel() for it in (network, same)]
+    assert np.corrcoef(logits)[0, 1] > 0.95
+
+
+@pytest.mark.usefixtures("_counted")
+def test_it_learns_from_a_smaller_boards_data_set_and_then_by_itself(tmp_path):
+    arena.dataset(GAME, 600, tmp_path / "data", nodes=100, jobs=1)
+    options = TINY | {"data": tmp_path / "data", "data_share": 0.9}
+    made = arena.train("gomoku:size=8", tmp_path / "run", 0.17, **options)
+    assert made["teacher_steps"] > 0.8 * made["steps"]
+    assert made["positions"] > 0
+    rows, network = arena.Dataset(tmp_path / "data")[:], load_network(made["network"])
+    logits = type(network)(Gomoku(size=7), network.parameters()).logits(rows["observations"])
+    agreed = np.where(rows["masks"], logits, -np.inf).argmax(axis=1) == rows["actions"]
+    assert agreed.mean() > 2 * (1 / rows["masks"].sum(axis=1)).mean()
+    with pytest.raises(ValueError, match="the data set is for Gomoku, not Jiu"):
+        arena.train("jiu", tmp_path / "other", 1, data=tmp_path / "data")
+
+
+def test_cuda_is_refused_where_there_is_none(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(ValueError, match="finds no CUDA device"):
+        arena.train(GAME, tmp_path, 1, device="cuda")
+
+
+def test_two_processes_play_different_games(tmp_path):
+    arena.train(GAME, tmp_path, 0.005, **TINY | {"jobs": 2})
+    (file,) = (tmp_path / "replay").iterdir()
+    with np.load(file) as arrays:
+        boards = arrays["rows"]["observations"]
+    assert len(boards) >= 64
+    assert len(np.unique(boards, axis=0)) > 0.6 * len(boards)
+
+
+@pytest.mark.slow
+def test_self_play_and_the_rating_run_on_ray(tmp_path):
+    pytest.importorskip("ray", reason="needs the ray extra")
+    options = TINY | {"backend": "ray", "rating_games": 10}
+    call = f"arena.train({GAME!r}, {str(tmp_path)!r}, 0.01, **{options})"
+    script = f"import json; from jiumoku import arena; print(json.dumps({call}))"
+    made = json.loads(run_without_network("-c", script).stdout.splitlines()[-1])
+    assert made["positions"] > 0
+    assert made["elo"] == made["curve"][0]["elo"]
