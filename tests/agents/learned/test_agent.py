@@ -2,6 +2,7 @@
 
 import copy
 import tracemalloc
+import zlib
 
 import gymnasium
 import numpy as np
@@ -107,6 +108,24 @@ def test_a_users_network_knows_its_game(tmp_path):
         agent.act_on_arrays(*positions(Jiu(size=8))[1:])
 
 
+@pytest.mark.parametrize(("kind", "checksum"), [(Gomoku, 228199449), (Jiu, 1491926479)])
+def test_imitation_always_names_the_same_weights(kind, checksum):
+    file, game = ROOT / "agents" / "data" / f"{kind.__name__.lower()}-network.npz", kind()
+    with np.load(file) as arrays:
+        weights = b"".join(arrays[name].tobytes() for name in sorted(arrays) if name != "header")
+    assert zlib.crc32(weights) == checksum
+    by_name, by_path = (
+        agents.make(f"learned:{it}") for it in ("network=imitation", f"path={file}")
+    )
+    for _ in range(6):
+        action = by_name.act(game)
+        assert action == by_path.act(game)
+        game.push(action)
+    view = game.observation()[None], game.action_mask()[None]
+    named = agents.load_network(game, network="imitation")
+    np.testing.assert_equal(named(*view), agents.load_network(game, file)(*view))
+
+
 def test_the_quiet_limit_does_not_make_another_game():
     agent = agents.make("learned")
     assert agent.act(Jiu(quiet_limit=30, quiet_result="count")) == agent.act(Jiu())
@@ -114,7 +133,12 @@ def test_the_quiet_limit_does_not_make_another_game():
 
 @pytest.mark.parametrize(
     ("spec", "cause"),
-    [("learned:path=none.npz", "there is none at"), ("learned:sample=2", "sample must be")],
+    [
+        ("learned:path=none.npz", "there is none at"),
+        ("learned:sample=2", "sample must be"),
+        ("learned:network=best", "network must be one of 'imitation'.*not 'best'"),
+        ("learned:network=imitation,path=none.npz", "not both"),
+    ],
 )
 def test_bad_options_are_named(spec, cause):
     with pytest.raises(ValueError, match=cause):
