@@ -128,5 +128,6 @@ def run_without_network(*arguments, **options):
     ]
     if not shutil.which("unshare") or subprocess.run([*prefix, "true"], check=False).returncode:
         pytest.skip("needs a network namespace")
-    variables = {**os.environ, "RAY_USAGE_STATS_ENABLED": "0"}
+    # At Ray's own low priority, its workers would starve beside the other tests.
+    variables = {**os.environ, "RAY_USAGE_STATS_ENABLED": "0", "RAY_worker_niceness": "0"}
     return run_python(*arguments, prefix=prefix, env=variables, **options)
