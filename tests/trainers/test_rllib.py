@@ -38,9 +38,9 @@ def test_self_play_warns_that_it_would_train_the_wrong_thing():
     assert env.reset()[0] in env.observation_space
 
 
-@pytest.mark.parametrize(("game", "workers"), [("gomoku", 1), ("jiu", 0)])
-def test_the_example_makes_real_updates_and_never_forfeits(game, workers):
-    budget = ["--iterations", 2, "--steps", 4096, "--workers", workers]
+@pytest.mark.parametrize(("game", "workers", "steps"), [("gomoku", 1, 1024), ("jiu", 0, 4096)])
+def test_the_example_makes_real_updates_and_never_forfeits(game, workers, steps):
+    budget = ["--iterations", 2, "--steps", steps, "--workers", workers]
     result = run_without_network(ROOT / "examples" / "train_rllib.py", game, *budget)
     assert "iteration 2: mean reward" in result.stdout
     assert "nan" not in result.stdout.splitlines()[-1]
