@@ -78,8 +78,9 @@ def learn(rate: float) -> float:
     return loss.item()
 
 
-play()  # a first search may compile, which should not count as training
-start, total, owed, losses = time.monotonic(), 0, 0.0, []
+while not (total := play()):
+    pass  # the clock starts once there is a game to learn from, and any compiling is over
+start, owed, losses = time.monotonic(), total * USES_OF_AN_EXAMPLE / BATCH_SIZE, []
 while (progress := (time.monotonic() - start) / (60 * arguments.minutes)) < 1:
     new = play()
     total, owed = total + new, owed + new * USES_OF_AN_EXAMPLE / BATCH_SIZE

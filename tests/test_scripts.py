@@ -146,7 +146,7 @@ def test_the_tree_search_benchmark():
 @pytest.mark.parametrize("game", ["gomoku:size=6", "jiu:size=6,quiet_limit=4"])
 def test_alphazero_trains_and_plays(game, tmp_path):
     pytest.importorskip("torch", reason="needs PyTorch")
-    budget = ["--minutes", 0.05, "--simulations", 2, "--boards", 8, "--games", 2]
+    budget = ["--minutes", 0.02, "--simulations", 2, "--boards", 8, "--games", 2]
     output = run_python(ROOT / "examples" / "alphazero.py", game, *budget, cwd=tmp_path).stdout
     assert "Learned from 0 " not in output
     assert output.count("it scores") == 4
