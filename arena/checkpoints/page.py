@@ -11,7 +11,7 @@ from jiumoku.arena.checkpoints.curve import LearningCurve, RatedCheckpoint
 from jiumoku.arena.checkpoints.folder import series_of
 from jiumoku.arena.report.figures import Axis, counted
 from jiumoku.arena.report.page import write_page
-from jiumoku.arena.report.tables import encode_csv
+from jiumoku.arena.report.tables import Cell, encode_csv
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs.support.files import FilePath, write_atomically
 
@@ -78,8 +78,11 @@ def write_curve(path: FilePath, curve: LearningCurve, *, links_runs: bool) -> No
 
 def write_table(path: FilePath, curve: LearningCurve) -> None:
     rows = [it.as_json() for it in curve.checkpoints]
-    cells = [
-        [" ".join(it) if isinstance(it, tuple | list) else it for it in row.values()]
-        for row in rows
-    ]
+    cells = [list(map(_cell, row.values())) for row in rows]
     write_atomically(path, encode_csv([list(rows[0]), *cells]))
+
+
+def _cell(value: Cell | tuple[str, ...]) -> Cell:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return " ".join(value) if isinstance(value, tuple) else value

@@ -61,12 +61,15 @@ def _failure(failure: Failure) -> dict[str, Any]:
         [next(after(game, line).turns_backwards()) for line in some if line]
         for some in ([actions], lines[:_ANSWERS_SHOWN])
     )
+    drawing = _drawing(game, played, answers)
+    # A foul that the right turn relies on is only shown once the other side is to play.
+    drawing["forbidden"] = drawing["forbidden"] or list(after(game, lines[0]).scene().forbidden)
     return {
         "mover": game.colour_name(game.to_play),
         "played": "".join(map(game.write_turn, played)),
         "answers": [game.write_turn(turn) for turn in answers],
         "forfeit": failure.forfeit,
-        "drawing": _drawing(game, played, answers),
+        "drawing": drawing,
     }
 
 
