@@ -40,6 +40,6 @@ def _in_words(made: dict[str, Any]) -> str:
     lines = ["Trained for {minutes:,.1f} minutes, on {positions:,} positions of its own play."]
     if made["elo"] is not None:
         lines.append("With no search it rates {elo:.0f}, nearest to {level}.")
-        lines += ["{caveat}"] * bool(made["caveat"])
+        lines += ["{caveat}."] * bool(made["caveat"])
     lines += ["Play it as learned:path={network}", "The learning curve is in {report}"]
     return "\n".join(lines).format(**made)

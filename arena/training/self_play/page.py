@@ -7,11 +7,13 @@ from jiumoku.arena.report.page import write_page
 from jiumoku.arena.training.self_play.plan import Plan
 from jiumoku.arena.training.self_play.store import REPORT_FILE, Progress
 
-_TIME_STEPS = 4
+_TICK_SECONDS = 0.6  # a hundredth of a minute, as an axis has whole ticks
+_SHORTEST_AXIS = 5
 
 
 def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
-    axis, seconds = Axis.around(progress.curve), max(progress.seconds, 1e-3)
+    axis = Axis.around(progress.curve)
+    times = Axis(0, max(1.02 * progress.seconds / _TICK_SECONDS, _SHORTEST_AXIS))
     write_page(
         folder / REPORT_FILE,
         "training.html",
@@ -31,7 +33,7 @@ def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
         plan=plan,
         curve=progress.curve,
         axis=axis,
-        times=[seconds * step / _TIME_STEPS for step in range(_TIME_STEPS + 1)],
-        across=lambda time: f"{time / seconds:.2%}",
+        times=[tick * _TICK_SECONDS for tick in times.ticks()],
+        across=lambda seconds: times.at(seconds / _TICK_SECONDS),
         down=lambda elo: f"{(axis.high - elo) / (axis.high - axis.low):.2%}",
     )
