@@ -36,6 +36,8 @@ class Kit:
     """The groups of weights that tuning scales by default."""
     rungs: Sequence[CompiledPlayer]
     """The ladder's levels, weakest first."""
+    rated_boards: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """The options of each game, beside the default one, that has ratings, by its files' suffix."""
     solver: Solver | None = None
     skills: Sequence[Skill] = ()
     tricks: Sequence[Trick] = ()

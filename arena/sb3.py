@@ -79,6 +79,7 @@ class RatingCallback(BaseCallback):
             if getattr(rating, name) is not None:
                 logger.record(f"ladder/{name}", getattr(rating, name))
         logger.record("ladder/level", int(rating.level.removeprefix("level-")))
+        logger.record("ladder/consistent", int(bool(rating.consistent)))
         logger.record("ladder/version", rating.ladder_version)
         logger.record("time/total_timesteps", steps, exclude="tensorboard")
         logger.dump(steps)

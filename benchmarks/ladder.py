@@ -50,7 +50,7 @@ def table(game: str, numbers: list[int], seconds: float) -> None:
 
 
 def coverage(game: str, numbers: list[int], trials: int, games: int) -> None:
-    print("| Level | Covered | Named as the nearest | Mean half-width |\n|--:|--:|--:|--:|")
+    print("| Level | Covered | Nearest | Flagged | Median half-width |\n|--:|--:|--:|--:|--:|")
     for number in numbers:
         level, seeds = agents.ladder(game)[number], range(1000 * (number + 1), 1000 * (number + 2))
         found = [
@@ -60,8 +60,10 @@ def coverage(game: str, numbers: list[int], trials: int, games: int) -> None:
         limits = np.array([(it.elo_low, it.elo_high) for it in found], float)  # None is NaN
         covered = np.sum(~(limits[:, 0] > level.elo) & ~(limits[:, 1] < level.elo))
         named = sum(it.level == level.name for it in found)
-        width = np.mean(np.diff(limits)) / 2
-        print(f"| {number} | {covered} of {trials} | {named} | {width:.0f} |", flush=True)
+        flagged, width = sum(not it.consistent for it in found), np.nanmedian(np.diff(limits)) / 2
+        print(
+            f"| {number} | {covered} of {trials} | {named} | {flagged} | {width:.0f} |", flush=True
+        )
 
 
 def main() -> None:

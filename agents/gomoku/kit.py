@@ -16,6 +16,7 @@ GOMOKU_KIT = Kit(
     designed_weights=DESIGNED,
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,
+    rated_boards={"9x9": {"size": 9}, "renju": {"rule": "renju"}},
     solver=SOLVER,
     skills=SKILLS,
     tricks=TRICKS,

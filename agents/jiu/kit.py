@@ -16,6 +16,7 @@ JIU_KIT = Kit(
     designed_weights=DESIGNED,
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,
+    rated_boards={"8x8": {"size": 8}, "6x6": {"size": 6}},
     solver=SOLVER,
     skills=SKILLS,
     tricks=TRICKS,

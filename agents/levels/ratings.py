@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from jiumoku.envs.support.checks import one_of
 from jiumoku.envs.support.files import FilePath, write_atomically
 
 FORMAT, VERSION = "jiumoku-ladder", 1
-_SHIPPED = Path(__file__).parents[1] / "data"
+SHIPPED = Path(__file__).parents[1] / "data"
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,26 @@ class Level:
 
 
 def ladder(game: str | Game) -> list[Level]:
-    """The levels of "gomoku" or "jiu", weakest first. The ratings are for the default game."""
-    return list(
-        _load(name_of(type(game)) if isinstance(game, Game) else one_of("game", game, KITS))
-    )
+    """The levels of "gomoku", "jiu" or a board, weakest first, rated on the nearest rated board."""
+    name = nearest_board(game)[0] if isinstance(game, Game) else one_of("game", game, KITS)
+    return list(_load(name))
+
+
+def rated_boards(kind: type[Game]) -> dict[str, Game]:
+    """The games that have ratings, by the name in their files. The default one is first."""
+    name = name_of(kind)
+    others = kit_for(name).rated_boards.items()
+    return {name: kind()} | {f"{name}-{suffix}": kind(**options) for suffix, options in others}
+
+
+def nearest_board(game: Game) -> tuple[str, Game]:
+    """Of `rated_boards`, the nearest in size, and then in rules."""
+
+    def distance(named: tuple[str, Game]) -> tuple[float, int]:
+        areas = math.prod(named[1].size) / math.prod(game.size)
+        return abs(math.log(areas)), len(_options_unlike(named[1], game))
+
+    return min(rated_boards(type(game)).items(), key=distance)
 
 
 def save_ladder(path: FilePath, game_spec: str, seed: int, levels: Sequence[Level]) -> None:
@@ -43,20 +60,26 @@ def save_ladder(path: FilePath, game_spec: str, seed: int, levels: Sequence[Leve
     write_atomically(path, f"{json.dumps(stored, indent=2)}\n".encode())
 
 
-def caveat(game: Game) -> str | None:
+def caveat(game: Game, rated_on: Game | None = None) -> str | None:
     """What must be said beside a rating, unless the game is the one that was calibrated."""
-    default = type(game)()
-    if game.options == default.options:
+    rated_on = rated_on or nearest_board(game)[1]
+    if game.options == rated_on.options:
         return None
-    rows, columns = default.size
+    rows, columns = rated_on.size
+    rules = _options_unlike(rated_on, type(game)())
+    named = [f"{name}={value}" for name, value in rules.items() if name != "size"]
+    under = ", ".join(named) or "the default rules"
     return (
-        f"The levels were rated on {rows} x {columns} {type(game).__name__} under the default "
-        "rules. In this game their order and spacing may differ, so these ratings are only a guide"
+        f"The levels were rated on {rows} x {columns} {type(game).__name__} under {under}. "
+        "In this game their order and spacing may differ, so these ratings are only a guide"
     )
 
 
+def _options_unlike(game: Game, other: Game) -> dict[str, object]:
+    return {name: value for name, value in game.options.items() if value != other.options[name]}
+
+
 @functools.cache
-def _load(game: str) -> tuple[Level, ...]:
-    kit_for(game)  # which refuses a game that has none
-    stored = json.loads((_SHIPPED / f"ladder-{game}.json").read_text("utf-8"))
+def _load(board: str) -> tuple[Level, ...]:
+    stored = json.loads((SHIPPED / f"ladder-{board}.json").read_text("utf-8"))
     return tuple(Level(**level) for level in stored["levels"])

@@ -49,6 +49,11 @@ class LearningCurve:
                     f"Its interval overlaps with {counted(rivals, 'other')}, so its lead may be "
                     "luck: rate it again with another seed before you quote it."
                 )
+        if odd := sum(it.consistent is False for it in ratings):
+            sentences.append(
+                f"No one rating fits {counted(odd, 'checkpoint')}, marked *, whose results depend "
+                "on the kind of opponent. Such an Elo predicts little, and its interval is widened."
+            )
         if forfeits := sum(it.forfeits for it in ratings):
             sentences.append(f"Forfeits count as losses, and decided {counted(forfeits, 'game')}.")
         if self.left_out:
@@ -76,7 +81,7 @@ class LearningCurve:
                 printable(file),
                 "-" if steps is None else f"{steps:,}",
                 signed(rating.elo),
-                interval(rating),
+                interval(rating) + " *" * (rating.consistent is False),
                 rating.level,
                 f"{rating.games:,}",
                 f"{rating.forfeits:,}",

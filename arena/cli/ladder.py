@@ -15,6 +15,9 @@ from jiumoku.arena.cli.outputs import output_file
 from jiumoku.arena.cli.tables import level_table
 from jiumoku.arena.matches import calibration, runs
 from jiumoku.arena.rating.calibrated import Calibration
+from jiumoku.arena.rating.field import Field
+from jiumoku.arena.report.figures import signed
+from jiumoku.arena.support.columns import lined_up
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.envs.support.paths import kind_of, with_home
 
@@ -44,14 +47,20 @@ def add_calibrate_arguments(parser: argparse.ArgumentParser) -> None:
 
 def agents(arguments: argparse.Namespace) -> None:
     game = make_game(arguments.game)
-    levels, note = ladder(game), caveat(game)
+    levels, note, field = ladder(game), caveat(game), Field.for_game(game)
+    others, draws = field.opponents[len(field.levels) :], field.draws_remark
     if arguments.json:
         listed = {"specs": usages(), "levels": list(map(asdict, levels)), "caveat": note}
+        opponents = [{"spec": it.spec, "kind": it.kind, "elo": it.elo} for it in others]
         header = {"game": game_spec(game), "ladder_version": LADDER_VERSION}
-        print(json.dumps(header | listed, indent=2))
+        print(json.dumps(header | listed | {"opponents": opponents, "draws": draws}, indent=2))
         return
     print("Specs", *(f"  {usage}" for usage in usages()), "", sep="\n")
     print(f"Ladder version {LADDER_VERSION}", *level_table(levels), sep="\n")
+    if draws:
+        print(f"\n{draws}")
+    rows = [[it.spec, it.kind, signed(it.elo).lstrip("+")] for it in others]
+    print("", *lined_up(["Other opponents of `rate`", "kind", "Elo"], rows), sep="\n")
     if note:
         print(f"\n{note}.")
 

@@ -17,7 +17,8 @@ from jiumoku.arena.report.figures import (
     tally,
 )
 from jiumoku.arena.report.forfeits import Forfeit, explanation, forfeits_in, headline
-from jiumoku.arena.report.verdict import LIMITS, SCALE, Verdict
+from jiumoku.arena.report.meetings import HEADINGS, Cell, meetings
+from jiumoku.arena.report.verdict import SCALE, Verdict
 from jiumoku.arena.support.columns import TO_ASCII, lined_up
 from jiumoku.arena.support.games import game_spec
 
@@ -107,7 +108,6 @@ def _with_forfeits(score: Score) -> str:
 
 def _climb(results: Results, rating: LadderRating) -> list[str]:
     verdict = Verdict.on(results, rating)
-    rows = [[score.opponent, tally(score), percent(score.score)] for score in results.scores()]
     figures = [
         f"Elo             {elo_with_interval(rating)}",
         f"Nearest level   {rating.level} ({verdict.nearest.plays})",
@@ -117,17 +117,31 @@ def _climb(results: Results, rating: LadderRating) -> list[str]:
         f"{rating.name} on the ladder",
         f"{verdict.headline}.",
         *verdict.sentences,
+        *(f"- {remark}" for remark in rating.remarks),
         "",
-        *lined_up(["against", "W-D-L", "score"], rows),
+        *_opponents(results, rating),
         "",
         *(line.translate(TO_ASCII) for line in figures),
         "",
         *SCALE,
-        "The 95% interval is for the player's place among the levels that it met, and leaves out",
+        "The 95% interval is for the player's place among the levels near it, and leaves out",
         "the error in their own distance from level-0. `jiumoku agents GAME` lists the levels.",
         "",
-        *LIMITS,
+        *verdict.limits,
     ]
+
+
+def _opponents(results: Results, rating: LadderRating) -> list[str]:
+    def told(cell: Cell | None) -> str:
+        return (
+            f"{cell.score:.0%} of {cell.games:2,} (expected {cell.expected:3.0%})" if cell else ""
+        )
+
+    if kinds := meetings(results, rating.elo):
+        rows = [[kind.name, *map(told, kind.cells)] for kind, _ in kinds]
+        return [line.rstrip() for line in lined_up(["against", *map(str.lower, HEADINGS)], rows)]
+    rows = [[score.opponent, tally(score), percent(score.score)] for score in results.scores()]
+    return lined_up(["against", "W-D-L", "score"], rows)
 
 
 def _tournament(results: Results) -> list[str]:
@@ -163,8 +177,9 @@ def _tournament(results: Results) -> list[str]:
 
 
 def elo_with_interval(score: EloEstimate) -> str:
-    is_swept = isinstance(score, LadderRating) and None in (score.elo_low, score.elo_high)
-    if score.elo is None or is_swept:
+    if isinstance(score, LadderRating) and None in (score.elo_low, score.elo_high):
+        return f"{interval(score)} (too lopsided for both limits)"
+    if score.elo is None:
         return f"{interval(score)} (a clean sweep)"
     return f"{signed(score.elo)} ({interval(score)})"
 

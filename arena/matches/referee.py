@@ -25,19 +25,35 @@ class Task(NamedTuple):
 class Referee:
     """Keeps one agent for each entrant. A game depends only on its task and the run's seed."""
 
-    def __init__(self, game: Game, entrants: Sequence[Entrant], seed: int, timeout: float) -> None:
-        self._game, self._entrants, self._seed = game, entrants, seed
+    def __init__(
+        self,
+        game: Game,
+        entrants: Sequence[Entrant],
+        seed: int,
+        timeout: float,
+        needed: int | None = None,
+    ) -> None:
+        """Only the first `needed` entrants, by default all, are sure to play."""
+        self._game, self._entrants, self._seed, self._needed = game, entrants, seed, needed
         self._agents = [entrant.summon(timeout) for entrant in entrants]
+        self._started: set[int] = set()
 
     def start(self) -> None:
+        self._start(range(len(self._agents))[: self._needed])
+
+    def _start(self, players: Sequence[int]) -> None:
         """Start each player once. This also keeps compiling out of the times."""
-        for entrant, agent in zip(self._entrants, self._agents, strict=True):
-            agent.reset(seed=0)
-            check_start(entrant.name, agent, self._game)
-            if isinstance(agent, CompiledAgent):
-                agent.compile_for(self._game)
+        for player in players:
+            if player not in self._started:
+                agent = self._agents[player]
+                agent.reset(seed=0)
+                check_start(self._entrants[player].name, agent, self._game)
+                if isinstance(agent, CompiledAgent):
+                    agent.compile_for(self._game)
+                self._started.add(player)
 
     def play(self, task: Task) -> PlayedGame:
+        self._start(task.players)
         game = task.opening.game()
         opening_length = len(game.history)
         agents = [self._agents[player] for player in task.players]

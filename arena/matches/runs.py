@@ -4,11 +4,11 @@ import itertools
 import warnings
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypedDict, Unpack, cast
+from typing import NamedTuple, TypedDict, Unpack, cast
 
 from tqdm import tqdm
 
@@ -18,8 +18,9 @@ from jiumoku.arena.matches import store
 from jiumoku.arena.matches.openings import generate_openings
 from jiumoku.arena.matches.players import count_players, enter, files_of
 from jiumoku.arena.matches.referee import Referee
-from jiumoku.arena.matches.schedules import Climb, RoundRobin, Schedule
+from jiumoku.arena.matches.schedules import Climb, Gauntlet, RoundRobin, Schedule
 from jiumoku.arena.matches.starts import given_openings, starts_file
+from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.results import LadderRating, PlayedGame, Results
 from jiumoku.arena.rating.statistics import Sprt, paired_games
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
@@ -27,7 +28,7 @@ from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.workers.pools import Placement, play_all, start_workers
 from jiumoku.envs import Game
 from jiumoku.envs.adapters.starts import Source
-from jiumoku.envs.records import RecordError, write_records
+from jiumoku.envs.records import GameRecord, RecordError, write_records
 from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.paths import FilePath, as_folder, as_path, check_not_input
 
@@ -69,6 +70,13 @@ class RunOptions(PlayOptions, total=False):
     names: Sequence[str] | None
 
 
+class _Scale(NamedTuple):
+    """What a player is rated against, as `store.Run` keeps it."""
+
+    levels: list[list[float]]
+    field: Field | None
+
+
 def match(
     game: str | Game,
     player: object,
@@ -94,20 +102,25 @@ def tournament(
 
 
 def rate(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> LadderRating:
-    """Place a player on the ladder, by games against the levels nearest to it."""
+    """Place a player on the ladder, by games against opponents of several kinds."""
     return cast(LadderRating, climb(game, player, **options).ladder_rating())
 
 
 def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> Results:
-    """The games behind `rate`. They start from generated openings, as the levels' own did."""
+    """The games behind `rate`. They start as those that its opponents were rated by did."""
     if foreign := sorted(options.keys() - PlayOptions.__optional_keys__):
         raise TypeError(f"rate() got an unexpected keyword argument {foreign[0]!r}")
     check_rating_games(options.get("games", DEFAULT_GAMES))
-    levels = ladder(make_game(game))
-    if (out := options.get("out")) is not None and store.holds_run(out := as_folder(out)):
-        levels = levels[: len(store.read_run(out).ladder or levels)]  # newer ones stay out of it
-    ratings = [[level.elo, level.elo_high - level.elo] for level in levels]
-    return _run(game, [player, *(level.name for level in levels)], None, ratings, **options)
+    empty = make_game(game)
+    field, out = Field.for_game(empty), options.get("out")
+    scale = _Scale([[it.elo, it.elo_high - it.elo] for it in ladder(empty)], field)
+    if out is not None and store.holds_run(out := as_folder(out)):
+        stored = store.read_run(out)  # which goes on with the ratings that it began with
+        scale = _Scale(stored.ladder, _field_of(stored)) if stored.ladder else scale
+    # Who plays is never taken from a file, since a spec can name code to run.
+    levels = [level.spec for level in field.levels[: len(scale.levels)]]
+    others = [it.spec for it in field.opponents[len(field.levels) :] if scale.field]
+    return _run(game, [player, *levels, *others], None, scale, **options)
 
 
 def check_rating_games(games: int) -> int:
@@ -132,7 +145,7 @@ def _run(
     game: str | Game,
     players: Sequence[object],
     sprt: Sprt | None,
-    level_ratings: list[list[float]] | None,
+    scale: _Scale | None,
     *,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
@@ -150,11 +163,7 @@ def _run(
 ) -> Results:
     # The numbers first, as making a board or a player may have to compile.
     seed = whole_number("seed", seed, 0, 2**64 - 1)
-    schedule: Schedule = (
-        Climb([elo for elo, _ in level_ratings], seed)
-        if level_ratings
-        else RoundRobin(count_players(players), sprt)
-    )
+    schedule = _schedule(game, scale, seed) if scale else RoundRobin(count_players(players), sprt)
     total = paired_games("games", games, 2, MAX_GAMES // schedule.pairings) * schedule.pairings
     timeout = real_number("timeout", timeout, 0.001, 86_400)
     placement = Placement(jobs, backend, address)
@@ -186,7 +195,8 @@ def _run(
         openings=given.checksum if given else None,
         sprt=[sprt.elo0, sprt.elo1] if sprt else None,
         ladder_version=_ladder_version(out),
-        ladder=level_ratings,
+        ladder=scale.levels if scale else None,
+        field=asdict(scale.field) if scale and scale.field else None,
     )
 
     def play(played: dict[int, PlayedGame]) -> Generator[PlayedGame, None, None]:
@@ -195,10 +205,9 @@ def _run(
         if done == total or schedule.is_decided(played):
             return
         series = given.series(empty, seed) if given else generate_openings(empty, seed)
+        referee = partial(Referee, empty, entrants, seed, timeout, 1 if scale else None)
         with (
-            start_workers(
-                placement, total, partial(Referee, empty, entrants, seed, timeout)
-            ) as workers,
+            start_workers(placement, total, referee) as workers,
             tqdm(total=total, initial=done, unit="game", disable=not progress) as bar,
         ):
             for tasks in schedule.rounds(itertools.islice(series, games // 2), played):
@@ -226,6 +235,16 @@ def _run(
     return _results(run, {number: game for number, game in played.items() if number < total})
 
 
+def _schedule(game: str | Game, scale: _Scale, seed: int) -> Schedule:
+    if scale.field:
+        return Gauntlet(scale.field, GameRecord.from_game(make_game(game)), seed)
+    return Climb([elo for elo, _ in scale.levels], seed)
+
+
+def _field_of(run: store.Run) -> Field | None:
+    return Field.from_stored(run.field) if run.field else None
+
+
 def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:
     sprt = Sprt(*run.sprt) if run.sprt else None
     test = RoundRobin(2, sprt)
@@ -241,6 +260,7 @@ def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:
         sprt=sprt,
         ladder_version=run.ladder_version,
         _ladder=run.ladder,
+        _field=_field_of(run),
     )
 
 

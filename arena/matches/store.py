@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from jiumoku.arena.rating.field import MOST_ELO, Field
 from jiumoku.arena.rating.results import FORFEITS, PlayedGame
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.support.games import make_game
@@ -14,8 +15,7 @@ from jiumoku.envs.core.outcomes import REASONS
 from jiumoku.envs.support.checks import one_of, real_number, whole_number
 from jiumoku.envs.support.files import FilePath
 
-FORMAT = Format("jiumoku-run", 1, "run.json", "games.jsonl")
-_MOST_ELO = 50_000
+FORMAT = Format("jiumoku-run", 2, "run.json", "games.jsonl")
 _FROM_0 = ' (going by their "number", which counts from 0)'
 
 
@@ -35,7 +35,9 @@ class Run:
     sprt: list[float] | None
     ladder_version: int = 1
     ladder: list[list[float]] | None = None
-    """If the run rates its first player: the Elo and 95% margin of each player after it."""
+    """If the run rates its first player: the Elo and 95% margin of each level, which follow it."""
+    field: dict[str, Any] | None = None
+    """From version 2 of the ladder, the `Field` of all the players after the first."""
 
 
 def holds_run(folder: FilePath) -> bool:
@@ -50,7 +52,9 @@ def read_run(folder: FilePath) -> Run:
         if run.sprt is not None:
             Sprt(*run.sprt)
         whole_number("ladder_version", run.ladder_version, 1)
-        if run.ladder is not None:
+        if run.field is not None:
+            _check_field(Field.from_stored(run.field), run)
+        elif run.ladder is not None:
             _check_ladder(run.ladder, len(run.names) - 1)
         texts = [run.package_version, *run.names, *run.specs]
         if len(run.names) != len(run.specs) or not all(isinstance(text, str) for text in texts):
@@ -58,13 +62,21 @@ def read_run(folder: FilePath) -> Run:
         return run
 
 
+def _check_field(field: Field, run: Run) -> None:
+    if [opponent.spec for opponent in field.opponents] != run.specs[1:]:
+        raise ValueError("the field must be of the players after the first")
+    if type(make_game(field.rated_on)) is not type(make_game(run.game)):
+        raise ValueError("the field is of another game")
+    _check_ladder(run.ladder or [], len(field.levels))
+
+
 def _check_ladder(ladder: list[list[float]], levels: int) -> None:
     if len(ladder) != levels or not levels:
         raise ValueError(f"the ladder must have a rating for each of the {levels} levels")
     least_margin = 0.0
     for elo, margin in ladder:
-        real_number("a level's Elo", elo, -_MOST_ELO, _MOST_ELO)
-        least_margin = real_number("a level's margin", margin, least_margin, _MOST_ELO)
+        real_number("a level's Elo", elo, -MOST_ELO, MOST_ELO)
+        least_margin = real_number("a level's margin", margin, least_margin, MOST_ELO)
 
 
 def read_games(folder: FilePath, run: Run) -> dict[int, PlayedGame]:

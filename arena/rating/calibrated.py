@@ -26,7 +26,7 @@ class Calibration:
 
     @property
     def drifts(self) -> dict[str, float]:
-        """Each level's Elo less its shipped one. Only the default game has those."""
+        """Each level's Elo less its shipped one. Only the rated boards have those."""
         shipped = {} if caveat(self.game) else {it.name: it.elo for it in ladder(self.game)}
         return {it.name: it.elo - shipped[it.name] for it in self.levels if it.name in shipped}
 

@@ -13,10 +13,11 @@ PRIOR = "each player has one extra drawn game, shared among its opponents; the m
 _CAUTION = 1.5
 
 
-def joint_ratings(pairs: Array) -> tuple[Array, Array]:
+def joint_ratings(pairs: Array, anchor: int | None = None) -> tuple[Array, Array]:
     """Each player's Elo, and the half-width of its 95% interval.
 
     `pairs[a, b]` counts the pairs of games that gave `a` 0, ½, 1, 1½ and 2 points against `b`.
+    Both are measured from the `anchor`'s Elo, or else from the mean.
     """
     count, points = pairs.sum(axis=2), pairs @ (2 * PAIR_SCORES)
     # A whole extra game for every pairing would squeeze a large field together.
@@ -49,6 +50,9 @@ def joint_ratings(pairs: Array) -> tuple[Array, Array]:
     dispersion = (seen + _CAUTION) / (2 * np.maximum(count - 1, 0) * share * (1 - share) + 1)
     inverse = np.linalg.pinv(_laplacian(information(strengths)), 1e-12, hermitian=True)
     covariance = inverse @ _laplacian(dispersion * information(strengths)) @ inverse
+    if anchor is not None:
+        leads = np.eye(len(pairs)) - np.eye(len(pairs))[anchor]
+        strengths, covariance = leads @ strengths, leads @ covariance @ leads.T
     margins = special.stdtrit(count.sum(axis=1), 1 - RISK / 2) * np.sqrt(
         np.abs(covariance.diagonal())
     )

@@ -1,6 +1,7 @@
 """The games of a run, and the figures that follow from them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,9 +10,11 @@ import numpy as np
 
 from jiumoku.agents.levels.ratings import caveat
 from jiumoku.agents.levels.rungs import LADDER_VERSION
-from jiumoku.arena.rating import placing, ratings, statistics
+from jiumoku.arena.rating import beliefs, placing, ratings, statistics
+from jiumoku.arena.rating.field import STARTS, Field
 from jiumoku.arena.rating.statistics import Sprt
-from jiumoku.arena.support.games import game_spec
+from jiumoku.arena.rating.surprises import surprises
+from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import Outcome
@@ -109,7 +112,7 @@ class Rating:
 
 @dataclass(frozen=True)
 class LadderRating:
-    """A player on the ladder, where level-0 is 0. A clean sweep leaves one limit open."""
+    """A player on the ladder, where level-0 is 0. A sweep, or nearly one, leaves a limit open."""
 
     name: str
     elo: float
@@ -123,6 +126,10 @@ class LadderRating:
     ladder_version: int
     caveat: str | None
     """Why the figure is only a guide, if the game is not the one that the levels were rated on."""
+    consistent: bool | None = None
+    """Whether one Elo explains the results. None on version 1 of the ladder, which cannot tell."""
+    remarks: tuple[str, ...] = ()
+    """Sentences on the results that it does not explain, and on draws that flatten the ladder."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -139,6 +146,7 @@ class Results:
     sprt: Sprt | None = None
     ladder_version: int = LADDER_VERSION
     _ladder: list[list[float]] | None = None
+    _field: Field | None = None
 
     def score(self, player: int | str = 0, opponent: int | str = 1) -> Score:
         """One pairing, from the side of `player`. Players are given by name or by place."""
@@ -205,21 +213,32 @@ class Results:
         if self._ladder is None or not self._samples[0].any():
             return None
         elos, margins = np.transpose(self._ladder)
-        pairs = self._samples[0, 1:]
-        points = 2 * pairs @ statistics.PAIR_SCORES
-        elo, low, high, nearest = placing.place(elos, margins, 2 * pairs.sum(axis=1), points)
+        field, consistent, remarks = self._field, None, []
+        if field is None:  # version 1, which had levels only, rated on the default game
+            pairs = self._samples[0, 1:]
+            points = 2 * pairs @ statistics.PAIR_SCORES
+            elo, low, high, _ = placing.place(elos, margins, 2 * pairs.sum(axis=1), points)
+        else:
+            placed = beliefs.place(field, *tally_field(field, self.games))
+            elo, low, high, consistent = placed.elo, placed.low, placed.high, placed.is_consistent
+            if not consistent:
+                remarks = surprises(field, *tally_field(field, self.games, repeats=True), elo)
+            if field.draws_remark and (high is None or high > elos[field.drawn_from]):
+                remarks.append(field.draws_remark)
         games = [game for game in self.games if 0 in game.players]
         return LadderRating(
             self.names[0],
             elo,
             low,
             high,
-            level=self.specs[1 + nearest],
+            level=self.specs[1 + abs(elos - elo).argmin()],
             games=len(games),
             forfeits=_forfeits(games, 0),
             seconds_per_turn=_seconds_per_turn(games, 0),
             ladder_version=self.ladder_version,
-            caveat=caveat(self.game),
+            caveat=caveat(self.game, make_game(field.rated_on) if field else type(self.game)()),
+            consistent=consistent,
+            remarks=tuple(remarks),
         )
 
     @property
@@ -252,7 +271,7 @@ class Results:
         summary["ladder_version"] = self.ladder_version
         scores = [_plain(score) for score in self.scores()]
         if rating := self.ladder_rating():
-            return summary | asdict(rating) | {"pairings": scores}
+            return summary | asdict(rating) | {"remarks": list(rating.remarks), "pairings": scores}
         if len(self.names) == 2 and scores:
             summary |= scores[0]
         if self.sprt and scores:
@@ -312,6 +331,24 @@ class PairCount:
     def sample(self) -> tuple[float, ...]:
         """The same, scaled down to the distinct pairs: a repeated one is no new evidence."""
         return tuple(count * len(self._distinct) / sum(self.pairs) for count in self.pairs)
+
+
+def meeting_of(game: PlayedGame) -> tuple[int, int]:
+    """In a run of `rate`, the opponent's place in the field and the start's in `STARTS`."""
+    return max(game.players) - 1, STARTS.index("opening" if game.opening_length else "empty")
+
+
+def tally_field(
+    field: Field, games: Sequence[PlayedGame], *, repeats: bool = False
+) -> tuple[Array, Array]:
+    """Player 0's games and points, by opponent and start. `games` is of whole pairs, in order."""
+    counts: dict[tuple[int, int], PairCount] = defaultdict(PairCount)
+    for first, second in zip(games[::2], games[1::2], strict=True):
+        counts[meeting_of(first)].add(first, second, 0)
+    pairs = np.zeros((len(field.opponents), len(STARTS), len(statistics.PAIR_SCORES)))
+    for meeting, count in counts.items():
+        pairs[meeting] = count.pairs if repeats else count.sample
+    return 2 * pairs.sum(axis=2), 2 * pairs @ statistics.PAIR_SCORES
 
 
 def _tally(games: list[PlayedGame], player: int) -> Tally:

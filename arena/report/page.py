@@ -12,8 +12,9 @@ from jiumoku.arena.rating.calibrated import Calibration
 from jiumoku.arena.rating.results import FORFEITS, Results, Score
 from jiumoku.arena.report import figures, replays
 from jiumoku.arena.report.forfeits import explanation, forfeits_in, headline
+from jiumoku.arena.report.meetings import HEADINGS, meetings
 from jiumoku.arena.report.plot import Plot
-from jiumoku.arena.report.verdict import LIMITS, SCALE, Verdict
+from jiumoku.arena.report.verdict import SCALE, Verdict
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs.support.files import FilePath, write_atomically
 
@@ -51,6 +52,7 @@ def report_values(results: Results) -> dict[str, Any]:
         "match": scores[0] if scores and len(results.names) == 2 else None,
         "placed": placed,
         "verdict": placed and Verdict.on(results, placed),
+        "meetings": placed and meetings(results, placed.elo),
         "data": viewer_data(results),
     }
 
@@ -107,7 +109,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals.update(scale=SCALE, limits=LIMITS)
+    environment.globals.update(scale=SCALE, headings=HEADINGS)
     environment.filters.update(
         by_forfeit=figures.by_forfeit,
         counted=figures.counted,

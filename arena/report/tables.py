@@ -4,7 +4,7 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, fields
+from dataclasses import asdict, astuple, fields
 from typing import TypeAlias
 
 from jiumoku.arena.rating.results import Rating, Results, Score, Tally
@@ -93,8 +93,12 @@ def _pairings(results: Results) -> Rows:
 
 def _ratings(results: Results) -> Rows:
     if placed := results.ladder_rating():
-        yield (*(field.name for field in fields(placed)), "spec")
-        yield (*astuple(placed), results.specs[0])
+        row = asdict(placed)
+        # The released columns keep their places.
+        consistent, remarks = row.pop("consistent"), " ".join(row.pop("remarks"))
+        yield (*row, "spec", "consistent", "remarks")
+        said = None if consistent is None else str(consistent).lower()
+        yield (*row.values(), results.specs[0], said, remarks)
         return
     yield (*(field.name for field in fields(Rating)), "spec", "ladder_version")
     specs = dict(zip(results.names, results.specs, strict=True))

@@ -22,10 +22,14 @@ SCALE = (
     "Elo measures differences, and level-0, which plays at random, is set at 0.",
     f"A lead of 200 predicts a score of {score_of(200):.0%}, and 400 predicts {score_of(400):.0%}.",
 )
-LIMITS = (
+_LIMITS = (
+    "The rating is against jiumoku's own opponents only, and is unrelated to people's ratings.",
+    "It cannot show a weakness that none of them finds: jiumoku examine searches for one.",
+)
+_LIMITS_OF_VERSION_1 = (
     "The rating is against jiumoku's own levels only, and is unrelated to people's ratings.",
     "A player with one trick that the levels miss, such as never defending, can rate far too high.",
-    "Check it with a match against another kind of player, such as greedy.",
+    "Rate it again in a new folder, where it will meet opponents of other kinds.",
 )
 
 
@@ -45,18 +49,21 @@ class Verdict:
     steps: list[Step]
     """Weakest first."""
     nearest: Step
+    limits: tuple[str, ...]
 
     @classmethod
     def on(cls, results: Results, rating: LadderRating) -> Self:
         steps = _steps(results)
         nearest = next(step for step in steps if step.name == rating.level)
-        headline, *sentences = _judge(rating, steps, nearest)
+        score = sum(game.points(0) for game in results.games) / len(results.games)
+        headline, *sentences = _judge(rating, steps, nearest, score)
         if rating.forfeits:
             forfeits = counted(rating.forfeits, "game")
             sentences.append(f"It forfeited {forfeits}, so it may play better than it is rated.")
         if rating.caveat:
             sentences.append(f"{rating.caveat}.")
-        return cls(headline, sentences, steps, nearest)
+        limits = _LIMITS_OF_VERSION_1 if rating.consistent is None else _LIMITS
+        return cls(headline, sentences, steps, nearest, limits)
 
 
 def _steps(results: Results) -> list[Step]:
@@ -73,14 +80,16 @@ def _band(rung: CompiledPlayer) -> str:
     return "strong" if rung.nodes >= _DEEP_SEARCH else "middling"
 
 
-def _judge(rating: LadderRating, steps: list[Step], nearest: Step) -> list[str]:
+def _judge(rating: LadderRating, steps: list[Step], nearest: Step, score: float) -> list[str]:
     """A headline, then sentences. None claims more than the interval shows."""
     low, high, bottom, top = rating.elo_low, rating.elo_high, steps[0], steps[-1]
     place = _place(rating, steps)
+    if rating.consistent is False:
+        return ["No one rating fits this player", *_range(rating, steps)]
     if low is None:
-        return ["Lost every game", place]
+        return ["Lost every game" if score == 0 else "Too weak to measure", place]
     if high is None:
-        return ["Won every game", place]
+        return ["Won every game" if score == 1 else "Too strong to measure", place]
     if high < bottom.elo:
         return ["Worse than random play", place]
     if low <= bottom.elo:
@@ -91,6 +100,17 @@ def _judge(rating: LadderRating, steps: list[Step], nearest: Step) -> list[str]:
         f"{nearest.band.capitalize()} on this ladder: about {nearest.name}",
         _BANDS[nearest.band],
         place,
+    ]
+
+
+def _range(rating: LadderRating, steps: list[Step]) -> list[str]:
+    weakest, strongest = (
+        end.name if limit is None else min(steps, key=lambda step: abs(step.elo - limit)).name
+        for limit, end in ((rating.elo_low, steps[0]), (rating.elo_high, steps[-1]))
+    )
+    spread = f"By opponent and start, it plays like anything from {weakest} to {strongest}."
+    return [spread] * (weakest != strongest) + [
+        "Its Elo predicts little, so quote the whole interval."
     ]
 
 

@@ -43,7 +43,7 @@ def test_a_records_tag(name):
 
 
 def test_a_ladder(monkeypatch):
-    monkeypatch.setattr(ratings, "_SHIPPED", Path())
+    monkeypatch.setattr(ratings, "SHIPPED", Path())
     levels = ratings._load.__wrapped__("gomoku")
     assert list(map(dataclasses.asdict, levels)) == EXPECTED["ladder"]
 

@@ -120,7 +120,7 @@ offer("reason", [
 byId("previous-page").onclick = () => showPage(page - 1);
 byId("next-page").onclick = () => showPage(page + 1);
 byId("game-number").onchange = ({ target }) => target.value && openGame(target.value);
-for (const cell of document.querySelectorAll("#cross-table a")) {
+for (const cell of document.querySelectorAll("#cross-table a, #opponents a")) {
   cell.onclick = () => filterBy(pairingOf([cell.dataset.player, cell.dataset.opponent]));
 }
 applyFilters();

@@ -64,7 +64,7 @@ def test_files_that_an_editor_has_saved_read_the_same(version_1, encoding):
 @pytest.mark.parametrize(
     ("file", "old", "new", "cause"),
     [
-        ("run.json", '"version": 1', '"version": 2', "newer version"),
+        ("run.json", '"version": 1', '"version": 3', "newer version"),
         ("run.json", '"seed": 4,', "", r"run\.json cannot be read.*seed"),
         ("run.json", "{", "[" * 100_000, r"run\.json cannot be read"),
         ("run.json", '"seed": 4', '"seed": null', "seed must be"),

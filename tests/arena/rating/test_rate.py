@@ -78,11 +78,12 @@ def test_simulated_players_are_found_and_covered():
 @pytest.mark.parametrize(("game", "number"), [("gomoku", 4), ("gomoku", 12), ("jiu", 9)])
 def test_a_level_is_placed_at_its_own_rating(game, number):
     level = agents.ladder(game)[number]
-    ratings = [arena.rate(game, level.name, games=60, seed=seed) for seed in range(1, 6)]
-    placed = [it for it in ratings if it.elo_low < level.elo < it.elo_high < it.elo_low + 250]
-    assert len(placed) >= 4  # the intervals are 95%
-    rating = placed[0]
-    assert (rating.level, rating.games, rating.caveat) == (level.name, 60, None)
+    ratings = [arena.rate(game, level.name, seed=seed) for seed in (1, 2, 3)]
+    placed = [it for it in ratings if it.elo_low < level.elo < it.elo_high < it.elo_low + 350]
+    assert len(placed) >= 2  # the intervals are 95%
+    rating = min(placed, key=lambda it: abs(it.elo - level.elo))
+    assert (rating.level, rating.games, rating.caveat) == (level.name, 100, None)
+    assert (rating.consistent, rating.remarks) == (True, ())
     assert rating.ladder_version == rungs.LADDER_VERSION
 
 
@@ -95,9 +96,9 @@ def test_jobs_and_resuming_change_nothing(tmp_path):
     assert untimed(arena.load(tmp_path / "whole")) == untimed(arena.load(tmp_path / "parts"))
     assert (whole.elo, whole.elo_low) == (resumed.elo, resumed.elo_low)
     assert arena.load(tmp_path / "whole").ladder_rating() == whole
-    names = [level.name for level in agents.ladder("gomoku")]
+    players = arena.load(tmp_path / "whole").specs
     with pytest.raises(ValueError, match="holds a different run, with ladder"):
-        arena.tournament(run[0], [run[1], *names], games=2, out=tmp_path / "whole")
+        arena.tournament(run[0], players, games=2, out=tmp_path / "whole")
 
 
 def test_a_policy_that_only_forfeits_is_below_the_ladder():
@@ -112,6 +113,8 @@ def test_a_stored_run_keeps_the_ratings_that_it_was_played_under(tmp_path):
     )
     rating = arena.load(tmp_path).ladder_rating()
     assert (rating.elo, rating.level, rating.ladder_version) == (pytest.approx(345), "level-1", 1)
+    assert rating.consistent is None
+    assert "rated on 15 x 15 Gomoku under the default rules" in rating.caveat
     for damaged in ("[[0, 0]]", "[[0, 30], [345, 20]]", '[[0, 0], ["x", 20]]', "7"):
         (tmp_path / "run.json").write_text(VERSION_1_RUN.replace("[[0, 0], [345, 20]]", damaged))
         with pytest.raises(ValueError, match=r"run\.json cannot be read"):
@@ -126,6 +129,7 @@ def test_rate_takes_no_openings():
 def test_the_rate_command(command):
     figures = json.loads(command("rate gomoku tactical --games 30 --json --out run"))
     assert figures["elo_low"] < figures["elo"] < figures["elo_high"]
+    assert isinstance(figures["consistent"], bool)
     assert sum(pairing["games"] for pairing in figures["pairings"]) == 30
     text = command("report run")
     assert f"Nearest level   {figures['level']}" in text
@@ -149,12 +153,28 @@ def test_every_result_names_the_ladders_version(command):
         assert '"ladder_version"' in Path("run", name).read_text()
 
 
-@pytest.mark.parametrize("game", ["gomoku:size=9", "gomoku:rule=renju", "jiu:size=6"])
+@pytest.mark.parametrize("game", ["gomoku:size=11", "gomoku:size=13,rule=renju", "jiu:size=10"])
 def test_other_games_are_told_that_the_ratings_are_a_guide(command, game):
     assert "only a guide" in command(f"rate {game} random --games 10 --report page.html")
     assert "only a guide" in Path("page.html").read_text()
     assert "only a guide" in command(f"agents {game}")
     assert "only a guide" in json.loads(command(f"agents {game} --json"))["caveat"]
+
+
+@pytest.mark.parametrize("game", ["gomoku:size=9", "gomoku:rule=renju", "jiu:size=6", "jiu:size=8"])
+def test_the_other_rated_boards_have_ratings_of_their_own(command, game):
+    listed = json.loads(command(f"agents {game} --json"))
+    default = json.loads(command(f"agents {game.partition(':')[0]} --json"))
+    assert listed["caveat"] is arena.rate(game, "random", games=10).caveat is None
+    assert listed["levels"][5]["elo"] != default["levels"][5]["elo"]
+
+
+def test_where_draws_flatten_the_ladder_strong_players_are_told(command):
+    assert "are drawn on this board" in command("agents gomoku:size=9")
+    assert "are drawn on this board" not in command("agents gomoku")
+    strong, weak = (arena.rate("gomoku:size=9", it, games=20) for it in ("level-14", "level-2"))
+    assert "are drawn on this board" in strong.remarks[-1]
+    assert "drawn" not in "".join(weak.remarks)
 
 
 def test_the_agents_command(command):

@@ -8,7 +8,7 @@ from jiumoku.agents.levels.ratings import ladder
 from jiumoku.arena.rating.calibrated import Calibration
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.envs import Gomoku, Jiu
-from tests.arena.report.samples import forfeited, rated, round_robin, with_winners
+from tests.arena.report.samples import forfeited, rated, rated_racer, round_robin, with_winners
 
 LONG = "ppo_resnet10x128_selfplay_lr3e4_checkpoint_0001250000_seed"
 
@@ -88,7 +88,7 @@ def calibration():
     return Calibration(Jiu(), 0, ladder("jiu")[:14], forfeits=3)
 
 
-@pytest.mark.parametrize("sample", [match, tournament, rating, calibration])
+@pytest.mark.parametrize("sample", [match, tournament, rating, rated_racer, calibration])
 def test_everything_fits_and_can_be_read(open_report, sample):
     page = open_report(sample())
     for width in (320, 390, 700, 1280):

@@ -1,5 +1,6 @@
 """Forfeits and verdicts, on the page and in the terminal."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,7 @@ from jiumoku.agents.levels.ratings import ladder
 from jiumoku.arena.cli.tables import describe
 from jiumoku.arena.report.verdict import Verdict
 from jiumoku.envs import Gomoku, Jiu
-from tests.arena.report.samples import forfeited, rated, round_robin, with_winners
+from tests.arena.report.samples import forfeited, rated, rated_racer, round_robin, with_winners
 
 
 def forfeited_by(results, player, indices):
@@ -102,6 +103,20 @@ def test_the_page_gives_the_verdict_its_limits_and_the_whole_ladder(open_report)
     listed = page.locator("#scale tbody th").all_inner_texts()
     assert listed[::-1] == [*names[:10], "mine", *names[10:]]
     assert all(level.plays in page.inner_text("#scale") for level in ladder("gomoku"))
+
+
+def test_a_player_that_no_elo_fits_is_told_so_with_the_scores_behind_it(open_report):
+    results = rated_racer()
+    page, rating = open_report(results), results.ladder_rating()
+    for words in (describe(results), page.inner_text("#verdict")):
+        for phrase in ("No one rating fits", "quote the whole interval", *rating.remarks):
+            assert phrase in words
+    counts = re.findall(
+        r"% of (\d+),", " ".join(page.locator("#opponents .kind").all_inner_texts())
+    )
+    assert sum(map(int, counts)) == rating.games
+    page.click("#opponents a:text-is('tactical')")
+    assert "tactical" in page.inner_text("#pairing option:checked")
 
 
 @pytest.mark.parametrize(("kind", "counts"), [(Gomoku, [12, 4, 5]), (Jiu, [19, 6, 4])])

@@ -1,0 +1,188 @@
+"""One player's Elo from its games against a field, and whether one Elo explains them.
+
+A hypothesis says how the player's strength varies around its Elo. It has an offset in each group
+of games, such as those against one kind of opponent, and it may play a share of its games far
+above or below itself. If the offsets are small and there is no such share, one Elo will do.
+`games` and `points` are by opponent and start.
+"""
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from jiumoku.arena.rating.field import STARTS, STEP, Field
+from jiumoku.arena.rating.statistics import RISK
+from jiumoku.envs.compiled.structs import Array
+
+_CURVE_ERROR = 40  # Elo
+_LEAP = 1400  # Elo, that a trick gains or a hole loses
+_LIKELY = 0.15  # of the likeliest Elo's likelihood, which a 95% interval reaches down to
+_ODDS_TO_FLAG = 1.3  # that the games must give against one Elo
+
+
+class _Hypothesis(NamedTuple):
+    grouping: str
+    spread: int
+    """The scale of the offsets, in Elo."""
+    prior: float
+    tails: float = 4
+    """Their degrees of freedom, since an odd player is often odd in one group only."""
+    leap: int = 0
+    leap_shares: tuple[float, float] = (0, 0)
+    """By start, of the games that it plays `leap` above itself."""
+
+
+# Even sound players do a little better against one kind than another, and intervals allow for it.
+_ONE_ELO = (_Hypothesis("kind", 30, 0.4), _Hypothesis("kind", 70, 0.4))
+_UNEVEN = tuple(
+    _Hypothesis(grouping, spread, prior * share)
+    for grouping, prior in (("kind", 0.06), ("start", 0.025), ("both", 0.045), ("opponent", 0.03))
+    for spread, share in ((180, 0.5), (400, 0.3), (900, 0.2))
+)
+# Nearly all of its offsets are tiny, and a few are huge.
+_ONE_EXCEPTION = _Hypothesis("opponent", 25, 0.04, tails=1)
+_UNEVEN += (_ONE_EXCEPTION,)
+_TWO_FACED = tuple(
+    _Hypothesis("kind", 70, 0.005, leap=leap, leap_shares=shares)
+    for leap in (_LEAP, -_LEAP)
+    for shares in ((0, 0.3), (0.3, 0.3), (0.12, 0.12))
+)
+# Games are chosen as if the player might be very odd, or no far opponent would ever be tried.
+_VERY_UNEVEN = _Hypothesis("both", 300, 1, tails=1)
+_SUSPECTED = (_Hypothesis("kind", 70, 4), *(it._replace(prior=1) for it in _TWO_FACED))
+
+
+@dataclass(frozen=True)
+class Placing:
+    elo: float
+    low: float | None
+    high: float | None
+    """None where the games set no limit, as after a clean sweep."""
+    odds: float
+    """How much likelier the results are if no one Elo explains them."""
+
+    @property
+    def is_consistent(self) -> bool:
+        return self.odds < _ODDS_TO_FLAG
+
+
+class Outlook(NamedTuple):
+    """The arrays are by opponent and start: the nats that one more game would tell."""
+
+    elo: float
+    about_group: Array
+    """Of the player's strength against that opponent, or its kind. Each game there tells less."""
+    about_leaps: Array
+    """Of whether it has a trick or a hole, which only an upset shows."""
+
+
+def place(field: Field, games: Array, points: Array) -> Placing:
+    hypotheses, sound = _ONE_ELO + _UNEVEN + _TWO_FACED, len(_ONE_ELO)
+    fits = [_Fit(it, field, games, points) for it in hypotheses]
+    priors, joint = np.array([it.prior for it in hypotheses]), np.array([it.logs for it in fits])
+    weights = special.logsumexp(joint, axis=1)
+    against, towards = (
+        special.logsumexp(weights[part]) - np.log(priors[part].sum())
+        for part in (slice(sound, None), slice(sound))
+    )
+    odds = float(np.exp(min(against - towards, 100)))
+
+    belief = special.softmax(joint).sum(axis=0)
+    swept = (points.sum() == 0, np.isclose(points.sum(), games.sum()))
+    no_low, no_high = (belief[[0, -1]] > _LIKELY * belief.max()) | swept
+    tail = RISK if no_low or no_high else RISK / 2
+    low, elo, high = _quantiles(field.elos, belief, [tail, 0.5, 1 - tail])
+    if odds >= _ODDS_TO_FLAG:
+        # The Elo is a mean of the groups, rather than its best face, and the interval holds all.
+        uneven = special.softmax(joint[sound : sound + len(_UNEVEN)]).sum(axis=0)
+        (elo,) = _quantiles(field.elos, uneven, [0.5])
+        low, high = min(low, elo), max(high, elo)
+        best = sound + weights[sound:].argmax()
+        by_opponent = _VERY_UNEVEN._replace(grouping="opponent")
+        fit = _Fit(by_opponent, field, games, points) if hypotheses[best].leap else fits[best]
+        for group in fit.group_beliefs()[fit.played]:
+            lower, upper = _quantiles(field.elos, group, [0.25, 0.75])
+            low, high = min(low, lower), max(high, upper)
+    return Placing(elo, None if no_low else low, None if no_high else high, odds)
+
+
+def outlook(field: Field, games: Array, points: Array) -> Outlook:
+    uneven = _Fit(_VERY_UNEVEN, field, games, points)
+    elo = _quantiles(field.elos, special.softmax(uneven.logs), [0.5])[0]
+
+    fits = [_Fit(it, field, games, points) for it in _SUSPECTED]
+    weights = special.softmax([special.logsumexp(it.logs) for it in fits])
+    forecasts = np.stack([it.scores @ special.softmax(it.logs) for it in fits], axis=-1)
+    # The second follows up an opponent against which the player has had a surprise.
+    by_kind, by_opponent = (
+        _information(fit.group_beliefs()[fit.groups], field.scores)
+        for fit in (uneven, _Fit(_ONE_EXCEPTION, field, games, points))
+    )
+    gains = np.maximum(by_kind, by_opponent), _information(weights, forecasts)
+    return Outlook(elo, *(field.weights * it for it in gains))
+
+
+def groups_of(field: Field, grouping: str) -> Array:
+    """By opponent and start, the number of its group."""
+    opponents, starts = np.indices((len(field.opponents), len(STARTS)))
+    kinds = field.kinds[opponents]
+    both = kinds * len(STARTS) + starts
+    numbers = {"kind": kinds, "start": starts, "both": both, "opponent": opponents}
+    return np.asarray(numbers[grouping])
+
+
+class _Fit:
+    """`logs` is the log of each Elo's likelihood under one hypothesis, times that one's prior."""
+
+    def __init__(self, hypothesis: _Hypothesis, field: Field, games: Array, points: Array) -> None:
+        size, met = len(field.elos), games > 0
+        games, points = field.weights * games, field.weights * points
+        self.scores = field.scores
+        if hypothesis.leap:
+            shares = np.array(hypothesis.leap_shares)[:, None]
+            leapt = self.scores.take(np.arange(size) + hypothesis.leap // STEP, -1, mode="clip")
+            self.scores = self.scores + shares * (leapt - self.scores)
+        scores, won, lost = self.scores[met], points[met, None], (games - points)[met, None]
+        cells = won * np.log(scores) + lost * np.log1p(-scores)
+        self.groups = groups_of(field, hypothesis.grouping)
+        members = np.arange(self.groups.max() + 1)[:, None] == self.groups[met]
+        self.played = members.any(axis=1)
+        self._own = members @ _blurred(cells, _kernel(size, _CURVE_ERROR, 100))
+        self._kernel = _kernel(size, hypothesis.spread, hypothesis.tails)
+        self._spread = _blurred(self._own, self._kernel)
+        self.logs = self._spread.sum(axis=0) + np.log(hypothesis.prior)
+
+    def group_beliefs(self) -> Array:
+        """For each group, how likely each strength in it is."""
+        from_others = _blurred(self.logs - self._spread, self._kernel.T)
+        return np.asarray(special.softmax(self._own + from_others, axis=1))
+
+
+def _blurred(logs: Array, kernel: Array) -> Array:
+    peaks = logs.max(axis=1, keepdims=True)
+    return np.asarray(peaks + np.log(np.exp(np.maximum(logs - peaks, -300)) @ kernel.T))
+
+
+@functools.lru_cache(maxsize=16)
+def _kernel(size: int, spread: int, freedom: float) -> Array:
+    """Row by row, Student's t around each of `Field.elos`."""
+    offsets = STEP * np.subtract.outer(np.arange(size), np.arange(size)) / spread
+    density = (1 + offsets**2 / freedom) ** (-(freedom + 1) / 2)
+    return np.asarray(density / density.sum(axis=1, keepdims=True))
+
+
+def _information(beliefs: Array, scores: Array) -> Array:
+    """What a game tells of which case holds. The last axes are over the cases."""
+    doubt = _entropy((beliefs * scores).sum(axis=-1))
+    return np.asarray(doubt - (beliefs * _entropy(scores)).sum(axis=-1))
+
+
+def _entropy(chances: Array) -> Array:
+    return np.asarray(special.entr(chances) + special.entr(1 - chances))
+
+
+def _quantiles(elos: Array, belief: Array, shares: list[float]) -> list[float]:
+    return [float(it) for it in np.interp(shares, belief.cumsum() - belief / 2, elos)]

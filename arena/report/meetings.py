@@ -1,0 +1,55 @@
+"""A rated player's scores by opponent and start, beside those that its rating predicts."""
+
+from typing import NamedTuple
+
+from jiumoku.arena.rating.field import Field
+from jiumoku.arena.rating.results import Results, tally_field
+from jiumoku.envs.compiled.structs import Array
+
+HEADINGS = ("From openings", "From the empty board")
+
+
+class Cell(NamedTuple):
+    games: int
+    score: float
+    expected: float
+
+
+class Row(NamedTuple):
+    name: str
+    cells: list[Cell | None]
+    """For each start, unless there was no such game."""
+    place: int | None = None
+    """In `Results.names`, if the row is one opponent's."""
+    elo: float | None = None
+
+
+def meetings(results: Results, elo: float) -> list[tuple[Row, list[Row]]]:
+    """Each kind that was met, and its opponents, strongest first. Empty on ladder version 1."""
+    field: Field | None = results._field
+    if field is None:
+        return []
+    games, points = tally_field(field, results.games, repeats=True)
+    expected = games * field.scores_at(elo)
+
+    def cells(opponents: list[int]) -> list[Cell | None]:
+        sums: list[Array] = [it[opponents].sum(axis=0) for it in (games, points, expected)]
+        return [
+            Cell(int(count), seen / count, due / count) if count else None
+            for count, seen, due in zip(*sums, strict=True)
+        ]
+
+    kinds: dict[str, list[int]] = {}
+    for number, opponent in enumerate(field.opponents):
+        if games[number].any():
+            kinds.setdefault(opponent.kind, []).append(number)
+    return [
+        (
+            Row(kind, cells(met)),
+            [
+                Row(field.opponents[it].spec, cells([it]), it + 1, field.opponents[it].elo)
+                for it in sorted(met, key=lambda it: -field.opponents[it].elo)
+            ],
+        )
+        for kind, met in kinds.items()
+    ]

@@ -1,0 +1,127 @@
+"""Play each opponent of a ladder against the levels that it neither always beats nor loses to.
+
+    python tools/ladder/survey.py gomoku-9x9
+
+It adds to the board's tallies, so a second run resumes, and a larger budget refines.
+"""
+
+import argparse
+import itertools
+import time
+import zlib
+from dataclasses import replace
+
+from entries import BOARDS, others
+from tallies import Tally, read_tallies, write_tallies
+
+from jiumoku.agents.kits import kit_for
+from jiumoku.arena.matches.openings import generate_openings
+from jiumoku.arena.matches.players import enter_one
+from jiumoku.arena.matches.referee import Referee, Task
+from jiumoku.arena.rating.results import FORFEITS
+from jiumoku.arena.support.games import make_game
+from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.records import GameRecord
+
+SEED = 1717  # no benchmark uses it, so none meets these openings in this order
+OPENINGS = 400
+SWEEP = 5  # pairs, after which a pairing that one side has all won is left
+LOPSIDED = 0.06  # a score this near to 0 or 1
+# Where the levels have no ratings yet, neighbours' games set the scale, and so get more.
+MORE_FOR_STEPS, FEWEST_FOR_STEPS = 8, 20
+
+
+class Survey:
+    def __init__(self, name: str, pairs: int, seconds: float) -> None:
+        self._name, self._pairs, self._seconds = name, pairs, seconds
+        self._game = make_game(BOARDS[name])
+        self._levels = len(kit_for(name_of(type(self._game))).rungs)
+        self._specs = [*(f"level-{n}" for n in range(self._levels)), *others(self._game)]
+        self._tallies = read_tallies(name)
+        self._openings = {
+            "opening": list(itertools.islice(generate_openings(self._game, SEED), OPENINGS)),
+            "empty": [GameRecord.from_game(self._game)],
+        }
+        self._referee = Referee(self._game, list(map(enter_one, self._specs)), SEED, 60)
+        self._referee.start()
+
+    def run(self) -> None:
+        if self._game.options != type(self._game)().options:
+            for level in range(1, self._levels):
+                self._score(f"level-{level - 1}", level, "opening", is_step=True)
+        for spec, start in itertools.product(self._specs, self._openings):
+            began = time.process_time()
+            self._walk(spec, start)
+            print(f"{spec} from {start}: {time.process_time() - began:.0f} s", flush=True)
+
+    def _walk(self, spec: str, start: str) -> None:
+        if (place := self._specs.index(spec)) < self._levels:
+            walks = [range(place + 1, self._levels)]  # those below it come up to meet it
+        else:
+            crossing = self._crossing(spec, start)
+            walks = [range(crossing, self._levels), range(crossing - 1, -1, -1)]
+        for levels, extreme in zip(walks, (1, 0), strict=False):
+            lopsided = 0
+            for distance, level in enumerate(levels):
+                if distance > 3 and distance % 2:
+                    continue
+                if self._is_costly(level) and distance > 0:
+                    break
+                is_lopsided = abs(self._score(spec, level, start) - extreme) < LOPSIDED
+                if (lopsided := lopsided + 1 if is_lopsided else 0) == 2:
+                    break
+
+    def _crossing(self, spec: str, start: str) -> int:
+        """The lowest level that outscores it, if the levels are in order."""
+        low, high = 0, self._levels - 1
+        while low < high:
+            middle = (low + high) // 2
+            is_above = self._score(spec, middle, start) > 0.5
+            low, high = (low, middle) if is_above else (middle + 1, high)
+        return low
+
+    def _is_costly(self, level: int) -> bool:
+        met = [it for (_, number, _), it in self._tallies.items() if number == level]
+        return sum(it.level_seconds for it in met) > self._seconds * sum(it.count for it in met)
+
+    def _score(self, spec: str, level: int, start: str, is_step: bool = False) -> float:
+        """The level's, once the pairing has had its budget."""
+        tally = replace(self._tallies.get((spec, level, start), Tally()))
+        more, fewest = (MORE_FOR_STEPS, FEWEST_FOR_STEPS) if is_step else (1, 1)
+        while (tally.count < fewest and not _is_all_drawn(tally)) or (
+            tally.count < more * self._pairs
+            and tally.opponent_seconds + tally.level_seconds < more * self._seconds
+            and not (tally.count >= more * SWEEP and tally.score in (0, 1))
+        ):
+            self._play_pair(spec, level, start, tally)
+        self._tallies[spec, level, start] = tally
+        write_tallies(self._name, self._tallies)
+        return tally.score
+
+    def _play_pair(self, spec: str, level: int, start: str, tally: Tally) -> None:
+        number = zlib.crc32(f"{spec} {level} {start}".encode()) + tally.count
+        opening = self._openings[start][number % len(self._openings[start])]
+        seats, clocks = (level, self._specs.index(spec)), (time.process_time(), time.perf_counter())
+        first, second = (
+            self._referee.play(Task(2 * number + n, seats[:: 1 - 2 * n], opening)) for n in (0, 1)
+        )
+        if first.reason in FORFEITS or second.reason in FORFEITS:
+            raise RuntimeError(f"{spec} against level-{level}: {first.detail}{second.detail}")
+        busy = (time.process_time() - clocks[0]) / (time.perf_counter() - clocks[1])
+        tally.pairs[int(2 * (first.points(level) + second.points(level)))] += 1
+        tally.draws += (first.winner is None) + (second.winner is None)
+        tally.level_seconds += busy * (first.seconds[0] + second.seconds[1])
+        tally.opponent_seconds += busy * (first.seconds[1] + second.seconds[0])
+
+
+def _is_all_drawn(tally: Tally) -> bool:
+    return tally.count > SWEEP and tally.draws == 2 * tally.count
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("board", choices=BOARDS)
+    parser.add_argument("--pairs", type=int, default=40, help="at most, for a pairing")
+    parser.add_argument("--seconds", type=float, default=1.2, help="of thought, for a pairing")
+    arguments = parser.parse_args()
+    Survey(arguments.board, arguments.pairs, arguments.seconds).run()

@@ -1,0 +1,53 @@
+"""The results that the ladders are fitted to: a row for each opponent, level and kind of start."""
+
+import csv
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jiumoku.arena.rating.statistics import PAIR_SCORES
+from jiumoku.envs.support.files import write_atomically
+
+FOLDER = Path(__file__).with_name("games")
+_HEADER = ["opponent", "level", "start", "0", "0.5", "1", "1.5", "2", "draws", "own_s", "level_s"]
+
+Pairing = tuple[str, int, str]
+
+
+@dataclass
+class Tally:
+    pairs: list[int] = field(default_factory=lambda: [0] * len(PAIR_SCORES))
+    """How many gave the level 0, ½, 1, 1½ and 2 points."""
+    draws: int = 0
+    opponent_seconds: float = 0
+    level_seconds: float = 0
+
+    @property
+    def count(self) -> int:
+        return sum(self.pairs)
+
+    @property
+    def score(self) -> float:
+        return float(self.pairs @ PAIR_SCORES) / self.count
+
+
+def read_tallies(name: str) -> dict[Pairing, Tally]:
+    path = FOLDER / f"{name}.csv"
+    rows = list(csv.reader(path.read_text().splitlines()))[1:] if path.exists() else []
+    return {
+        (opponent, int(level), start): Tally(
+            list(map(int, pairs)), int(draws), float(own), float(other)
+        )
+        for opponent, level, start, *pairs, draws, own, other in rows
+    }
+
+
+def write_tallies(name: str, tallies: dict[Pairing, Tally]) -> None:
+    text = io.StringIO()
+    rows = [
+        [*pairing, *it.pairs, it.draws, round(it.opponent_seconds, 3), round(it.level_seconds, 3)]
+        for pairing, it in sorted(tallies.items())
+    ]
+    csv.writer(text, lineterminator="\n").writerows([_HEADER, *rows])
+    FOLDER.mkdir(exist_ok=True)
+    write_atomically(FOLDER / f"{name}.csv", text.getvalue().encode())
