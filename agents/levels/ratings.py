@@ -76,7 +76,7 @@ def caveat(game: Game, rated_on: Game | None = None) -> str | None:
 
 
 def _options_unlike(game: Game, other: Game) -> dict[str, object]:
-    return {name: value for name, value in game.options.items() if value != other.options[name]}
+    return dict(option for option in game.options.items() if option not in other.options.items())
 
 
 @functools.cache

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.results import LadderRating
 from jiumoku.arena.report.figures import counted, interval, signed
 from jiumoku.arena.support.columns import TO_ASCII, lined_up, printable
@@ -19,7 +20,8 @@ class RatedCheckpoint(NamedTuple):
     """The name of the folder, inside `out`, that has its games."""
 
     def as_json(self) -> dict[str, Any]:
-        return {"file": self.file, "steps": self.steps, **asdict(self.rating), "run": self.run}
+        rating = asdict(self.rating) | {"remarks": list(self.rating.remarks)}
+        return {"file": self.file, "steps": self.steps, **rating, "run": self.run}
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,9 +53,13 @@ class LearningCurve:
                 )
         if odd := sum(it.consistent is False for it in ratings):
             sentences.append(
-                f"No one rating fits {counted(odd, 'checkpoint')}, marked *, whose results depend "
-                "on the kind of opponent. Such an Elo predicts little, and its interval is widened."
+                f"No single rating fits {counted(odd, 'checkpoint')}, marked *, whose results "
+                "depend on the opponent or the start. Such an Elo predicts little, and its "
+                "interval is widened."
             )
+        draws = Field.for_game(self.game).draws_remark
+        if draws and any(draws in it.remarks for it in ratings):
+            sentences.append(draws)
         if forfeits := sum(it.forfeits for it in ratings):
             sentences.append(f"Forfeits count as losses, and decided {counted(forfeits, 'game')}.")
         if self.left_out:

@@ -82,7 +82,7 @@ def write_table(path: FilePath, curve: LearningCurve) -> None:
     write_atomically(path, encode_csv([list(rows[0]), *cells]))
 
 
-def _cell(value: Cell | tuple[str, ...]) -> Cell:
+def _cell(value: Cell | list[str]) -> Cell:
     if isinstance(value, bool):
         return str(value).lower()
-    return " ".join(value) if isinstance(value, tuple) else value
+    return " ".join(value) if isinstance(value, list) else value

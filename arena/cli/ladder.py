@@ -61,6 +61,7 @@ def agents(arguments: argparse.Namespace) -> None:
         print(f"\n{draws}")
     rows = [[it.spec, it.kind, signed(it.elo).lstrip("+")] for it in others]
     print("", *lined_up(["Other opponents of `rate`", "kind", "Elo"], rows), sep="\n")
+    print("Each of these has the Elo of a level that would score half against it from openings.")
     if note:
         print(f"\n{note}.")
 

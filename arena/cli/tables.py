@@ -139,7 +139,9 @@ def _opponents(results: Results, rating: LadderRating) -> list[str]:
 
     if kinds := meetings(results, rating.elo):
         rows = [[kind.name, *map(told, kind.cells)] for kind, _ in kinds]
-        return [line.rstrip() for line in lined_up(["against", *map(str.lower, HEADINGS)], rows)]
+        table = lined_up(["against", *map(str.lower, HEADINGS)], rows)
+        key = "Each entry is the player's score in so many games, and what its rating predicts."
+        return [*(line.rstrip() for line in table), key]
     rows = [[score.opponent, tally(score), percent(score.score)] for score in results.scores()]
     return lined_up(["against", "W-D-L", "score"], rows)
 
@@ -178,7 +180,8 @@ def _tournament(results: Results) -> list[str]:
 
 def elo_with_interval(score: EloEstimate) -> str:
     if isinstance(score, LadderRating) and None in (score.elo_low, score.elo_high):
-        return f"{interval(score)} (too lopsided for both limits)"
+        side = "lower" if score.elo_low is None else "upper"
+        return f"{interval(score)} (the games set no {side} limit)"
     if score.elo is None:
         return f"{interval(score)} (a clean sweep)"
     return f"{signed(score.elo)} ({interval(score)})"

@@ -135,7 +135,7 @@ def load(folder: FilePath) -> Results:
 
 
 def _ladder_version(out: FilePath | None) -> int:
-    """A later version only adds levels, so a run goes on under the one that it began with."""
+    """A level's moves never change, so a run goes on under the version that it began with."""
     if out is None or not store.holds_run(out):
         return LADDER_VERSION
     return min(store.read_run(out).ladder_version, LADDER_VERSION)

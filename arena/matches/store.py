@@ -71,7 +71,7 @@ def _check_field(field: Field, run: Run) -> None:
 
 
 def _check_ladder(ladder: list[list[float]], levels: int) -> None:
-    if len(ladder) != levels or not levels:
+    if not isinstance(ladder, list) or len(ladder) != levels or not levels:
         raise ValueError(f"the ladder must have a rating for each of the {levels} levels")
     least_margin = 0.0
     for elo, margin in ladder:
@@ -92,6 +92,8 @@ def _read_games(folder: FilePath, run: Run) -> tuple[dict[int, PlayedGame], bool
     def take(fields: dict[str, Any]) -> None:
         game = _parse_game(fields, len(run.names))
         game.board(empty)
+        if run.field and 0 not in game.players:
+            raise ValueError("player 0, who is being rated, is not in this game")
         if games.setdefault(game.number, game) != game:
             raise ValueError(f"there is a different game {game.number} above{_FROM_0}")
         partner = games.get(game.number ^ 1)

@@ -23,6 +23,8 @@ FORMAT, VERSION = "jiumoku-field", 1
 STARTS = ("opening", "empty")
 LEVELS, NETWORKS = "levels", "networks"  # two of the kinds
 MOST_ELO = 50_000
+# Both are far above any shipped field's. A rating's time and memory grow with their squares.
+_MOST_OPPONENTS, _MOST_SPAN = 99, 15_000
 STEP, _BEYOND_THE_ENDS = 20, 800  # Elo
 _UPSETS = 0.004  # no survey of some dozens of games shows a result to be rarer than this
 
@@ -33,6 +35,10 @@ def expected_score(curve: Array, elos: Array) -> Array:
     steps = share * special.expit((elos - first) / first_width)
     steps += (1 - share) * special.expit((elos - second) / second_width)
     return np.asarray(_UPSETS + (1 - 2 * _UPSETS) * steps)
+
+
+def _is_list(value: object, of: type) -> bool:
+    return isinstance(value, list) and all(isinstance(it, of) for it in value)
 
 
 @dataclass(frozen=True)
@@ -55,8 +61,8 @@ class Opponent:
         real_number("an opponent's Elo", self.elo, -MOST_ELO, MOST_ELO)
         real_number("an opponent's seconds", self.seconds, 0, 86_400)
         real_number("an opponent's weight", self.weight, 1, 100)
-        if len(self.curves) != len(STARTS):
-            raise ValueError(f"each opponent needs {len(STARTS)} curves")
+        if not _is_list(self.curves, list) or list(map(len, self.curves)) != [5] * len(STARTS):
+            raise ValueError(f"each opponent needs {len(STARTS)} curves, each of 5 numbers")
         for share, first, first_width, second, second_width in self.curves:
             real_number("a curve's share", share, 0, 1)
             for middle, width in ((first, first_width), (second, second_width)):
@@ -86,11 +92,17 @@ class Field:
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Self:
+        if not isinstance(stored, dict) or not _is_list(stored["opponents"], dict):
+            raise ValueError("the field must be an object, with a list of objects as its opponents")
+        whole_number("the number of opponents", len(stored["opponents"]), 1, _MOST_OPPONENTS)
         opponents = [from_fields(Opponent, it) for it in stored["opponents"]]
         field = from_fields(cls, stored | {"opponents": opponents})
         make_game(field.rated_on)
-        if not field.levels:
-            raise ValueError("the field has no level")
+        elos = [it.elo for it in field.levels]
+        if not elos or field.levels != opponents[: len(elos)] or elos != sorted(elos):
+            raise ValueError("the field must begin with its levels, weakest first")
+        if elos[-1] - elos[0] > _MOST_SPAN:
+            raise ValueError(f"the field's levels must lie within {_MOST_SPAN:,} Elo of each other")
         if field.drawn_from is not None:
             whole_number("drawn_from", field.drawn_from, 0, len(field.levels) - 1)
         return field

@@ -62,6 +62,10 @@ class Verdict:
             sentences.append(f"It forfeited {forfeits}, so it may play better than it is rated.")
         if rating.caveat:
             sentences.append(f"{rating.caveat}.")
+            if rating.consistent is False:
+                sentences.append(
+                    "The board or the rules, and not the player, may cause the surprises."
+                )
         limits = _LIMITS_OF_VERSION_1 if rating.consistent is None else _LIMITS
         return cls(headline, sentences, steps, nearest, limits)
 
@@ -85,7 +89,7 @@ def _judge(rating: LadderRating, steps: list[Step], nearest: Step, score: float)
     low, high, bottom, top = rating.elo_low, rating.elo_high, steps[0], steps[-1]
     place = _place(rating, steps)
     if rating.consistent is False:
-        return ["No one rating fits this player", *_range(rating, steps)]
+        return ["No single rating fits this player", *_range(rating, steps)]
     if low is None:
         return ["Lost every game" if score == 0 else "Too weak to measure", place]
     if high is None:
@@ -108,7 +112,10 @@ def _range(rating: LadderRating, steps: list[Step]) -> list[str]:
         end.name if limit is None else min(steps, key=lambda step: abs(step.elo - limit)).name
         for limit, end in ((rating.elo_low, steps[0]), (rating.elo_high, steps[-1]))
     )
-    spread = f"By opponent and start, it plays like anything from {weakest} to {strongest}."
+    spread = (
+        f"Depending on the opponent and the start, it plays like anything from {weakest} to "
+        f"{strongest}."
+    )
     return [spread] * (weakest != strongest) + [
         "Its Elo predicts little, so quote the whole interval."
     ]

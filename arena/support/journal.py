@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import os
+import reprlib
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,8 @@ T = TypeVar("T")
 LOCK_FILE = ".lock"
 MAX_HEADER_BYTES = 4 << 20
 MAX_LINES_BYTES = 4 << 30
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 1000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -172,14 +175,21 @@ def _has_file(path: Path) -> bool:
 def _check_same(folder: Path, stored: Any, run: Any) -> None:
     for key, value in _fields(run).items():
         if key != "package_version" and (kept := getattr(stored, key)) != value:
-            difference = (
-                f"other weights as its {key}"  # hundreds of numbers would hide the message
-                if isinstance(value, dict)
-                else f"{key} {kept!r} in place of {value!r}"
-            )
             raise ValueError(
-                f"{folder} holds a different run, with {difference}: choose another folder"
+                f"{folder} holds a different run, with {_difference(key, kept, value)}: "
+                "choose another folder"
             )
+
+
+def _difference(key: str, kept: Any, value: Any) -> str:
+    """In brief, since hundreds of numbers, or dozens of opponents, would hide the message."""
+    if isinstance(value, dict):
+        return f"other weights as its {key}"
+    if isinstance(kept, list) and isinstance(value, list):
+        for old, new in zip(kept, value, strict=False):
+            if old != new and max(len(kept), len(value)) > _BRIEF.maxlist:
+                return f"{old!r} in place of {new!r} among its {key}"
+    return f"{key} {_BRIEF.repr(kept)} in place of {_BRIEF.repr(value)}"
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -1,12 +1,16 @@
 import csv
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from jiumoku import agents, arena
+from jiumoku.arena.checkpoints.curve import LearningCurve, RatedCheckpoint
 from jiumoku.arena.checkpoints.folder import find_checkpoints, series_of
+from jiumoku.arena.checkpoints.page import write_table
+from jiumoku.arena.rating.field import Field
 from jiumoku.envs import Gomoku
 from tests.agents.learned.samples import random_parameters
 
@@ -133,3 +137,17 @@ def test_what_the_callback_saves_is_played_with_its_statistics(tmp_path):
     assert rated.rating.name.endswith(f"normalize={tmp_path}/rl_model_vecnormalize_6_steps.pkl")
     model.save(tmp_path / "best_model.zip")
     assert [it.steps for it in find_checkpoints(tmp_path, Gomoku(7))[0]] == [6, 8]
+
+
+def test_flagged_checkpoints_are_marked_and_a_drawn_top_is_mentioned(tmp_path):
+    draws = Field.for_game(Gomoku(9)).draws_remark
+    sound = arena.LadderRating("a", 900, 800, 1000, "level-7", 100, 0, None, 2, None, True)
+    odd = replace(sound, elo_high=2400, consistent=False, remarks=("It is odd.", draws))
+    rated = (RatedCheckpoint("a.npz", 1, sound, None), RatedCheckpoint("b.npz", 2, odd, None))
+    curve = LearningCurve(Gomoku(9), "models", 0, rated, ())
+    assert "+1000 *" not in str(curve)
+    assert all(it in str(curve) for it in ("+2400 *", "fits 1 checkpoint", draws))
+    assert draws not in str(replace(curve, checkpoints=rated[:1]))
+    assert json.loads(json.dumps(curve.summary())) == curve.summary()
+    write_table(tmp_path / "table.csv", curve)
+    assert f'"false","It is odd. {draws}"' in (tmp_path / "table.csv").read_text("utf-8-sig")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from jiumoku import agents, arena
-from jiumoku.agents.levels.ratings import rated_boards
+from jiumoku.agents.levels.ratings import caveat, rated_boards
 from jiumoku.arena.rating import beliefs
 from jiumoku.arena.rating.field import NETWORKS, Field
 from jiumoku.arena.rating.surprises import surprises
@@ -125,6 +125,10 @@ def test_another_game_takes_the_nearest_boards_field_without_its_networks(game, 
     assert NETWORKS not in {it.kind for it in field.opponents}
 
 
+def test_a_caveat_names_a_rule_that_the_default_game_lacks():
+    assert "victory=formation" in caveat(Jiu(), rated_on=Jiu(victory="formation"))
+
+
 @both_games
 def test_no_opponents_moves_have_changed(kind):
     """The networks' weights are pinned by their own test, as their sums vary by machine."""
@@ -164,6 +168,12 @@ DAMAGE = {
     "of another game": lambda field: field.update(rated_on="jiu"),
     "drawn_from": lambda field: field.update(drawn_from=99),
     "has no 'kind'": lambda field: field["opponents"][3].pop("kind"),
+    "each of 5 numbers": lambda field: field["opponents"][0]["curves"][0].pop(),
+    "a list of objects": lambda field: field.update(opponents=[None]),
+    "number of opponents": lambda field: field.update(opponents=3 * field["opponents"]),
+    "weakest first": lambda field: field["opponents"][3].update(elo=0),
+    "begin with its levels": lambda field: field["opponents"][-1].update(kind="levels"),
+    "within 15,000 Elo": lambda field: field["opponents"][0].update(elo=-50_000),
 }
 
 
@@ -176,6 +186,16 @@ def test_a_stored_field_is_checked_and_kept(tmp_path):
         header.write_text(json.dumps(stored))
         with pytest.raises(ValueError, match=f"run.json cannot be read.*{cause}"):
             arena.load(tmp_path)
+
+    header.write_text(text)
+    with pytest.raises(ValueError, match="with 'level-3' in place of 'level-4' among its names: "):
+        arena.rate("gomoku", "level-4", out=tmp_path)
+
+    lines = (journal := tmp_path / "games.jsonl").read_text()
+    journal.write_text(json.dumps(json.loads(lines.splitlines()[0]) | {"players": [1, 2]}) + "\n")
+    with pytest.raises(ValueError, match="line 1 cannot be read: player 0"):
+        arena.load(tmp_path)
+    journal.write_text(lines)
 
     header.write_text(text.replace('"tactical"', '"python:target=theirs.py:play"'))
     with pytest.raises(ValueError, match="holds a different run"):

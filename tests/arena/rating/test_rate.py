@@ -141,6 +141,7 @@ def test_a_clean_sweep_is_shown_as_a_bound(command):
     Path("mine.py").write_text("def forfeits(observation, mask):\n    return 999\n")
     text = command("rate gomoku python:target=mine.py:forfeits --games 10 --out run")
     assert "Elo             at most " in text
+    assert "(the games set no lower limit)" in text
     assert '"figure">at most ' in Path("run/report.html").read_text()
 
 

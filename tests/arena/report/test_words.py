@@ -109,8 +109,11 @@ def test_a_player_that_no_elo_fits_is_told_so_with_the_scores_behind_it(open_rep
     results = rated_racer()
     page, rating = open_report(results), results.ladder_rating()
     for words in (describe(results), page.inner_text("#verdict")):
-        for phrase in ("No one rating fits", "quote the whole interval", *rating.remarks):
+        for phrase in ("No single rating fits", "quote the whole interval", *rating.remarks):
             assert phrase in words
+    elsewhere = Verdict.on(results, replace(rating, caveat="Only a guide"))
+    assert "not the player" in elsewhere.sentences[-1]
+    assert "not the player" not in describe(results)
     counts = re.findall(
         r"% of (\d+),", " ".join(page.locator("#opponents .kind").all_inner_texts())
     )
