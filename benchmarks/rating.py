@@ -6,6 +6,7 @@ flagged, it should also predict the scores against the nearest opponents that ar
 
 import argparse
 import functools
+import math
 import tempfile
 
 import odd_players
@@ -50,8 +51,8 @@ def table(game: str, players: dict[str, object], first_seed: int) -> None:
     for name, player in players.items():
         found = [arena.rate(game, player, seed=first_seed + n) for n in range(6)]
         assert not any(it.forfeits for it in found)
-        low = max(-1e9 if it.elo_low is None else it.elo_low for it in found)
-        high = min(1e9 if it.elo_high is None else it.elo_high for it in found)
+        low = max(-math.inf if it.elo_low is None else it.elo_low for it in found)
+        high = min(math.inf if it.elo_high is None else it.elo_high for it in found)
         miss = worst_miss(game, player, found[0].elo) if found[0].consistent else None
         sharing += low <= high
         truthful += miss is None or miss <= TOLERANCE
@@ -71,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", choices=FRESH)
     parser.add_argument("specs", nargs="*", help="more players, such as sb3:path=model.zip")
-    parser.add_argument("--seed", type=int, default=1, help="the first of the six")
+    parser.add_argument("--seed", type=int, default=21, help="the first of the six")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         players = getattr(odd_players, arguments.game)(folder)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -207,3 +208,13 @@ def test_a_stored_field_is_checked_and_kept(tmp_path):
             curve[1], curve[3] = curve[1] + 100, curve[3] + 100
     header.write_text(json.dumps(stored))
     assert arena.rate(*run, games=10, out=tmp_path).elo == pytest.approx(first.elo + 100)
+
+
+def test_a_run_resumes_without_the_opponents_that_the_field_has_since_gained(tmp_path, monkeypatch):
+    today = Field.for_game(Gomoku())
+    earlier = replace(today, opponents=today.opponents[:-1])
+    with monkeypatch.context() as patch:
+        patch.setattr(Field, "for_game", lambda game: earlier)
+        arena.rate("gomoku", "level-3", games=10, out=tmp_path)
+    assert arena.rate("gomoku", "level-3", games=12, out=tmp_path).games == 12
+    assert today.opponents[-1].spec not in arena.load(tmp_path).specs
