@@ -66,14 +66,17 @@ def test_the_plot_puts_the_strong_high_and_the_slow_right(open_report):
     assert open_report(match([0, 1])).locator("#plot").count() == 0
 
 
-def test_a_rating_shows_one_row_and_only_the_levels_met(open_report):
-    results = climb("gomoku:size=9", "tactical", games=10)
+def test_a_rating_shows_only_the_opponents_met(open_report):
+    results = climb("gomoku:size=9", "level-6", games=10, seed=1)
     page, met = open_report(results), [score.opponent for score in results.scores()]
-    assert page.locator("#cross-table th").all_inner_texts() == [*met, "tactical"]
-    assert page.locator("#players td").all_inner_texts() == ["tactical", *met]
+    links = page.locator("#opponents a")
+    specs = [results.specs[results.names.index(name)] for name in met]
+    assert sorted(links.all_inner_texts()) == sorted(specs)
+    assert page.locator("#players td").all_inner_texts() == ["level-6", *specs]
     assert page.locator("#pairing option").count() == 1 + len(met)
-    page.locator("#cross-table a").first.click()
-    assert page.locator("#list > *").count() == results.scores()[0].games
+    links.first.click()
+    first = met[specs.index(links.first.inner_text())]
+    assert page.locator("#list > *").count() == results.score(0, first).games
 
 
 def test_a_levels_name_stays_on_one_line(open_report):
