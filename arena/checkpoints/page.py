@@ -36,9 +36,6 @@ class _Plot:
         ratings = [it.rating for _, it in points]
         return cls(points, bool(known), steps, Axis.around(ratings, holding=ratings[0].elo))
 
-    def down(self, elo: float) -> str:
-        return f"{(self.elos.high - elo) / (self.elos.high - self.elos.low):.2%}"
-
     def segments(self) -> list[tuple[tuple[int, float], tuple[int, float]]]:
         """Between neighbours of one series, since a folder may hold several runs."""
         series = defaultdict(list)

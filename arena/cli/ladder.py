@@ -48,7 +48,7 @@ def add_calibrate_arguments(parser: argparse.ArgumentParser) -> None:
 def agents(arguments: argparse.Namespace) -> None:
     game = make_game(arguments.game)
     levels, note, field = ladder(game), caveat(game), Field.for_game(game)
-    others, draws = field.opponents[len(field.levels) :], field.draws_remark
+    others, draws = field.others, field.draws_remark
     if arguments.json:
         listed = {"specs": usages(), "levels": list(map(asdict, levels)), "caveat": note}
         opponents = [{"spec": it.spec, "kind": it.kind, "elo": it.elo} for it in others]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from jiumoku.agents.levels.ratings import Level
 from jiumoku.arena.rating.calibrated import Calibration
+from jiumoku.arena.rating.field import FROM_STARTS
 from jiumoku.arena.rating.results import LadderRating, Results, Score
 from jiumoku.arena.report.figures import (
     EloEstimate,
@@ -17,7 +18,7 @@ from jiumoku.arena.report.figures import (
     tally,
 )
 from jiumoku.arena.report.forfeits import Forfeit, explanation, forfeits_in, headline
-from jiumoku.arena.report.meetings import HEADINGS, Cell, meetings
+from jiumoku.arena.report.meetings import Cell, meetings
 from jiumoku.arena.report.verdict import SCALE, Verdict
 from jiumoku.arena.support.columns import TO_ASCII, lined_up
 from jiumoku.arena.support.games import game_spec
@@ -139,7 +140,7 @@ def _opponents(results: Results, rating: LadderRating) -> list[str]:
 
     if kinds := meetings(results, rating.elo):
         rows = [[kind.name, *map(told, kind.cells)] for kind, _ in kinds]
-        table = lined_up(["against", *map(str.lower, HEADINGS)], rows)
+        table = lined_up(["against", *FROM_STARTS], rows)
         key = "Each entry is the player's score in so many games, and what its rating predicts."
         return [*(line.rstrip() for line in table), key]
     rows = [[score.opponent, tally(score), percent(score.score)] for score in results.scores()]

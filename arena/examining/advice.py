@@ -1,9 +1,10 @@
 """The closing sentences: the worst weakness, and what to train on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from jiumoku.arena.examining.scores import REPEATED_LINE, SkillScore, TrickScore
 from jiumoku.arena.report.figures import counted
+from jiumoku.arena.support.phrases import listed
 from jiumoku.envs import Game
 from jiumoku.envs.adapters.starts import SHIPPED, shipped_file
 
@@ -31,7 +32,7 @@ def advise(
         )
         if others := [it for it in skills.values() if it is not skill and _is_lacking(it)]:
             tasks = (f"to {it.task} ({it.solved} of {it.tried})" for it in others)
-            sentences.append(f"It also fails {_listed(tasks)}.")
+            sentences.append(f"It also fails {listed(tasks)}.")
         lessons.append(_puzzles_for(empty))
     else:
         sentences.append(f"It solved at least {_SOUND:.0%} of the puzzles of every skill.")
@@ -40,7 +41,7 @@ def advise(
     if _harm(trick := scripted[name]) >= _HARMFUL:
         sentences.append(f"The trick {name} {_beat_it(trick, empty)}. That trick {trick.does}.")
         if names := [it for it in scripted if it != name and _harm(scripted[it]) >= _HARMFUL]:
-            sentences.append(f"It also lost {_HARMFUL:.0%} or more to {_listed(names)}.")
+            sentences.append(f"It also lost {_HARMFUL:.0%} or more to {listed(names)}.")
         lessons.append(f'against {name} (opponent="scripted:trick={name}")')
     else:
         sentences.append(f"No scripted trick won {_HARMFUL:.0%} of its games.")
@@ -49,12 +50,7 @@ def advise(
         lessons.append("from random openings (opening_turns=2)")
     if not lessons:
         return [*sentences, "Train it against stronger levels: jiumoku rate says which."]
-    return [*sentences, f"Train it {_listed(lessons)}."]
-
-
-def _listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
+    return [*sentences, f"Train it {listed(lessons)}."]
 
 
 def _is_lacking(skill: SkillScore) -> bool:

@@ -120,7 +120,7 @@ def climb(game: str | Game, player: object, **options: Unpack[PlayOptions]) -> R
     # Who plays is never taken from a file, since a spec can name code to run.
     levels = [level.spec for level in field.levels[: len(scale.levels)]]
     wanted = {it.spec for it in scale.field.opponents} if scale.field else set()
-    others = [it.spec for it in field.opponents[len(field.levels) :] if it.spec in wanted]
+    others = [it.spec for it in field.others if it.spec in wanted]
     return _run(game, [player, *levels, *others], None, scale, **options)
 
 

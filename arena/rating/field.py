@@ -21,6 +21,7 @@ from jiumoku.envs.support.checks import real_number, whole_number
 
 FORMAT, VERSION = "jiumoku-field", 1
 STARTS = ("opening", "empty")
+FROM_STARTS = ("from openings", "from the empty board")
 LEVELS, NETWORKS = "levels", "networks"  # two of the kinds
 MOST_ELO = 50_000
 # Both are far above any shipped field's. A rating's time and memory grow with their squares.
@@ -110,6 +111,10 @@ class Field:
     @property
     def levels(self) -> list[Opponent]:
         return [it for it in self.opponents if it.kind == LEVELS]
+
+    @property
+    def others(self) -> list[Opponent]:
+        return self.opponents[len(self.levels) :]
 
     @property
     def draws_remark(self) -> str | None:

@@ -210,6 +210,10 @@ class Results:
 
     def ladder_rating(self) -> LadderRating | None:
         """The figure of a run of `rate`; None for any other, or before the first pair."""
+        return self._ladder_rating
+
+    @cached_property
+    def _ladder_rating(self) -> LadderRating | None:
         if self._ladder is None or not self._samples[0].any():
             return None
         elos, margins = np.transpose(self._ladder)

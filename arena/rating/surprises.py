@@ -6,13 +6,13 @@ import numpy as np
 from scipy import special
 
 from jiumoku.arena.rating.beliefs import groups_of
-from jiumoku.arena.rating.field import Field
+from jiumoku.arena.rating.field import FROM_STARTS, Field
+from jiumoku.arena.support.phrases import listed
 from jiumoku.envs.compiled.structs import Array
 
 _GAP = 0.2  # between a score and the expected one, for the opponent to be named
 _DEVIANCE = 5  # of a result worth telling, unless none is as great
 _MOST_TOLD = _MOST_NAMED = 3
-_FROM = ("from openings", "from the empty board")
 
 
 def surprises(field: Field, games: Array, points: Array, elo: float) -> list[str]:
@@ -31,9 +31,9 @@ def surprises(field: Field, games: Array, points: Array, elo: float) -> list[str
             opponents, starts = np.nonzero(cells)
             count, kind = games[cells].sum(), field.opponents[opponents[0]].kind
             sentences.append(
-                f"It does {verb} than expected against {kind} {_FROM[starts[0]]}: it scored "
+                f"It does {verb} than expected against {kind} {FROM_STARTS[starts[0]]}: it scored "
                 f"{points[cells].sum() / count:.0%} in {count:,.0f} games against "
-                f"{_listed([field.opponents[it].spec for it in opponents])}, where its rating "
+                f"{_some_of([field.opponents[it].spec for it in opponents])}, where its rating "
                 f"predicts {expected[cells].sum() / count:.0%}."
             )
     return sentences
@@ -50,7 +50,7 @@ def _groups(
         yield 2 * special.rel_entr([seen, count - seen], [due, count - due]).sum(), cells
 
 
-def _listed(specs: list[str]) -> str:
+def _some_of(specs: list[str]) -> str:
     if len(specs) > _MOST_NAMED:
         specs = [*specs[: _MOST_NAMED - 1], f"{len(specs) - _MOST_NAMED + 1} others"]
-    return " and ".join(filter(None, (", ".join(specs[:-1]), specs[-1])))
+    return listed(specs)

@@ -90,6 +90,10 @@ class Axis:
         """A share of the width, so that the bars stretch with the page and their marks do not."""
         return f"{(elo - self.low) / (self.high - self.low):.2%}"
 
+    def down(self, elo: float) -> str:
+        """The same for an upright axis, from its top."""
+        return f"{(self.high - elo) / (self.high - self.low):.2%}"
+
     def ticks(self) -> range:
         least = (self.high - self.low) / _MOST_TICKS
         power = 10 ** math.floor(math.log10(least))

@@ -6,8 +6,6 @@ from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.results import Results, tally_field
 from jiumoku.envs.compiled.structs import Array
 
-HEADINGS = ("From openings", "From the empty board")
-
 
 class Cell(NamedTuple):
     games: int

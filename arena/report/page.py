@@ -9,10 +9,11 @@ from typing import Any
 import jinja2
 
 from jiumoku.arena.rating.calibrated import Calibration
+from jiumoku.arena.rating.field import FROM_STARTS
 from jiumoku.arena.rating.results import FORFEITS, Results, Score
 from jiumoku.arena.report import figures, replays
 from jiumoku.arena.report.forfeits import explanation, forfeits_in, headline
-from jiumoku.arena.report.meetings import HEADINGS, meetings
+from jiumoku.arena.report.meetings import meetings
 from jiumoku.arena.report.plot import Plot
 from jiumoku.arena.report.verdict import SCALE, Verdict
 from jiumoku.arena.support.games import game_spec
@@ -109,7 +110,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals.update(scale=SCALE, headings=HEADINGS)
+    environment.globals.update(scale=SCALE, headings=FROM_STARTS)
     environment.filters.update(
         by_forfeit=figures.by_forfeit,
         counted=figures.counted,

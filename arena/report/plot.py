@@ -34,9 +34,6 @@ class Plot:
     def across(self, seconds: float) -> str:
         return f"{(_power(seconds) - self.low_power) / (self.high_power - self.low_power):.2%}"
 
-    def down(self, elo: float) -> str:
-        return f"{(self.axis.high - elo) / (self.axis.high - self.axis.low):.2%}"
-
 
 def _power(seconds: float) -> float:
     return math.log10(max(seconds, _SHORTEST_TIME))

@@ -56,6 +56,10 @@ class Format:
                 raise ValueError("it was written by a newer version of jiumoku")
             yield fields
 
+    def write_header(self, folder: Path, run: Any) -> None:
+        header = {"format": self.name, "version": self.version, **_fields(run)}
+        replace_file(folder / self.header_file, f"{json.dumps(header, indent=2)}\n".encode())
+
     def read_lines(self, folder: FilePath, take: Callable[[dict[str, Any]], None]) -> bool:
         """Hand each whole line's fields to `take`. Returns whether it warned of any left out."""
         path = Path(folder, self.lines_file)
@@ -142,9 +146,8 @@ class Journal:
 
     def _open(self) -> io.FileIO:
         form, path = self._form, self._path
-        if not (header_path := path.with_name(form.header_file)).exists():
-            header = {"format": form.name, "version": form.version, **_fields(self._run)}
-            replace_file(header_path, f"{json.dumps(header, indent=2)}\n".encode())
+        if not path.with_name(form.header_file).exists():
+            form.write_header(path.parent, self._run)
         if self._is_damaged:
             copies = (path.with_name(f"{path.name}.damaged-{n}") for n in itertools.count(1))
             replace_file(next(it for it in copies if not os.path.lexists(it)), path.read_bytes())

@@ -35,5 +35,5 @@ def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
         axis=axis,
         times=[tick * _TICK_SECONDS for tick in times.ticks()],
         across=lambda seconds: times.at(seconds / _TICK_SECONDS),
-        down=lambda elo: f"{(axis.high - elo) / (axis.high - axis.low):.2%}",
+        down=axis.down,
     )

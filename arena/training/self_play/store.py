@@ -1,6 +1,5 @@
 """A run's folder: its plan, a checkpoint, and the positions that it still learns from."""
 
-import json
 import re
 import warnings
 from collections.abc import Iterator, Mapping
@@ -91,11 +90,6 @@ def claim(folder: Path, plan: Plan) -> Iterator[None]:
 
 def has_checkpoint(folder: Path) -> bool:
     return (folder / FORMAT.lines_file).exists()
-
-
-def write_plan(folder: Path, plan: Plan) -> None:
-    text = json.dumps(_HEADER | asdict(plan), indent=2)
-    replace_file(folder / FORMAT.header_file, f"{text}\n".encode())
 
 
 def write_checkpoint(folder: Path, progress: Progress, state: Mapping[str, Array]) -> None:

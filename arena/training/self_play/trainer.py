@@ -49,7 +49,7 @@ class Trainer:
             self.progress = Progress()
             if earlier:
                 self.learner.start_from(earlier)
-            store.write_plan(folder, plan)
+            store.FORMAT.write_header(folder, plan)
         for path in self._keep_rows():
             self._replay.add(store.read_rows(path, row_type(self._game)))
         self._rng = np.random.default_rng([plan.seed, self.progress.steps])

@@ -134,7 +134,7 @@ def test_a_caveat_names_a_rule_that_the_default_game_lacks():
 def test_no_opponents_moves_have_changed(kind):
     """The networks' weights are pinned by their own test, as their sums vary by machine."""
     field, digest = Field.for_game(kind()), hashlib.sha256()
-    for opponent in field.opponents[len(field.levels) :]:
+    for opponent in field.others:
         if opponent.kind != NETWORKS:
             game, agent = kind(size=8), agents.make(opponent.spec, seed=0)
             while not game.outcome() and len(game.history) < 120:
