@@ -23,7 +23,7 @@ _LENGTH_BYTES = 4
 
 def folders() -> tuple[list[Path], Path | None]:
     """Those to read, and the one to write: the first that allows it, which ends the list."""
-    candidates = [Path(__file__).parent / "__pycache__" / "kernels"]
+    candidates = [_with_the_package()]
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         candidates.insert(0, Path(chosen, "jiumoku"))
     with suppress(RuntimeError):  # a user with no home
@@ -34,6 +34,14 @@ def folders() -> tuple[list[Path], Path | None]:
             if os.access(folder, os.W_OK | os.X_OK):
                 return candidates[:count], folder
     return candidates, None
+
+
+def _with_the_package() -> Path:
+    """Not inside an installed one: pip would leave it there, to hide a later editable install."""
+    here = Path(__file__).parent
+    if (packages := here.parent.parent.parent).name in ("site-packages", "dist-packages"):
+        return packages / "__pycache__" / "jiumoku"
+    return here / "__pycache__" / "kernels"
 
 
 def read(name: str) -> list[bytes] | None:
