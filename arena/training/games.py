@@ -25,6 +25,7 @@ _EMPTY_STARTS = 0.2
 _MOST_OPENING_STONES = 10
 _OPENING_SPREADS = (1.5, 3.0, 10.0)  # in points from the centre
 _SLIPS = (0.0, 0.02, 0.08)  # a game's share of random turns
+_DRAWN_WHOLE = 100  # plies: a longer game gives only some, by the square root of its length
 
 
 @functools.cache
@@ -35,7 +36,7 @@ def _players() -> dict[CompiledPlayer, float]:
         TacticalAgent(): 0.07,
         GreedyAgent(epsilon=0.1): 0.15,
         AlphaBetaAgent(nodes=100): 0.35,
-        AlphaBetaAgent(nodes=1000): 0.4,
+        AlphaBetaAgent(nodes=500): 0.4,
     }
 
 
@@ -109,9 +110,9 @@ def scatter(empty: Game, rng: np.random.Generator) -> Game:
 
 
 def _draw(game: Game, rng: np.random.Generator) -> Array:
-    """Some of its plies. Weak players' games are long, and must not crowd out the rest."""
+    """Its plies, or some of them: a long game must not crowd out the rest."""
     plies = len(game.history)
-    return rng.choice(plies, min(plies, math.isqrt(4 * plies)), replace=False)
+    return rng.choice(plies, min(plies, math.isqrt(_DRAWN_WHOLE * plies)), replace=False)
 
 
 def _symmetric_keys(finished: Game, observations: Array) -> Array:
