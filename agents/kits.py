@@ -24,6 +24,14 @@ class Trick(NamedTuple):
     """When it has no view, and once stones move, it plays as `tactical` rather than at random."""
 
 
+class Hints(NamedTuple):
+    """Planes that a trained network gets after the observation's. Its file depends on them."""
+
+    planes: int
+    write: Callable[[Array, Array], None]
+    """From a batch of int8 observations, into the zeros that follow a float32 copy of them."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Kit:
     play_tactical: Callable[[Array, Array, Array, Array], None]
@@ -39,6 +47,9 @@ class Kit:
     rated_boards: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """The options of each game, beside the default one, that has ratings, by its files' suffix."""
     solver: Solver | None = None
+    hints: Hints | None = None
+    stones_to_half_a_win: float = 0
+    """The lead that `score_actions` takes for that, if its search counts in stones."""
     skills: Sequence[Skill] = ()
     tricks: Sequence[Trick] = ()
     other_specs: Sequence[str] = ()

@@ -1,6 +1,7 @@
 """All that the built-in players need for Gomoku."""
 
 from jiumoku.agents.gomoku.engine import GomokuEngine
+from jiumoku.agents.gomoku.hints import HINTS
 from jiumoku.agents.gomoku.levels import RUNGS
 from jiumoku.agents.gomoku.puzzles import SKILLS
 from jiumoku.agents.gomoku.scripted import TRICKS
@@ -18,6 +19,7 @@ GOMOKU_KIT = Kit(
     rungs=RUNGS,
     rated_boards={"9x9": {"size": 9}, "renju": {"rule": "renju"}},
     solver=SOLVER,
+    hints=HINTS,
     skills=SKILLS,
     tricks=TRICKS,
     other_specs=["alphabeta:method=plain"],

@@ -1,9 +1,12 @@
 """All that the built-in players need for Jiu."""
 
 from jiumoku.agents.jiu.engine import JiuEngine
+from jiumoku.agents.jiu.evaluation.learned import STONE
+from jiumoku.agents.jiu.hints import HINTS
 from jiumoku.agents.jiu.levels import RUNGS
 from jiumoku.agents.jiu.puzzles import SKILLS
 from jiumoku.agents.jiu.scripted import TRICKS
+from jiumoku.agents.jiu.search.scoring import LEARNED_SCORE_SCALE
 from jiumoku.agents.jiu.simple import play_tactical
 from jiumoku.agents.jiu.solver import SOLVER
 from jiumoku.agents.jiu.weights import DESIGNED, TUNED_PATTERNS
@@ -18,6 +21,8 @@ JIU_KIT = Kit(
     rungs=RUNGS,
     rated_boards={"8x8": {"size": 8}, "6x6": {"size": 6}},
     solver=SOLVER,
+    hints=HINTS,
+    stones_to_half_a_win=LEARNED_SCORE_SCALE / STONE,
     skills=SKILLS,
     tricks=TRICKS,
 )

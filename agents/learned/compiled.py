@@ -16,6 +16,7 @@ from jiumoku.agents.learned.convolution import (
     convolve,
     spread_weights,
 )
+from jiumoku.agents.learned.inputs import input_shape, inputs_from
 from jiumoku.agents.learned.network import Network
 from jiumoku.envs.compiled.kernels import kernel, separate_kernel
 from jiumoku.envs.compiled.structs import CACHE_LINE, Array
@@ -48,16 +49,18 @@ class CompiledNetwork(Network):
     def value_scale(self) -> float:
         return 1.0
 
+    @property
+    def _input_planes(self) -> int:
+        return input_shape(self.game)[0]
+
     def compile(self) -> None:
-        compile_forward()
+        compile_inference(self.game)
 
     def evaluate(self, observations: Array) -> tuple[Array, Array]:
         return self.logits_and_values(observations)  # which is in range, and one game at a time
 
     def logits_and_values(self, observations: Array) -> tuple[Array, Array]:
-        if observations.shape[1:] != self.game.observation_shape:
-            raise ValueError(f"observations must be shaped {self.game.observation_shape}")
-        planes = np.array(observations, np.float32, order="C")
+        planes = inputs_from(self.game, observations)
         logits = np.empty((len(planes), self.game.action_count), np.float32)
         values, width = np.empty(len(planes), np.float32), self._weights.biases.shape[1]
         boards = _aligned_zeros(4, len(self._grid.on_board) * width)
@@ -70,7 +73,7 @@ class CompiledNetwork(Network):
 
     @functools.cached_property
     def _weights(self) -> _Weights:
-        channels, planes = self.channels, len(self.game.planes)
+        channels, planes = self.channels, self._input_planes
         width = -(-max(channels, planes) // CHANNELS_AT_ONCE) * CHANNELS_AT_ONCE
         halves = [f"{block}.{half}" for block in self._blocks for half in ("first", "second")]
         names = self._convolutions + halves
@@ -104,8 +107,13 @@ def _aligned(values: Array) -> Array:
     return copy
 
 
+def compile_inference(game: Game) -> None:
+    inputs_from(game, np.zeros((0, *game.observation_shape)))
+    _compile_forward()
+
+
 @functools.cache
-def compile_forward() -> None:
+def _compile_forward() -> None:
     of = {axes: np.zeros((0,) * axes, np.float32) for axes in range(1, 6)}
     weights = _Weights(of[4], of[5], of[2], of[3], of[2], of[2], of[2], 0.0)
     _forward(of[4], weights, Grid.around(1, 1), of[2], of[1], of[2], of[4])

@@ -50,6 +50,10 @@ class Network:
         """Its plain layers and its blocks."""
         return len(self._convolutions), len(self._blocks)
 
+    @property
+    def _input_planes(self) -> int:
+        return len(self.game.planes)
+
     def parameters(self) -> dict[str, Array]:
         """As they were given."""
         found = {}
@@ -63,7 +67,7 @@ class Network:
         """Each layer's weights, as (outputs, inputs, ...)."""
         channels, square = self.channels, (self.channels, self.channels)
         shapes: dict[str, tuple[int, ...]] = dict.fromkeys(self._convolutions, square + _KERNEL)
-        shapes["convolutions.0"] = (channels, len(self.game.planes), *_KERNEL)
+        shapes["convolutions.0"] = (channels, self._input_planes, *_KERNEL)
         for block in self._blocks:
             shapes[f"{block}.first"] = shapes[f"{block}.second"] = square + _KERNEL
             shapes[f"{block}.context"] = square

@@ -77,6 +77,11 @@ def values_by_score(scale: int) -> Array:
     return np.where(abs(scores) < DECIDED, undecided, forced).astype(np.float32)
 
 
+def odds_of(values: Array) -> Array:
+    """The scores that gave these values, in units of the `scale`. A forced result's is huge."""
+    return np.asarray(values / np.maximum(UNDECIDED_LIMIT - abs(values), _STEP_A_TURN))
+
+
 @kernel
 def score_positions(
     games: Array,

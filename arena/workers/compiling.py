@@ -13,7 +13,7 @@ from tqdm import tqdm
 from jiumoku import agents
 from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.kits import KITS
-from jiumoku.agents.learned.compiled import compile_forward
+from jiumoku.agents.learned.compiled import compile_inference
 from jiumoku.agents.levels.agent import LevelAgent
 from jiumoku.agents.tree.forest import Forest
 from jiumoku.agents.tree.options import Options
@@ -93,7 +93,8 @@ def _other_players(kind: type[Game]) -> None:
 def _tree_search(kind: type[Game]) -> None:
     batch = Positions([kind()])
     Forest(batch[:0], Options(1, "gumbel")).compile()
-    compile_side_by_side(batch.view, batch.keys, partial(batch[:0].push, []), compile_forward)
+    inference = partial(compile_inference, batch.blank)
+    compile_side_by_side(batch.view, batch.keys, partial(batch[:0].push, []), inference)
 
 
 def _environments(kind: type[Game]) -> None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from jiumoku.agents.learned.compiled import CompiledNetwork
+from jiumoku.agents.learned.inputs import input_shape, inputs_from
 from jiumoku.agents.learned.network import Network
 from jiumoku.agents.tree.evaluators import Evaluator
 from jiumoku.arena.support.games import make_game
@@ -26,10 +27,15 @@ with needs_extra("train"):
 _RATE, _DECAY = 4e-3, 0.02
 # The optimisers' moments are not saved, so a resumed run warms up again.
 _WARM_UP_STEPS = 20
-_WEIGHTS = {"policy": 1.0, "value": 2.0, "reply": 0.2, "future": 2.0}
+# Of the losses, by a batch's source. A teacher's values have little noise.
+_WEIGHTS = {
+    "self_play": {"policy": 1.0, "value": 2.0, "reply": 0.2, "future": 2.0},
+    "teacher": {"policy": 1.0, "value": 6.0},
+}
 # What plays is an average over about this share of the steps so far, which is less noisy.
 _SHARE_AVERAGED, _MOST_AVERAGED = 0.03, 300
 _ILLEGAL = -1e4
+_FIRST = "network.convolutions.0.weight"
 
 
 def choose_device(wanted: str | None) -> str:
@@ -51,7 +57,7 @@ def threads_limited(count: int) -> Iterator[None]:
 class _Model(nn.Module):
     def __init__(self, game: Game, channels: int, layers: int, blocks: int) -> None:
         super().__init__()
-        shape, actions = game.observation_shape, game.action_count
+        shape, actions = input_shape(game), game.action_count
         self.network = ConvNetwork(shape, actions, channels=channels, layers=layers, blocks=blocks)
         self.auxiliary = nn.Conv2d(channels, 3, 1)  # the reply, and each side's future stones
 
@@ -59,7 +65,7 @@ class _Model(nn.Module):
         """Logits, values before their `tanh`, and the auxiliary logits as (batch, 3, points)."""
         features = self.network.trunk(planes)
         logits, heads = self.network.heads(features)
-        leads = (planes[:, 0].float() - planes[:, 1].float()).sum((1, 2))
+        leads = (planes[:, 0] - planes[:, 1]).sum((1, 2))
         return logits, heads[:, 0] + price * leads, self.auxiliary(features).flatten(2)
 
 
@@ -75,7 +81,8 @@ def evaluator_on(device: str, network: Network) -> Evaluator:
 
     @torch.no_grad()
     def evaluate(observations: Array, masks: Array) -> tuple[Array, Array]:
-        logits, values, _ = model(torch.from_numpy(observations).to(device), network.stone_value)
+        planes = torch.from_numpy(inputs_from(network.game, observations)).to(device)
+        logits, values, _ = model(planes, network.stone_value)
         return logits.cpu().numpy(), values.tanh().cpu().numpy()
 
     return evaluate
@@ -98,6 +105,9 @@ class Learner:
 
     def start_from(self, earlier: Network) -> None:
         given = {f"network.{name}": it for name, it in earlier.parameters().items()}
+        first = given[_FIRST]  # which has no weights for the hints in a file of version 1
+        missing = input_shape(self._game)[0] - first.shape[1]
+        given[_FIRST] = np.pad(first, ((0, 0), (0, missing), (0, 0), (0, 0)))
         taken = {f"{part}.{name}": it for part in self._parts() for name, it in given.items()}
         self.restore(self.state() | taken)
 
@@ -122,13 +132,14 @@ class Learner:
         return CompiledNetwork(self._game, parameters, stone_value(self._game))
 
     def step(
-        self, batch: Examples, game: Game, share_of_rate: float, earlier_steps: int
+        self, source: str, batch: Examples, game: Game, share_of_rate: float, earlier_steps: int
     ) -> dict[str, float]:
         """Learn from a batch of `game`'s positions. Returns the losses."""
-        losses = self._losses(batch, stone_value(game))
+        losses = self._losses(batch, game)
+        weights = _WEIGHTS[source]
         self._model.zero_grad()
         torch.autograd.backward(
-            torch.stack([_WEIGHTS[name] * it for name, it in losses.items()]).sum()
+            torch.stack([weights[name] * it for name, it in losses.items()]).sum()
         )
         self._steps += 1
         rate = _RATE * share_of_rate * min(1, self._steps / _WARM_UP_STEPS)
@@ -140,11 +151,12 @@ class Learner:
             average.lerp_(self._weights[name].detach(), 1 / span)
         return dict(zip(losses, torch.stack(list(losses.values())).tolist(), strict=True))
 
-    def _losses(self, batch: Examples, price: float) -> dict[str, torch.Tensor]:
+    def _losses(self, batch: Examples, game: Game) -> dict[str, torch.Tensor]:
+        columns = inputs_from(game, batch.observations), *batch[1:]
         planes, masks, policies, weights, values, replies, futures = (
-            torch.from_numpy(column).to(self._device, torch.float32) for column in batch
+            torch.from_numpy(column).to(self._device, torch.float32) for column in columns
         )
-        logits, guesses, auxiliary = self._model(planes, price)
+        logits, guesses, auxiliary = self._model(planes, stone_value(game))
         surprises = functional.cross_entropy(
             logits.masked_fill(masks == 0, _ILLEGAL), policies, reduction="none"
         )

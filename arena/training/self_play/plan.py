@@ -13,7 +13,7 @@ from jiumoku.envs.support.checks import real_number, whole_number
 
 MAX_CHANNELS, MAX_BLOCKS, MAX_SIMULATIONS = 256, 20, 10_000
 _SMALL_BOARD = 100  # points
-_PRICE_OF_A_FULL_BOARD = 5
+_PRICE_OF_A_FULL_BOARD = 7
 
 
 @dataclass(frozen=True)

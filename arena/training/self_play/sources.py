@@ -2,16 +2,23 @@
 
 import numpy as np
 
+from jiumoku.agents.kits import kit_for
+from jiumoku.agents.search.scoring import UNDECIDED_LIMIT, odds_of
 from jiumoku.agents.tree.results import softmax
 from jiumoku.arena.training.reading import Dataset
 from jiumoku.arena.training.self_play.examples import Examples, row_type, unpack
+from jiumoku.arena.training.self_play.plan import stone_value
 from jiumoku.envs import Game, symmetries
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.kinds import name_of
 
 BATCH_SIZE = 64
 _SMALLEST_WINDOW, _LARGEST_WINDOW, _SHARE_IN_WINDOW = 10_000, 500_000, 1 / 3
-_SHARPNESS = 20  # from a teacher's scores to logits
-_SHARE_OF_BEST, _SHARE_OF_RESULT = 0.5, 0.2
+_SHARPNESS, _LOGITS_A_STONE = 20, 2  # from a teacher's scores to logits
+_SHARE_OF_BEST = 0.5
+# A position that is within a few turns of a forced result is soon learned, so it is drawn less.
+_NEARLY_OVER, _SHARE_OF_EASY, _DRAWN_FOR_ONE_KEPT = 0.9997, 0.15, 3
+_WEIGHT_WHEN_LOST = 0.3
 
 
 def window(positions: int) -> int:
@@ -38,20 +45,33 @@ class Replay:
 class Teacher:
     def __init__(self, data: Dataset) -> None:
         self.data, self._symmetries = data, symmetries(data.game)
+        self._stones = kit_for(name_of(type(data.game))).stones_to_half_a_win
 
     def draw(self, rng: np.random.Generator) -> Examples:
-        rows = self.data[rng.integers(len(self.data), size=BATCH_SIZE)]
-        scores = np.nan_to_num(rows["scores"], nan=-np.inf)
+        rows = self.data[self._choose(rng)]
+        scores = np.nan_to_num(rows["scores"], nan=-1)
         best = scores.max(axis=1)
-        is_best = scores == best[:, None]
-        policies = (1 - _SHARE_OF_BEST) * softmax(_SHARPNESS * scores)
+        is_best = (scores == best[:, None]) * rows["masks"]
+        logits, values = _SHARPNESS * scores, best
+        if self._stones:  # so that a stone is worth what the network's own count adds for it
+            leads = self._stones * odds_of(scores)
+            logits = _LOGITS_A_STONE * leads
+            values = np.tanh(stone_value(self.data.game) * leads.max(axis=1))
+        policies = (1 - _SHARE_OF_BEST) * softmax(np.where(rows["masks"], logits, -np.inf))
         policies += _SHARE_OF_BEST * is_best / is_best.sum(axis=1, keepdims=True)
         return Examples(
             observations=rows["observations"],
             masks=rows["masks"],
             policies=policies,
-            policy_weights=np.ones(BATCH_SIZE),
-            values=(1 - _SHARE_OF_RESULT) * best + _SHARE_OF_RESULT * rows["results"],
+            policy_weights=np.where(best < -UNDECIDED_LIMIT, _WEIGHT_WHEN_LOST, 1),
+            values=values,
             replies=np.full(BATCH_SIZE, -1),
             futures=np.zeros((BATCH_SIZE, 2, scores.shape[1]), np.int8),
         ).turned(self._symmetries)
+
+    def _choose(self, rng: np.random.Generator) -> Array:
+        drawn = rng.integers(len(self.data), size=_DRAWN_FOR_ONE_KEPT * BATCH_SIZE)
+        rows = self.data[drawn]
+        is_easy = abs(np.nanmax(rows["scores"], axis=1)) > _NEARLY_OVER
+        chances = np.where(is_easy | (rows["masks"].sum(axis=1) == 1), _SHARE_OF_EASY, 1)
+        return rng.choice(drawn, BATCH_SIZE, replace=False, p=chances / chances.sum())

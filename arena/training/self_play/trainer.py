@@ -119,7 +119,7 @@ class Trainer:
 
     def _step(self, source: str, batch: Examples, game: Game) -> None:
         rate = min(max(self.seconds_left / self.seconds / _SHARE_OF_DECLINE, _LAST_RATE), 1)
-        losses = self.learner.step(batch, game, rate, self.progress.steps)
+        losses = self.learner.step(source, batch, game, rate, self.progress.steps)
         self.progress.steps += 1
         self._tick()
         self.display.note_losses(source, losses)

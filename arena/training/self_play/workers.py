@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jiumoku.agents.learned.compiled import CompiledNetwork, compile_forward
+from jiumoku.agents.learned.compiled import CompiledNetwork, compile_inference
 from jiumoku.agents.learned.evaluator import NetworkEvaluator
 from jiumoku.agents.learned.files import write_network
 from jiumoku.agents.tree.evaluators import Evaluator
@@ -40,7 +40,7 @@ class Player:
         self._plan, self._device, self._empty = plan, device, make_game(plan.game)
 
     def start(self) -> None:
-        compile_forward()
+        compile_inference(self._empty)
 
     def deal(self, seed: list[int]) -> None:
         """Set up the boards, and compile."""
