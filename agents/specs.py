@@ -22,6 +22,7 @@ from jiumoku.agents.tree.mcts import MctsAgent
 from jiumoku.agents.turns import CompiledAgent
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.players import Agent
+from jiumoku.envs.support.paths import FilePath
 
 MAX_SPEC_LENGTH = 10_000
 
@@ -39,6 +40,10 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
 }
 # These run the user's code in the process that makes them.
 USER_CODE = ("python", "sb3")
+_FIRST_DEFAULTS = {
+    "alphabeta": {"weights": "fitted", "keep_table": "true"},
+    "learned": {"network": "imitation"},
+}
 _FILE_KINDS = {".zip": "sb3", ".npz": "learned"}
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
 
@@ -129,12 +134,22 @@ def parse_spec(spec: str) -> tuple[str, dict[str, int | float | str]]:
     return name.strip(), options
 
 
+def quoted(file: FilePath) -> str:
+    """A path as an option's value."""
+    path = str(file)
+    if "," not in path and path[0] not in "\"' ":
+        return path
+    if '"' in path and "'" in path:
+        raise ValueError(f"{file}: a spec cannot name a path with a comma and both kinds of quote")
+    return f"'{path}'" if '"' in path else f'"{path}"'
+
+
 def spec_as_in(release: str | None, spec: str) -> str:
     """Today's spec for the player that a spec meant in a release, so that no run mixes the two."""
     name, options = parse_spec(spec)
-    if (release, name) != ("0.1.0", "alphabeta"):
+    if release != "0.1.0" or name not in _FIRST_DEFAULTS or "path" in options:
         return spec
-    then = {"weights": "fitted", "keep_table": "true"}
+    then = _FIRST_DEFAULTS[name]
     added = [f"{option}={value}" for option, value in then.items() if option not in options]
     given = spec.strip().partition(":")[2]
     return f"{name}:{','.join([*added, given] if options else added)}"

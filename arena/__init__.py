@@ -12,6 +12,8 @@ _HOMES = {
     "support.games": ("make_game",),
     "checkpoints.curve": ("LearningCurve",),
     "checkpoints.run": ("rate_checkpoints",),
+    "comparing.findings": ("Comparison",),
+    "comparing.run": ("compare",),
     "examining.findings": ("Examination",),
     "examining.run": ("examine",),
     "report": ("write_csv", "write_report"),
@@ -30,6 +32,8 @@ _HOMES = {
 if TYPE_CHECKING:
     from jiumoku.arena.checkpoints.curve import LearningCurve
     from jiumoku.arena.checkpoints.run import rate_checkpoints
+    from jiumoku.arena.comparing.findings import Comparison
+    from jiumoku.arena.comparing.run import compare
     from jiumoku.arena.examining.findings import Examination
     from jiumoku.arena.examining.run import examine
     from jiumoku.arena.matches.runs import load, match, rate, tournament
@@ -59,6 +63,7 @@ else:
 
 
 __all__ = [
+    "Comparison",
     "Dataset",
     "Examination",
     "LadderRating",
@@ -69,6 +74,7 @@ __all__ = [
     "Review",
     "Score",
     "Tuning",
+    "compare",
     "compile_kernels",
     "dataset",
     "examine",

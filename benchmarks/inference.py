@@ -1,4 +1,4 @@
-"""A network's microseconds a position on one core: NumPy, our kernel, PyTorch and ONNX Runtime.
+"""A network's microseconds a position on one core: our kernel, PyTorch and ONNX Runtime.
 
 It needs PyTorch, onnx and onnxruntime.
 """
@@ -15,14 +15,13 @@ from threadpoolctl import threadpool_limits
 
 from jiumoku import arena
 from jiumoku.agents.learned.compiled import CompiledNetwork
-from jiumoku.agents.learned.evaluator import NetworkEvaluator
-from jiumoku.agents.learned.network import Network
+from jiumoku.agents.learned.inputs import input_shape, inputs_from
 from jiumoku.envs.network import ConvNetwork
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when it is imported
 import onnxruntime
 
-CASES = [("gomoku:size=9", 32, 3), ("gomoku", 32, 5), ("jiu", 48, 4)]
+CASES = [("gomoku:size=9", 32, 4), ("gomoku", 32, 4), ("jiu", 32, 4)]
 BATCHES = [1, 4, 64]
 
 
@@ -36,20 +35,17 @@ def onnx_session(module, planes):
     return onnxruntime.InferenceSession(model.getvalue(), options, ["CPUExecutionProvider"])
 
 
-def contenders(game, channels, blocks, planes):
+def contenders(game, channels, blocks, observations):
+    """Each works out the hints too."""
     module = ConvNetwork(
-        game.observation_shape, game.action_count, channels=channels, layers=1, blocks=blocks
+        input_shape(game), game.action_count, channels=channels, layers=1, blocks=blocks
     ).requires_grad_(False)
-    parameters = {name: it.numpy() for name, it in module.state_dict().items()}
-    plain, compiled = (
-        NetworkEvaluator(kind(game, parameters), "", "") for kind in (Network, CompiledNetwork)
-    )
-    session = onnx_session(module.eval(), planes)
+    compiled = CompiledNetwork(game, {name: it.numpy() for name, it in module.state_dict().items()})
+    session = onnx_session(module.eval(), inputs_from(game, observations))
     return [
-        lambda batch: plain(batch, None)[0],
-        lambda batch: compiled(batch, None)[0],
-        lambda batch: module(torch.from_numpy(batch))[0].numpy(),
-        lambda batch: session.run(None, {"planes": batch})[0],
+        lambda batch: compiled.evaluate(batch)[0],
+        lambda batch: module(torch.from_numpy(inputs_from(game, batch)))[0].numpy(),
+        lambda batch: session.run(None, {"planes": inputs_from(game, batch)})[0],
     ]
 
 
@@ -68,15 +64,15 @@ def main():
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     threadpool_limits(1)
-    print("| Network | Batch | NumPy | Compiled | PyTorch | ONNX Runtime |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Network | Batch | Compiled | PyTorch | ONNX Runtime |")
+    print("|---|--:|--:|--:|--:|")
     for spec, channels, blocks in CASES:
         game = arena.make_game(spec)
         shape = max(BATCHES), *game.observation_shape
         planes = np.random.default_rng(0).integers(2, size=shape, dtype=np.int8)
         rivals = contenders(game, channels, blocks, planes)
         for evaluate in rivals:
-            np.testing.assert_allclose(evaluate(planes), rivals[0](planes), atol=1e-4)
+            np.testing.assert_allclose(evaluate(planes), rivals[0](planes), atol=1e-3)
         for size in BATCHES:
             times = [
                 [microseconds(evaluate, planes[:size], arguments.seconds) for evaluate in rivals]

@@ -49,7 +49,7 @@ arena.support
 arena.rating
 arena.workers arena.report
 arena.matches arena.analysis
-arena.checkpoints
+arena.checkpoints arena.comparing
 arena.examining arena.reviewing arena.tuning arena.training arena.play arena.gomocup arena.sb3
 arena
 arena.cli

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from jiumoku.agents.kits import KITS
 from jiumoku.agents.learned import files
 from jiumoku.agents.learned.network import Network
 from jiumoku.agents.tree.evaluators import TrainedEvaluator
@@ -17,7 +16,7 @@ from jiumoku.envs.support.files import FilePath
 
 _SHIPPED = Path(__file__).parents[1] / "data"
 # Each keeps its weights for ever, as the ladder and stored runs name it. The first is the default.
-_FILES = {"imitation": "{game}-network.npz"}
+_FILES = {"imitation": "*-network.npz"}
 
 
 class NetworkEvaluator(TrainedEvaluator):
@@ -28,7 +27,7 @@ class NetworkEvaluator(TrainedEvaluator):
 
     def prepare(self, game: Game) -> None:
         """Refuse a game that the network was not trained for."""
-        network = self._own or _load_shipped(name_of(type(game)), self._shipped)
+        network = self._own or _shipped_for(game, self._shipped)
         if difference := network.difference_from(game):
             raise ValueError(
                 f"{self._name} was trained for {difference[0]}, not {difference[1]}: train one for "
@@ -46,8 +45,7 @@ class NetworkEvaluator(TrainedEvaluator):
 
     def _network_shaped(self, shape: tuple[int, ...]) -> Network:
         shapes = []
-        shipped = (_load_shipped(game, self._shipped) for game in KITS)
-        for network in [self._own] if self._own else shipped:
+        for network in [self._own] if self._own else _load_shipped(self._shipped):
             if network.game.observation_shape == shape:
                 return network
             shapes.append(str(network.game.observation_shape))
@@ -77,9 +75,15 @@ def load_network(
     return evaluator
 
 
+def _shipped_for(game: Game, name: str) -> Network:
+    """The one for its size, or else the largest, which will say how the game differs."""
+    if not (kin := [it for it in _load_shipped(name) if isinstance(game, type(it.game))]):
+        raise ValueError(
+            f"no network is shipped for {name_of(type(game))}: give one as learned:path=FILE"
+        )
+    return max(kin, key=lambda it: (it.game.size == game.size, it.game.size))
+
+
 @functools.cache
-def _load_shipped(game: str, name: str) -> Network:
-    file = _SHIPPED / _FILES[name].format(game=game)
-    if not file.is_file():
-        raise ValueError(f"no network is shipped for {game}: give one as learned:path=FILE")
-    return files.load_network(file)
+def _load_shipped(name: str) -> list[Network]:
+    return [files.load_network(file) for file in sorted(_SHIPPED.glob(_FILES[name]))]

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.results import LadderRating
-from jiumoku.arena.report.figures import counted, interval, signed
+from jiumoku.arena.report.figures import counted, signed
+from jiumoku.arena.report.series import HEADER, cautions, cells
 from jiumoku.arena.support.columns import TO_ASCII, lined_up, printable
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs import Game
@@ -51,20 +51,9 @@ class LearningCurve:
                     f"Its interval overlaps with {counted(rivals, 'other')}, so its lead may be "
                     "luck: rate it again with another seed before you quote it."
                 )
-        if odd := sum(it.consistent is False for it in ratings):
-            sentences.append(
-                f"No single rating fits {counted(odd, 'checkpoint')}, marked *, whose results "
-                "depend on the opponent or the start. Such an Elo predicts little, and its "
-                "interval is widened."
-            )
-        draws = Field.for_game(self.game).draws_remark
-        if draws and any(draws in it.remarks for it in ratings):
-            sentences.append(draws)
-        if forfeits := sum(it.forfeits for it in ratings):
-            sentences.append(f"Forfeits count as losses, and decided {counted(forfeits, 'game')}.")
         if self.left_out:
             sentences.append(f"{counted(len(self.left_out), 'file')} could not be rated.")
-        return sentences + [f"{it}." for it in dict.fromkeys(it.caveat for it in ratings) if it]
+        return sentences + cautions(self.game, ratings, "checkpoint")
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -81,17 +70,9 @@ class LearningCurve:
         return f"<LearningCurve of {counted(len(self.checkpoints), 'checkpoint')}>"
 
     def __str__(self) -> str:
-        header = ["Checkpoint", "Steps", "Elo", "95% interval", "Nearest", "Games", "Forfeits"]
+        header = ["Checkpoint", "Steps", *HEADER]
         rows = [
-            [
-                printable(file),
-                "-" if steps is None else f"{steps:,}",
-                signed(rating.elo),
-                interval(rating) + " *" * (rating.consistent is False),
-                rating.level,
-                f"{rating.games:,}",
-                f"{rating.forfeits:,}",
-            ]
+            [printable(file), "-" if steps is None else f"{steps:,}", *cells(rating)]
             for file, steps, rating, _ in self.checkpoints
         ]
         title = f"{self.folder} on the ladder of {game_spec(self.game)}, seed {self.seed}"

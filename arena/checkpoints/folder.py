@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jiumoku.agents.learned.files import load_network
+from jiumoku.agents.specs import quoted
 from jiumoku.envs import Game
 from jiumoku.envs.support.checks import existing_file
 from jiumoku.envs.support.paths import kind_of
@@ -86,7 +87,7 @@ def _network(file: Path, empty: Game) -> Checkpoint:
     if difference := load_network(file).difference_from(empty):
         raise ValueError(f"{file}: it was trained for {difference[0]}, not {difference[1]}")
     steps = _steps_in(file.stem, *_STEPS, _LAST_NUMBER)
-    return Checkpoint(file, steps, f"learned:path={_quoted(file)}")
+    return Checkpoint(file, steps, f"learned:path={quoted(file)}")
 
 
 def _model(file: Path, empty: Game) -> Checkpoint:
@@ -100,11 +101,11 @@ def _model(file: Path, empty: Game) -> Checkpoint:
     steps, stored = _steps_in(file.stem, *_STEPS), settings.get("num_timesteps")
     if steps is None and isinstance(stored, int) and 0 <= stored <= _MOST_STEPS:
         steps = stored
-    spec = f"sb3:path={_quoted(file)}"
+    spec = f"sb3:path={quoted(file)}"
     # As CheckpointCallback(save_vecnormalize=True) names it.
     statistics = file.with_name(re.sub(r"(\d+_steps)$", r"vecnormalize_\1", file.stem) + ".pkl")
     if "vecnormalize_" in statistics.name and statistics.is_file():
-        spec += f",normalize={_quoted(statistics)}"
+        spec += f",normalize={quoted(statistics)}"
     return Checkpoint(file, steps, spec)
 
 
@@ -132,12 +133,3 @@ def _search(stem: str, *patterns: re.Pattern[str]) -> re.Match[str] | None:
 def _steps_in(stem: str, *patterns: re.Pattern[str]) -> int | None:
     match = _search(stem, *patterns)
     return round(float(match[1]) * _FACTORS[match[2].lower()]) if match else None
-
-
-def _quoted(file: Path) -> str:
-    path = str(file)
-    if "," not in path and path[0] not in "\"' ":
-        return path
-    if '"' in path and "'" in path:
-        raise ValueError(f"{file}: a spec cannot name a path with a comma and both kinds of quote")
-    return f"'{path}'" if '"' in path else f'"{path}"'

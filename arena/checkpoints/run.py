@@ -1,29 +1,23 @@
 """`rate_checkpoints`: one run of `rate` for each checkpoint in a folder."""
 
-import os
 import sys
 import warnings
-from pathlib import Path
 from typing import Unpack
 
 from jiumoku.arena.checkpoints.curve import LearningCurve, RatedCheckpoint
 from jiumoku.arena.checkpoints.folder import find_checkpoints
 from jiumoku.arena.checkpoints.page import write_curve, write_table
+from jiumoku.arena.matches.collections import checked_places
 from jiumoku.arena.matches.players import files_of
 from jiumoku.arena.matches.runs import REPORT_FILE, PlayOptions, rate
-from jiumoku.arena.matches.store import holds_run
 from jiumoku.arena.support.columns import printable
 from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
-from jiumoku.envs.support.checks import writable_file
 from jiumoku.envs.support.paths import (
     FilePath,
     as_folder,
-    as_path,
     check_not_input,
-    check_not_of_run,
     is_same,
-    kind_of,
 )
 
 TABLE_FILE = "checkpoints.csv"
@@ -45,9 +39,8 @@ def rate_checkpoints(
         report: another place to write the page with the plot.
     """
     empty, folder = make_game(game), as_folder(folder)
-    out = None if (given := options.get("out")) is None else _checked_out(as_folder(given))
+    out, page = checked_places(options.get("out"), report, TABLE_FILE)
     checkpoints, left_out = find_checkpoints(folder, empty)
-    page = None if report is None else _checked_report(as_path(report), out)
     if page:
         check_not_input(page, files_of(it.spec for it in checkpoints))
     for fault in left_out:
@@ -67,21 +60,3 @@ def rate_checkpoints(
     if page:
         write_curve(page, curve, links_runs=out is not None and is_same(page.parent, out))
     return curve
-
-
-def _checked_out(out: Path) -> Path:
-    if kind_of(out) not in ("folder", None):
-        raise ValueError(f"{out} is not a folder")
-    if holds_run(out):
-        raise ValueError(f"{out} holds the games of another run: choose another folder")
-    if os.path.lexists(out / REPORT_FILE) and not (out / TABLE_FILE).exists():
-        raise ValueError(f"{out} already has a {REPORT_FILE}, but no {TABLE_FILE}: choose another")
-    return out
-
-
-def _checked_report(report: Path, out: Path | None) -> Path:
-    check_not_of_run(report, results_too=True)
-    if out and is_same(report, out / TABLE_FILE):
-        raise ValueError(f"cannot write {report}: it is the table of the ratings in {out}")
-    is_in_new_out = out and not out.exists() and is_same(report.parent, out)
-    return report if is_in_new_out else writable_file(report)

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from jiumoku.arena.cli import (
     analyse,
+    compare,
     compiling,
     dataset,
     examine,
@@ -40,6 +41,7 @@ _COMMANDS = {
     "tune": ("find better weights for the evaluator", tune.add_arguments, tune.run),
     "dataset": ("label varied positions by search", dataset.add_arguments, dataset.run),
     "train": ("train a network by self-play", train.add_arguments, train.run),
+    "compare": ("plot heuristic against learned players", compare.add_arguments, compare.run),
     "compile": ("compile the games ahead of use", compiling.add_arguments, compiling.run),
 }
 

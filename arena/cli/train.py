@@ -6,7 +6,10 @@ import sys
 from typing import Any
 
 from jiumoku.arena.cli.arguments import GAME_HELP, add_worker_arguments
+from jiumoku.arena.report.figures import interval
+from jiumoku.arena.support.columns import TO_ASCII
 from jiumoku.arena.training.self_play.run import DEVICES, RATING_GAMES, train
+from jiumoku.arena.training.self_play.store import Point
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,8 +41,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _in_words(made: dict[str, Any]) -> str:
     lines = ["Trained for {minutes:,.1f} minutes, on {positions:,} positions of its own play."]
+    if made["teacher_steps"]:
+        lines.append("{teacher_steps:,} of its {steps:,} steps were on the data set.")
     if made["elo"] is not None:
-        lines.append("With no search it rates {elo:.0f}, nearest to {level}.")
+        limits = interval(Point(**made["curve"][-1]))
+        lines.append(f"With no search it rates {{elo:.0f}} ({limits}), nearest to {{level}}.")
+        if not made["consistent"]:
+            lines.append("No single rating fits its results: jiumoku examine may show why.")
         lines += ["{caveat}."] * bool(made["caveat"])
     lines += ["Play it as learned:path={network}", "The learning curve is in {report}"]
-    return "\n".join(lines).format(**made)
+    return "\n".join(lines).format(**made).translate(TO_ASCII)

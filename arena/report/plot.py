@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from jiumoku.arena.rating.results import Rating
+from jiumoku.arena.rating.results import LadderRating, Rating
 from jiumoku.arena.report.figures import Axis
 
 _FEWEST_PLAYERS = 3
@@ -21,7 +21,7 @@ class Plot:
     high_power: int
 
     @classmethod
-    def around(cls, ratings: Sequence[Rating]) -> Self | None:
+    def around(cls, ratings: Sequence[Rating | LadderRating]) -> Self | None:
         """None if there are too few players with a time to be worth a picture."""
         powers = [_power(it.seconds_per_turn) for it in ratings if it.seconds_per_turn is not None]
         if len(powers) < _FEWEST_PLAYERS:

@@ -3,7 +3,7 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, fields
 from typing import TypeAlias
 
@@ -121,3 +121,15 @@ def _defused(cell: Cell) -> Cell:
     sign = unicodedata.normalize("NFKC", cell.lstrip()[:1])
     is_formula = sign in ("=", "+", "-", "@") or cell.startswith(("\t", "\r", "\n"))
     return f"'{cell}" if is_formula else cell
+
+
+def encode_records(records: Sequence[Mapping[str, Cell | list[str]]]) -> bytes:
+    """What `--json` prints as a list, with the first one's keys as the header."""
+    rows = [list(map(_flattened, record.values())) for record in records]
+    return encode_csv([list(records[0]), *rows])
+
+
+def _flattened(value: Cell | list[str]) -> Cell:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return " ".join(value) if isinstance(value, list) else value

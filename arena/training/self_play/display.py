@@ -36,13 +36,14 @@ class Display:
 
     def note_rating(self, point: Point) -> None:
         self._logs.add_scalar("rating/elo", point.elo, point.steps)
+        self._logs.add_scalar("rating/consistent", point.consistent, point.steps)
         self.refresh()
 
     def refresh(self) -> None:
         progress, bar = self._progress, self._bar
         left = tqdm.format_interval(max(0, self._seconds - progress.seconds))
         facts = [f"{left} left", f"{progress.positions:,} positions", f"{progress.steps:,} steps"]
-        facts += [f"Elo {point.elo:.0f}" for point in progress.curve[-1:]]
+        facts += [f"Elo {it.elo:.0f}{'?' * (not it.consistent)}" for it in progress.curve[-1:]]
         bar.set_description_str(", ".join(facts), refresh=False)
         bar.update(min(progress.seconds, self._seconds) - bar.n)
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from jiumoku.arena.report.curves import Curves, Mark
 from jiumoku.arena.report.figures import Axis, counted
 from jiumoku.arena.report.page import write_page
 from jiumoku.arena.training.self_play.plan import Plan
@@ -12,12 +13,10 @@ _SHORTEST_AXIS = 5
 
 
 def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
-    axis = Axis.around(progress.curve)
-    times = Axis(0, max(1.02 * progress.seconds / _TICK_SECONDS, _SHORTEST_AXIS))
     write_page(
         folder / REPORT_FILE,
         "training.html",
-        styles=("page.css", "narrow.css"),
+        styles=("page.css", "narrow.css", "curves.css"),
         scripts=(),
         title="Training by self-play",
         warning=None,
@@ -32,8 +31,15 @@ def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
         ],
         plan=plan,
         curve=progress.curve,
-        axis=axis,
-        times=[tick * _TICK_SECONDS for tick in times.ticks()],
-        across=lambda seconds: times.at(seconds / _TICK_SECONDS),
-        down=axis.down,
+        curves=_curves(progress),
     )
+
+
+def _curves(progress: Progress) -> Curves:
+    axis = Axis(0, max(1.02 * progress.seconds / _TICK_SECONDS, _SHORTEST_AXIS))
+    marks = [
+        Mark(axis.at(it.seconds / _TICK_SECONDS), it, counted(it.steps, "step"))
+        for it in progress.curve
+    ]
+    ticks = [(axis.at(tick), f"{tick * _TICK_SECONDS / 60:g}") for tick in axis.ticks()]
+    return Curves([marks], ticks, "minutes of training")

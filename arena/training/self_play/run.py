@@ -30,6 +30,7 @@ from jiumoku.envs.support.paths import FilePath, as_path
 DEVICES = ("cpu", "cuda")
 RATING_GAMES = 60
 MAX_MINUTES = 1_000_000
+_OF_A_RATING = "elo", "elo_low", "elo_high", "consistent", "level", "caveat"
 _MOST_JOBS_ON_A_GPU = 4  # each takes some hundreds of megabytes of its memory
 
 
@@ -144,6 +145,6 @@ def _summary(folder: Path, plan: Plan, progress: store.Progress) -> dict[str, An
         "games": progress.games,
         "steps": progress.steps,
         "teacher_steps": progress.teacher_steps,
-        **{name: last.get(name) for name in ("elo", "elo_low", "elo_high", "level", "caveat")},
+        **{name: last.get(name) for name in _OF_A_RATING},
         "curve": curve,
     }

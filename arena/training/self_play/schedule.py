@@ -79,5 +79,5 @@ class Schedule:
             self._trainer.restart_clock()
         found, self._is_rating = rated.rating, False
         figures = found.elo, found.elo_low, found.elo_high, found.level, found.games, found.caveat
-        self._trainer.add_point(Point(seconds, positions, steps, *figures))
+        self._trainer.add_point(Point(seconds, positions, steps, *figures, bool(found.consistent)))
         self._rating_seconds = rated.seconds

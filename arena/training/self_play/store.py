@@ -14,7 +14,7 @@ from jiumoku.agents.learned.files import pack_archive, read_archive
 from jiumoku.arena.support.journal import Format, from_fields
 from jiumoku.arena.training.self_play.plan import Plan
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.support.checks import check_format, existing_file, real_number, whole_number
+from jiumoku.envs.support.checks import check_format, existing_file, flag, real_number, whole_number
 from jiumoku.envs.support.files import replace_file
 
 FORMAT = Format("jiumoku-training", 1, "train.json", "checkpoint.npz")
@@ -39,9 +39,11 @@ class Point:
     level: str
     games: int
     caveat: str | None
+    consistent: bool
 
     def __post_init__(self) -> None:
         _check_counts(self, "positions", "steps", "games")
+        flag("consistent", self.consistent)
         real_number("elo", self.elo, -1e6, 1e6)
         for limit in {self.elo_low, self.elo_high} - {None}:
             real_number("a limit of elo", limit, -1e6, 1e6)

@@ -10,6 +10,7 @@ import numpy as np
 from jiumoku.agents.learned.compiled import CompiledNetwork, compile_inference
 from jiumoku.agents.learned.evaluator import NetworkEvaluator
 from jiumoku.agents.learned.files import write_network
+from jiumoku.agents.specs import quoted
 from jiumoku.agents.tree.evaluators import Evaluator
 from jiumoku.arena.matches.runs import rate
 from jiumoku.arena.rating.results import LadderRating
@@ -61,7 +62,7 @@ class Player:
         start = time.monotonic()
         with tempfile.TemporaryDirectory() as folder:
             write_network(file := Path(folder, "network.npz"), network)
-            spec = f'learned:path="{file}"'
+            spec = f"learned:path={quoted(file)}"
             rating = rate(self._empty, spec, games=games, seed=self._plan.seed, jobs=1)
         return Rated(rating, time.monotonic() - start)
 

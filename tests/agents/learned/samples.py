@@ -6,10 +6,10 @@ from jiumoku import agents
 from tests.support import random_play
 
 
-def random_parameters(game, channels=4, seed=0):
+def random_parameters(game, channels=4, seed=0, planes=None):
     square, outputs = (channels, channels), 1 + len(game.action_mask()) - np.prod(game.size)
     shapes = {
-        "convolutions.0": (channels, len(game.planes), 3, 3),
+        "convolutions.0": (channels, planes or len(game.planes), 3, 3),
         "blocks.0.first": (*square, 3, 3),
         "blocks.0.context": square,
         "blocks.0.second": (*square, 3, 3),

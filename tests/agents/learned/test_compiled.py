@@ -9,19 +9,26 @@ import pytest
 from jiumoku import agents
 from jiumoku.agents.learned.compiled import CompiledNetwork
 from jiumoku.agents.learned.files import load_network, write_network
+from jiumoku.agents.learned.inputs import input_shape, inputs_from
 from jiumoku.agents.learned.network import Network
 from jiumoku.envs import Gomoku, Jiu
 from tests.agents.learned.samples import positions, random_parameters
 from tests.support import play_out
 
 
-def parameters_of(game, channels, layers=1, blocks=1):
+class HintedNetwork(Network):
+    """NumPy's arithmetic, for inputs that have their hints already."""
+
+    _input_planes = CompiledNetwork._input_planes
+
+
+def parameters_of(game, channels, layers=1, blocks=1, planes=None):
     """Small enough that the values are not all at their limits."""
-    found = {}
+    found, planes = {}, planes or input_shape(game)[0]
     for number in range(max(layers, blocks, 1)):
         sample = {
             name: (values - 0.05) * 2 / channels**0.5 / (3 if values.ndim == 4 else 1)
-            for name, values in random_parameters(game, channels, seed=number).items()
+            for name, values in random_parameters(game, channels, number, planes).items()
         }
         for name, values in sample.items():
             if name.startswith("blocks"):
@@ -47,7 +54,8 @@ def test_it_computes_what_numpy_does(game, channels, layers, blocks, stone_value
     parameters = parameters_of(game, channels, layers, blocks)
     observations = positions(game)[1]
     observations = observations[:: len(observations) // 8]
-    logits, values = Network(game, parameters, stone_value).logits_and_values(observations)
+    plain = HintedNetwork(game, parameters, stone_value)
+    logits, values = plain.logits_and_values(inputs_from(game, observations))
     assert min(logits.std(axis=0).min(), values.std()) > 1e-4
     network = CompiledNetwork(game, parameters, stone_value)
     assert network.depth == (layers, blocks)
@@ -60,8 +68,11 @@ def test_it_computes_what_numpy_does(game, channels, layers, blocks, stone_value
 
 def test_a_file_keeps_its_kind_of_arithmetic(tmp_path):
     game, file = Jiu(size=6), tmp_path / "network.npz"
-    parameters, observations = parameters_of(game, 8), positions(game)[1][:50]
-    for version, kind in enumerate([Network, CompiledNetwork], start=1):
+    observations, plain = positions(game)[1][:50], parameters_of(game, 8, planes=len(game.planes))
+    for version, kind, parameters in (
+        (1, Network, plain),
+        (2, CompiledNetwork, parameters_of(game, 8)),
+    ):
         expected = kind(game, parameters, 0.1).evaluate(observations)
         write_network(file, kind(game, parameters, 0.1))
         with np.load(file) as arrays:
@@ -70,19 +81,19 @@ def test_a_file_keeps_its_kind_of_arithmetic(tmp_path):
         evaluate = agents.load_network(game, file)
         np.testing.assert_equal(evaluate(observations, None), expected)
         np.testing.assert_equal(pickle.loads(pickle.dumps(evaluate))(observations, None), expected)
-    agents.save_network(file, game, parameters)
+    agents.save_network(file, game, plain)
     assert type(load_network(file)) is Network
 
 
 def test_a_network_that_overflows_still_moves_legally(tmp_path):
     game = Gomoku(size=6)
-    huge = {name: 1e30 * values for name, values in random_parameters(game).items()}
+    huge = {name: 1e30 * values for name, values in parameters_of(game, 4).items()}
     write_network(tmp_path / "huge.npz", CompiledNetwork(game, huge))
     specs = [f"learned:path={tmp_path / 'huge.npz'},simulations={count}" for count in (0, 4)]
     assert play_out(game, list(map(agents.make, specs))).outcome()
 
 
 def test_other_shapes_never_reach_the_kernel():
-    network = CompiledNetwork(Gomoku(size=6), random_parameters(Gomoku(size=6)))
+    network = CompiledNetwork(Gomoku(size=6), parameters_of(Gomoku(size=6), 4))
     with pytest.raises(ValueError, match=r"must be shaped \(4, 6, 6\)"):
         network.evaluate(np.zeros((1, 4, 9, 9)))

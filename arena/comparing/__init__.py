@@ -1,0 +1,1 @@
+"""The comparison of heuristic and learned players, by strength against thinking time."""

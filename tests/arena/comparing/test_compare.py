@@ -1,0 +1,73 @@
+"""`compare`, on tiny budgets."""
+
+import csv
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from jiumoku import agents, arena
+from jiumoku.arena.cli.main import main
+from jiumoku.envs import Gomoku
+from tests.agents.learned.samples import random_parameters
+
+GAME = "gomoku:size=9"
+COMMAND = ["compare", GAME, "--nodes", "20", "1", "--simulations", "2", "--games", "10"]
+
+
+@pytest.fixture
+def network(tmp_path):
+    file = tmp_path / "<b>mine,1.npz"
+    agents.save_network(file, Gomoku(size=9), random_parameters(Gomoku(size=9)))
+    return str(file)
+
+
+def test_each_kind_is_rated_as_rate_would_and_drawn(network, tmp_path, capsys):
+    out = tmp_path / "out"
+    command = [*COMMAND, "--network", network, "--out", str(out)]
+    assert main([*command, "--json"]) == 0
+    players = json.loads(capsys.readouterr().out)["players"]
+    assert [(it["kind"], it["budget"], it["name"]) for it in players] == [
+        ("designed", 1, "alphabeta:nodes=1,weights=designed"),
+        ("designed", 20, "alphabeta:nodes=20,weights=designed"),
+        ("patterns", 1, "alphabeta:nodes=1"),
+        ("patterns", 20, "alphabeta:nodes=20"),
+        ("network", 0, f'learned:path="{network}"'),
+        ("search", 2, f'learned:path="{network}",simulations=2'),
+    ]
+    assert players[3]["elo"] == arena.rate(GAME, "alphabeta:nodes=20", games=10).elo
+    assert players[3]["elo"] > players[4]["elo"]
+    with (out / "comparison.csv").open(encoding="utf-8-sig") as table:
+        assert [float(row["elo"]) for row in csv.DictReader(table)] == pytest.approx(
+            [it["elo"] for it in players], abs=0.1
+        )
+    page = (out / "report.html").read_text("utf-8")
+    assert (page.count("<circle"), page.count('class="trend"'), "<b>" in page) == (6, 2, False)
+    assert (out / "search-2" / "report.html").is_file()
+    assert 'href="./search-2/report.html"' in page
+    points = ElementTree.parse(out / "comparison.svg").findall(".//{*}svg//{*}circle")
+    across = [float(it.get("cx").rstrip("%")) for it in points]
+    times = [it["seconds_per_turn"] for it in players]
+    assert sorted(range(6), key=across.__getitem__) == sorted(range(6), key=times.__getitem__)
+
+    assert main([*command, "--json"]) == 0  # which plays nothing, so even the times are the same
+    assert json.loads(capsys.readouterr().out)["players"] == players
+    assert main(command) == 0
+    assert "network with tree search, 2" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"game": "gomoku:size=7"}, "train one for this game"),
+        ({"network": "none.npz"}, "there is none at"),
+        ({"nodes": []}, "nodes must be a list of 1 to 20"),
+        ({"nodes": 100}, "nodes must be a list of 1 to 20"),
+        ({"simulations": [0]}, "simulations must be"),
+        ({"games": 3}, "games must be"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(options, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        arena.compare(**{"game": "gomoku", "out": tmp_path / "out"} | options)
+    assert not (tmp_path / "out").exists()
