@@ -89,10 +89,23 @@ def test_an_unfinished_recipe_resumes(monkeypatch, capsys):
     assert [row["stage"] for row in rows] == ["imitation", "ppo"]
 
 
-@pytest.mark.parametrize("spec", ["alphabeta:depth=2", "alphabeta:nodes=300,weights=designed"])
-@pytest.mark.parametrize("game", ["gomoku:size=9", "jiu:size=6,quiet_limit=10"])
-def test_alphabeta_stays_the_engine_that_began_a_run(game, spec):
-    then = f"{spec},keep_table=true{',weights=fitted' * ('weights' not in spec)}"
+@pytest.mark.parametrize(
+    ("game", "spec", "added"),
+    [
+        *(
+            (game, *pair)
+            for game in ("gomoku:size=9", "jiu:size=6,quiet_limit=10")
+            for pair in (
+                ("alphabeta:depth=2", ",keep_table=true,weights=fitted"),
+                ("alphabeta:nodes=300,weights=designed", ",keep_table=true"),
+            )
+        ),
+        ("gomoku", "learned", ":network=imitation"),
+        ("gomoku", "learned:sample=true", ",network=imitation"),
+    ],
+)
+def test_a_spec_stays_the_player_that_began_a_run(game, spec, added):
+    then = spec + added
     arena.match(game, spec, "greedy", games=2, out="run")
     header = Path("run", "run.json")
     header.write_text(json.dumps(json.loads(header.read_text()) | {"package_version": "0.1.0"}))

@@ -3,6 +3,7 @@
 import itertools
 import json
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,10 +11,12 @@ import pytest
 
 from jiumoku import arena
 from jiumoku.agents.learned.files import load_network
+from jiumoku.agents.learned.network import Network
 from jiumoku.arena.cli.main import main
-from jiumoku.arena.training.self_play import store, workers
+from jiumoku.arena.training.self_play import schedule, store, workers
+from jiumoku.arena.training.self_play.plan import new_plan
 from jiumoku.envs import Gomoku, Jiu
-from tests.agents.learned.samples import positions
+from tests.agents.learned.samples import positions, random_parameters
 from tests.support import run_without_network
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
@@ -181,6 +184,35 @@ def test_it_learns_from_a_smaller_boards_data_set_and_then_by_itself(tmp_path):
     assert agreed.mean() > 2 * (1 / rows["masks"].sum(axis=1)).mean()
     with pytest.raises(ValueError, match="the data set is for Gomoku, not Jiu"):
         arena.train("jiu", tmp_path / "other", 1, data=tmp_path / "data")
+
+
+@pytest.mark.usefixtures("_counted")
+def test_it_is_rated_while_it_learns_from_a_teacher_and_says_when_no_rating_fits(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(schedule, "_SECONDS_BETWEEN_RATINGS", 1)
+    monkeypatch.setattr(schedule, "_SHARE_FOR_RATINGS", 1)
+    rate = workers.rate
+    monkeypatch.setattr(
+        workers, "rate", lambda *it, **more: replace(rate(*it, **more), consistent=False)
+    )
+    arena.dataset(GAME, 200, tmp_path / "data", nodes=10, jobs=1)
+    options = TINY | {"data": tmp_path / "data", "data_share": 1, "rating_games": 10}
+    made = arena.train(GAME, tmp_path / "run", 0.035, **options)
+    assert (made["positions"], made["consistent"], len(made["curve"])) == (0, False, 2)
+    assert 'class="odd"' in (tmp_path / "run" / "report.html").read_text("utf-8")
+    assert main(["train", GAME, "--out", str(tmp_path / "run"), "--minutes", "0.035"]) == 0
+    assert "No single rating fits" in capsys.readouterr().out
+
+
+def test_a_network_of_version_1_starts_a_run_with_no_weight_on_the_hints():
+    game = Gomoku(size=6)
+    earlier = Network(game, random_parameters(game))
+    pupil = learner.Learner(new_plan(game, earlier, {"blocks": 1}), "cpu")
+    pupil.start_from(earlier)
+    observations = positions(game)[1]
+    found = pupil.network().logits(observations)
+    np.testing.assert_allclose(found, earlier.logits(observations), atol=1e-3)
 
 
 def test_cuda_is_refused_where_there_is_none(tmp_path, monkeypatch):

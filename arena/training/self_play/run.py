@@ -101,15 +101,13 @@ def train(
         trainer = Trainer(
             folder, plan, seconds, earlier=earlier, teacher=teacher, device=device, has_bar=has_bar
         )
-        with closing(trainer.display):
-            trainer.imitate()
-            if trainer.seconds_left <= 0:  # at most the last rating is left to do
-                placement = Placement()
-            with (
-                start_workers(placement, MAX_JOBS, make_player) as workers,
-                threads_limited(max(1, own_cores // 2) if shares_cores else own_cores),
-            ):
-                Schedule(trainer, workers, rating_games, shares_cores).run()
+        if trainer.seconds_left <= 0:  # at most the last rating is left to do
+            placement = Placement()
+        with closing(trainer.display), start_workers(placement, MAX_JOBS, make_player) as workers:
+            schedule = Schedule(trainer, workers, rating_games, shares_cores)
+            schedule.imitate()
+            with threads_limited(max(1, own_cores // 2) if shares_cores else own_cores):
+                schedule.play()
     return _summary(folder, plan, trainer.progress) | {"device": device}
 
 

@@ -26,7 +26,14 @@ class Schedule:
         self._is_rating, self._rating_seconds = False, 0.0
         self._busy: dict[Future[Any], tuple[Worker, Callable[[Any], None]]] = {}
 
-    def run(self) -> None:
+    def imitate(self) -> None:
+        self._trainer.restart_clock()
+        while self._trainer.is_imitating:
+            self._trainer.take_lesson()
+            if self._is_rating_due():
+                self._rate_now()
+
+    def play(self) -> None:
         trainer, idle = self._trainer, list(self._workers)
         if trainer.seconds_left > 0:
             seed = [trainer.plan.seed, trainer.progress.positions]
@@ -39,8 +46,12 @@ class Schedule:
             self._finish_a_task(idle)
         trainer.save()
         if self._rating_games and not trainer.progress.is_rated:
-            self._rate(idle.pop())
-            self._finish_a_task(idle)
+            self._rate_now()
+
+    def _rate_now(self) -> None:
+        """While every worker is idle."""
+        self._rate(self._workers[0])
+        self._finish_a_task([])
 
     def _finish_a_task(self, idle: list[Worker]) -> None:
         done = wait(self._busy, return_when=FIRST_COMPLETED).done

@@ -65,12 +65,16 @@ class Trainer:
         """The time since the last tick was not spent on training."""
         self._ticked = time.monotonic()
 
-    def imitate(self) -> None:
-        """Learn from the teacher alone, if self-play has yet to begin."""
-        self.restart_clock()
-        until = self.plan.data_share * self.seconds
-        while not self.progress.positions and self.progress.seconds < until and self._has_lessons():
-            self._take_lesson()
+    @property
+    def is_imitating(self) -> bool:
+        """Whether it is to learn from the teacher alone, as self-play has yet to begin."""
+        has_time = self.progress.seconds < self.plan.data_share * self.seconds
+        return not self.progress.positions and has_time and self._has_lessons()
+
+    def take_lesson(self) -> None:
+        assert self._teacher
+        self.progress.teacher_steps += 1
+        self._step("teacher", self._teacher.draw(self._rng), self._teacher.data.game)
 
     def take(self, played: Played, most_seconds: float) -> None:
         """Learn from new positions. What there is no time for is not made up later."""
@@ -84,7 +88,7 @@ class Trainer:
         until = progress.seconds + most_seconds
         while self._owed >= 1 and progress.seconds < until:
             if progress.steps % _STEPS_A_TEACHERS == 0 and self._has_lessons():
-                self._take_lesson()
+                self.take_lesson()
             else:
                 batch = self._replay.draw(window(progress.positions), self._rng)
                 self._owed -= 1
@@ -111,11 +115,6 @@ class Trainer:
     def _has_lessons(self) -> bool:
         labels = len(self._teacher.data) if self._teacher else 0
         return self.progress.teacher_steps * BATCH_SIZE < _USES_OF_A_LABEL * labels
-
-    def _take_lesson(self) -> None:
-        assert self._teacher
-        self.progress.teacher_steps += 1
-        self._step("teacher", self._teacher.draw(self._rng), self._teacher.data.game)
 
     def _step(self, source: str, batch: Examples, game: Game) -> None:
         rate = min(max(self.seconds_left / self.seconds / _SHARE_OF_DECLINE, _LAST_RATE), 1)

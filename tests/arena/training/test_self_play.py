@@ -6,9 +6,14 @@ import numpy as np
 import pytest
 
 from jiumoku import agents, arena
+from jiumoku.agents.jiu.search.scoring import LEARNED_SCORE_SCALE
+from jiumoku.agents.kits import kit_for
+from jiumoku.agents.search.scores import WIN
+from jiumoku.agents.search.scoring import odds_of, values_by_score
 from jiumoku.arena.training.self_play import sources, store
 from jiumoku.arena.training.self_play.examples import joined, pack, row_type, unpack
 from jiumoku.arena.training.self_play.playing import Games
+from jiumoku.arena.training.self_play.sources import Teacher
 from jiumoku.arena.training.self_play.targets import Pace, Step, examples_from
 from jiumoku.envs import Gomoku, Jiu, symmetries
 from tests.agents.learned.samples import random_parameters
@@ -156,3 +161,28 @@ def test_without_pytorch_the_extra_is_named(tmp_path, monkeypatch):
     with pytest.raises(ImportError, match=r"jiumoku\[train\]"):
         arena.train("gomoku", tmp_path / "run", 1)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("game", ["gomoku:size=7", "jiu:size=6"])
+def test_a_teachers_targets_favour_its_best_action_and_follow_its_score(game, tmp_path):
+    arena.dataset(game, 300, tmp_path, nodes=30, jobs=1)
+    teacher = Teacher(arena.Dataset(tmp_path))
+    teacher._symmetries = teacher._symmetries[:1]
+    rows = teacher.data[teacher._choose(np.random.default_rng(0))]
+    found = teacher.draw(np.random.default_rng(0))
+    np.testing.assert_equal(found.observations, rows["observations"])
+    np.testing.assert_allclose(found.policies.sum(axis=1), 1, atol=1e-5)
+    assert not found.policies[rows["masks"] == 0].any()
+    favourites = found.policies[np.arange(len(found.values)), rows["actions"]]
+    np.testing.assert_equal(favourites, found.policies.max(axis=1))
+    best = np.nanmax(rows["scores"], axis=1)
+    assert (np.diff(found.values[np.argsort(best)]) >= 0).all()
+    np.testing.assert_equal(np.sign(found.values), np.sign(best))
+    assert abs(found.values).max() <= 1
+
+
+def test_a_jiu_score_is_read_back_as_the_lead_that_gave_it():
+    leads = np.array([-40, -1, 0, 3, 90])
+    scores = values_by_score(LEARNED_SCORE_SCALE)[WIN + 100 * leads]
+    found = kit_for("jiu").stones_to_half_a_win * odds_of(scores)
+    np.testing.assert_allclose(found, leads, atol=1e-3)
