@@ -1,5 +1,7 @@
 """Players for both games: `make` builds one from a spec, `from_policy` from your own function."""
 
+from jiumoku.agents.coaching.league import League
+from jiumoku.agents.coaching.mixed import MixedCurriculum
 from jiumoku.agents.gomoku.kit import GOMOKU_KIT
 from jiumoku.agents.jiu.kit import JIU_KIT
 from jiumoku.agents.kits import KITS
@@ -23,7 +25,9 @@ from jiumoku.envs.support.aliases import Aliases
 __all__ = [
     "Agent",
     "Curriculum",
+    "League",
     "Level",
+    "MixedCurriculum",
     "Proof",
     "SearchResult",
     "Weights",

@@ -9,7 +9,7 @@ from jiumoku.agents.search.proofs import Solver
 from jiumoku.agents.skills import Skill
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.players import CompiledPlayer
+from jiumoku.envs.core.players import CompiledPlayer, Lesson
 
 
 class Trick(NamedTuple):
@@ -52,6 +52,8 @@ class Kit:
     """The lead that `score_actions` takes for that, if its search counts in stones."""
     skills: Sequence[Skill] = ()
     tricks: Sequence[Trick] = ()
+    syllabus: Callable[[int], Sequence[Lesson]] | None = None
+    """A mixed curriculum's lessons at a level, each with an opponent that no other has."""
     other_specs: Sequence[str] = ()
     """Of players that have kernels of their own, for compiling ahead."""
     even_within: Mapping[int, int] = field(default_factory=dict)

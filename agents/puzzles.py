@@ -1,6 +1,9 @@
 """Finding a skill's puzzles at any size and rule, and the kinds of puzzle that any game can set."""
 
+import functools
+import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -9,12 +12,18 @@ from jiumoku.agents.kits import kit_for
 from jiumoku.agents.search.proofs import Proof
 from jiumoku.agents.skills import Miss, PlayTurn, Puzzle, Skill
 from jiumoku.agents.solving import play_first_turn, solve
+from jiumoku.envs.adapters.starts import PUZZLES, shipped_file, turned
 from jiumoku.envs.compiled.structs import copy_structs
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.players import Agent
+from jiumoku.envs.core.positions import Positions
+from jiumoku.envs.core.symmetry import symmetries
+from jiumoku.envs.records.formats import parse_records, read_source
+from jiumoku.envs.records.record import GameRecord
 
 MOST_TURNS_TO_WIN = 20
+_FOR_PRACTICE = 60  # of each skill, on a board that has no shipped set
 _DEFENDER_NODES, _PROOF_NODES = 2000, 3000
 
 
@@ -37,6 +46,28 @@ def find_puzzles(skill: Skill, empty: Game, rng: np.random.Generator) -> Iterato
                 if (found := found + 1) == skill.most_from_a_draw:
                     break
         dry_draws = 0 if found else dry_draws + 1
+
+
+def practice_puzzles(skill: str, empty: Game) -> Positions:
+    """In every rotation and reflection, and drawn apart from those of any examination."""
+    return _practice_puzzles(skill, GameRecord.from_game(empty))
+
+
+@functools.lru_cache(maxsize=64)
+def _practice_puzzles(name: str, rules: GameRecord) -> Positions:
+    empty = rules.game()
+    try:
+        file = shipped_file(PUZZLES, empty)
+    except ValueError:
+        skill = next(it for it in skills_for(empty) if it.name == name)
+        found = islice(find_puzzles(skill, empty, np.random.default_rng(0)), _FOR_PRACTICE)
+        puzzles = [GameRecord.from_game(puzzle.game) for puzzle in found]
+    else:
+        parts = re.split(r"^# (\w+)\n", read_source(file), flags=re.MULTILINE)
+        text = parts[parts.index(name) + 1]
+        puzzles = list(parse_records(file, text, empty.options, empty).values())
+    images = [turned(puzzle, image).game() for image in symmetries(empty) for puzzle in puzzles]
+    return Positions([empty, *images])[1:]  # there may be none
 
 
 def take_turn(agent: Agent, game: Game) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 
 from jiumoku.agents.kits import KITS
 from jiumoku.envs.support.checks import check_format, one_of, whole_number
-from jiumoku.envs.support.files import FilePath, read_text, write_atomically
+from jiumoku.envs.support.files import FilePath, write_atomically
+from jiumoku.envs.support.json_files import read_json
 
 FORMAT = "jiumoku-weights"
 VERSION = 1
@@ -69,15 +70,7 @@ class Weights(Mapping[str, int]):
     @staticmethod
     def load(path: FilePath) -> "Weights":
         """Read a weights file. A ValueError starts with the path and names the fault."""
-        text = read_text(path, MAX_FILE_BYTES)
-        try:
-            return _from_json(json.loads(text, object_pairs_hook=_without_repeats))
-        except json.JSONDecodeError as error:
-            raise ValueError(f"{path}: a weights file must be JSON: {_cause(error)}") from None
-        except RecursionError as error:
-            raise ValueError(f"{path}: a weights file must be JSON: {error}") from None
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+        return read_json(path, MAX_FILE_BYTES, "a weights file", _from_json)
 
     def save(self, path: FilePath) -> None:
         stored = {"format": FORMAT, "version": VERSION, "game": self._game, "weights": self._values}
@@ -97,27 +90,6 @@ def is_shipped(name: object) -> bool:
 @functools.cache
 def _load_shipped(game: str, name: str) -> Weights:
     return Weights(game) if name == "designed" else Weights.load(_SHIPPED / f"{game}-{name}.json")
-
-
-def _cause(error: json.JSONDecodeError) -> str:
-    """The parser says what it expected, and this what it found."""
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
-    if not before and not rest:
-        return "the file is empty"
-    if rest.startswith(("//", "/*", "#")):
-        return f"line {error.lineno} has a comment, which JSON does not allow"
-    if before.endswith(",") and rest.startswith(("}", "]")):
-        return f"the comma after the last item, on line {before.count(chr(10)) + 1}, must go"
-    return f"{error.msg}: line {error.lineno} has {rest.partition(chr(10))[0]!r:.60}"
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in values:
-            raise ValueError(f"{name!r:.100} is given twice")
-        values[name] = int(value) if isinstance(value, float) and value.is_integer() else value
-    return values
 
 
 def _from_json(stored: Any) -> Weights:

@@ -1,22 +1,33 @@
-"""A Stable-Baselines3 callback that logs the model's rating. It needs the `sb3` extra."""
+"""Stable-Baselines3 callbacks for a rating, a curriculum and a league. Needs the `sb3` extra."""
 
 import tempfile
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from jiumoku.agents.coaching.league import DEFAULT_SIZE, League
+from jiumoku.agents.coaching.mixed import MixedCurriculum
+from jiumoku.agents.external.frozen import FrozenModel, Snapshot
 from jiumoku.arena.matches.runs import DEFAULT_GAMES, check_rating_games, rate
 from jiumoku.arena.rating.results import LadderRating
 from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
-from jiumoku.envs.support.checks import whole_number
+from jiumoku.envs.sb3 import BatchVecEnv
+from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.extras import needs_extra
 
 with needs_extra("sb3"):
     from sb3_contrib import MaskablePPO
     from stable_baselines3.common.callbacks import BaseCallback
     from stable_baselines3.common.logger import Logger
+    from stable_baselines3.common.vec_env import VecEnv
 
-__all__ = ["RatingCallback"]
+__all__ = ["CurriculumCallback", "LeagueCallback", "RatingCallback"]
+
+# Attributes of a model, which its `save` and `load` take along with all the others.
+_PROGRESS, _SNAPSHOTS = "jiumoku_curricula", "jiumoku_league"
 
 
 class RatingCallback(BaseCallback):
@@ -83,3 +94,110 @@ class RatingCallback(BaseCallback):
         logger.record("ladder/version", rating.ladder_version)
         logger.record("time/total_timesteps", steps, exclude="tensorboard")
         logger.dump(steps)
+
+
+class CurriculumCallback(BaseCallback):
+    """Keeps the progress of the environment's `MixedCurriculum` in the model, and so in every
+    checkpoint; gives a loaded model's progress to a curriculum that is new; and logs it.
+    """
+
+    def _on_training_start(self) -> None:
+        envs, saved = self.training_env, getattr(self.model, _PROGRESS, None)
+        if not (count := len(_curricula(_pool_of(envs, _workers(envs)[0])))):
+            raise ValueError("CurriculumCallback needs a MixedCurriculum among the opponents")
+        if saved is not None and len(saved) != count:
+            raise ValueError(f"the model was saved with {len(saved)} curricula, not {count}")
+        for worker in _workers(envs) if saved else ():
+            pool = _pool_of(envs, worker)
+            pairs = zip(_curricula(pool), saved or (), strict=True)
+            if behind := [(it, state) for it, state in pairs if not it.has_played]:
+                for curriculum, state in behind:
+                    curriculum.load_state_dict(state)
+                envs.env_method("set_opponent", pool, indices=worker)
+        self._on_rollout_end()
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_end(self) -> None:
+        curricula = _curricula(_pool_of(self.training_env, _workers(self.training_env)[0]))
+        setattr(self.model, _PROGRESS, [it.state_dict() for it in curricula])
+        self.logger.record("curriculum/level", curricula[0].level)
+        for lesson, score in curricula[0].scores.items():
+            name = "ladder" if lesson.startswith("level-") else lesson
+            self.logger.record(f"curriculum/score_{name}", score)
+
+
+class _OwnLeague(League):
+    """Told apart from any league of the user's, in whichever process it is met."""
+
+
+class LeagueCallback(BaseCallback):
+    """Freezes a copy of a MaskablePPO model after `every` steps, and has the last `size` copies
+    play a `share` of the episodes. They are kept in the model, and so in every checkpoint.
+    """
+
+    def __init__(
+        self, *, every: int = 100_000, share: float = 0.2, size: int = DEFAULT_SIZE
+    ) -> None:
+        super().__init__()
+        self._every, self._share = (
+            whole_number("every", every, 1),
+            real_number("share", share, 0, 0.99),
+        )
+        self._league, self._size = _OwnLeague(size), size
+        self._snapshots: list[Any] = []
+        self._last_frozen = 0
+
+    def _on_training_start(self) -> None:
+        if not isinstance(self.model, MaskablePPO):
+            raise ValueError(f"LeagueCallback copies MaskablePPO, not {type(self.model).__name__}")
+        saved = getattr(self.model, _SNAPSHOTS, [])
+        if saved is not self._snapshots:
+            self._league, self._snapshots = _OwnLeague(self._size), saved
+            for snapshot in saved:
+                self._league.add(FrozenModel(self.model, Snapshot(*snapshot)))
+        # `learn` counts its steps from 0 again, unless it is told not to.
+        last = Snapshot(*saved[-1]).steps if saved else 0
+        self._last_frozen = min(last, self.model.num_timesteps)
+        if saved:
+            self._join_pools()
+
+    def _on_rollout_start(self) -> None:
+        if self.model.num_timesteps >= self._last_frozen + self._every:
+            snapshot, self._last_frozen = Snapshot.of(self.model), self.model.num_timesteps
+            self._league.add(FrozenModel(self.model, snapshot))
+            self._snapshots = [*self._snapshots, tuple(snapshot)][-self._size :]
+            setattr(self.model, _SNAPSHOTS, self._snapshots)
+            self._join_pools()
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _join_pools(self) -> None:
+        for worker in _workers(self.training_env):
+            pool = _pool_of(self.training_env, worker)
+            if self._league in pool:  # in this process, so it has every copy already
+                continue
+            others = {it: weight for it, weight in pool.items() if not isinstance(it, _OwnLeague)}
+            scale = (1 - self._share) / sum(others.values())
+            pool = {it: scale * weight for it, weight in others.items()}
+            pool[self._league] = self._share
+            self.training_env.env_method("set_opponent", pool, indices=worker)
+
+
+def _workers(envs: VecEnv) -> list[int | None]:
+    """The indices of those that have a pool each, which may be in another process."""
+    return [None] if isinstance(envs.unwrapped, BatchVecEnv) else list(range(envs.num_envs))
+
+
+def _pool_of(envs: VecEnv, worker: int | None) -> dict[Any, float]:
+    """With weights. It is a copy if the worker is another process."""
+    given = envs.env_method("get_opponent", indices=worker)[0]
+    if isinstance(given, Mapping):
+        return dict(given)
+    return dict(Counter(given if isinstance(given, list) else [given]))
+
+
+def _curricula(pool: dict[Any, float]) -> list[MixedCurriculum]:
+    return [it for it in pool if isinstance(it, MixedCurriculum)]

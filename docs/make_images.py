@@ -1,7 +1,6 @@
 """Draws the boards, shapes, analyses and learning curves in docs/images. Needs matplotlib."""
 
 import csv
-import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -105,25 +104,6 @@ def analyses() -> None:
             main(["analyse", str(record), "--image", str(image)])
 
 
-def learning_curve() -> None:
-    """From the table in training.md, so that the figures stand in one place."""
-    rows = re.findall(
-        r"^\| (Gomoku|Jiu) \| (\d+) \|.*\| ([\d.]+)% \| ([\d.]+)% \|$",
-        (DOCS / "training.md").read_text(),
-        re.MULTILINE,
-    )
-    figure, plots = plt.subplots(1, 2, figsize=(8, 3), sharey=True, layout="constrained")
-    for plot, game, size in zip(plots, ("Gomoku", "Jiu"), ("9 x 9", "6 x 6"), strict=True):
-        seconds, *rates = zip(*(map(float, row[1:]) for row in rows if row[0] == game), strict=True)
-        for opponent, wins in zip(("random", "tactical"), rates, strict=True):
-            plot.plot(seconds, wins, marker="o", label=f"against {opponent}")
-        plot.set(title=f"{game}, {size}", xlabel="CPU-seconds of training")
-        plot.grid(alpha=0.3)
-    plots[0].set_ylabel("games won, %")
-    plots[0].legend()
-    figure.savefig(DOCS / "images" / "learning.png", dpi=100)
-
-
 def recipe_curves() -> None:
     """From the logs of the runs that made the shipped networks."""
     figure, plots = plt.subplots(1, 2, figsize=(8, 3.2), layout="constrained")
@@ -151,5 +131,4 @@ def recipe_curves() -> None:
 boards()
 shapes()
 analyses()
-learning_curve()
 recipe_curves()

@@ -1,7 +1,7 @@
 """Gomoku and Jiu, as board objects and as environments. Importing this registers the ids."""
 
 from jiumoku.envs.adapters.conversions import register_conversions
-from jiumoku.envs.adapters.registration import register
+from jiumoku.envs.adapters.registration import register, register_curriculum
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
 from jiumoku.envs.core.positions import Positions
@@ -28,5 +28,8 @@ __all__ = [
 
 register(Gomoku, GomokuHand)
 register(Jiu, JiuHand)
+register_curriculum(Gomoku, size=9)
+# Weak players seldom finish a game of Jiu, so a stalled one is soon decided by counting stones.
+register_curriculum(Jiu, size=6, quiet_limit=20, quiet_result="count")
 register_conversions()
 Aliases(__name__, HOMES).install()

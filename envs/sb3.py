@@ -1,6 +1,7 @@
 """Stable-Baselines3 over the native batch. It needs the `sb3` extra."""
 
 import time
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -11,6 +12,7 @@ from gymnasium.vector import AutoresetMode
 from jiumoku.envs.adapters.batch.env import BoardVectorEnv
 from jiumoku.envs.adapters.opponents import SELF_PLAY_TRAP
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.support.extras import needs_extra
 
 with needs_extra("sb3"):
@@ -25,10 +27,11 @@ with needs_extra("sb3"):
         VecEnvStepReturn,
     )
 
+    from jiumoku.envs.adapters.lines import LineNetwork
     from jiumoku.envs.adapters.normalising import correct_calling_normaliser
     from jiumoku.envs.network import ConvNetwork
 
-__all__ = ["BatchVecEnv", "ConvPolicy"]
+__all__ = ["BatchVecEnv", "ConvPolicy", "LinePolicy"]
 
 
 class BatchVecEnv(VecEnv):
@@ -92,6 +95,10 @@ class BatchVecEnv(VecEnv):
         """The legal actions of every game, (num_envs, actions)."""
         return self._batch.action_masks()
 
+    def get_opponent(self) -> Any:
+        """The opponent or pool, as `set_opponent` takes it."""
+        return self._batch.get_opponent()
+
     def set_opponent(self, opponent: Any) -> None:
         """Replace the opponent or pool. Each game keeps its opponent until its episode ends."""
         self._batch.set_opponent(opponent)
@@ -147,10 +154,10 @@ def _by_game(info: dict[str, Any]) -> list[dict[str, Any]]:
 class _Heads(torch.nn.Module):
     """The network in the place of Stable-Baselines3's `MlpExtractor`, after its flattening."""
 
-    def __init__(self, shape: tuple[int, ...], actions: int, channels: int, layers: int) -> None:
+    def __init__(self, shape: tuple[int, ...], network: torch.nn.Module) -> None:
         super().__init__()
         self._shape = shape
-        self.network = ConvNetwork(shape, actions, channels=channels, layers=layers)
+        self.network = network
 
     def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         logits, values = self.network(features.view(-1, *self._shape))
@@ -163,28 +170,27 @@ class _Heads(torch.nn.Module):
         return self.forward(features)[1]
 
 
-class ConvPolicy(MaskableActorCriticPolicy):
-    """A fully convolutional policy for MaskablePPO.
+class _PointPolicy(MaskableActorCriticPolicy):
+    """One logit a point, from a network that also gives the value."""
 
-    `policy_kwargs` may set `channels` and `layers`; each layer sees one point further.
-    """
-
-    def __init__(self, *args: Any, channels: int = 32, layers: int = 4, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, channels: int, layers: int, **kwargs: Any) -> None:
         self._sizes = {"channels": channels, "layers": layers}
         if kwargs.get("net_arch") or "activation_fn" in kwargs:
-            raise ValueError("ConvPolicy takes channels and layers, not net_arch or activation_fn")
+            raise ValueError(
+                f"{type(self).__name__} takes channels and layers, not net_arch or activation_fn"
+            )
         super().__init__(*args, **kwargs)
 
-    @property
-    def network(self) -> ConvNetwork:
-        """For `agents.save_network`."""
-        return cast(_Heads, self.mlp_extractor).network
+    @abstractmethod
+    def _make_network(self, shape: tuple[int, ...], actions: int) -> torch.nn.Module: ...
 
     def _build(self, lr_schedule: Schedule) -> None:
         shape, actions = self.observation_space.shape, self.action_space
         if shape is None or len(shape) != 3 or not isinstance(actions, gymnasium.spaces.Discrete):
-            raise ValueError("ConvPolicy needs plain planes: leave mask_in_observation off")
-        self.mlp_extractor = _Heads(shape, int(actions.n), **self._sizes)  # type: ignore[assignment]
+            raise ValueError(
+                f"{type(self).__name__} needs plain planes: leave mask_in_observation off"
+            )
+        self.mlp_extractor = _Heads(shape, self._make_network(shape, int(actions.n)))  # type: ignore[assignment]
         self.action_net = self.value_net = torch.nn.Identity()  # type: ignore[assignment]
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
@@ -193,3 +199,37 @@ class ConvPolicy(MaskableActorCriticPolicy):
         inherited = super()._get_constructor_parameters()
         del inherited["net_arch"], inherited["activation_fn"]
         return inherited | self._sizes
+
+
+class ConvPolicy(_PointPolicy):
+    """A fully convolutional policy for MaskablePPO.
+
+    `policy_kwargs` may set `channels` and `layers`; each layer sees one point further.
+    """
+
+    def __init__(self, *args: Any, channels: int = 32, layers: int = 4, **kwargs: Any) -> None:
+        super().__init__(*args, channels=channels, layers=layers, **kwargs)
+
+    @property
+    def network(self) -> ConvNetwork:
+        """For `agents.save_network`."""
+        return cast(ConvNetwork, cast(_Heads, self.mlp_extractor).network)
+
+    def _make_network(self, shape: tuple[int, ...], actions: int) -> torch.nn.Module:
+        return ConvNetwork(shape, actions, **self._sizes)
+
+
+class LinePolicy(_PointPolicy):
+    """A policy for Gomoku that reads the four lines through each point, and so learns far sooner.
+
+    `policy_kwargs` may set `channels` and `layers`; those after the first see a point at a time.
+    """
+
+    def __init__(self, *args: Any, channels: int = 32, layers: int = 2, **kwargs: Any) -> None:
+        super().__init__(*args, channels=channels, layers=layers, **kwargs)
+
+    def _make_network(self, shape: tuple[int, ...], actions: int) -> torch.nn.Module:
+        space: Any = self.observation_space
+        if shape[0] != len(Gomoku.planes) or space.low.min() < 0:
+            raise ValueError("LinePolicy needs Gomoku's own planes, not normalised: try ConvPolicy")
+        return LineNetwork(shape, **self._sizes)

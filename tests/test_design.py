@@ -44,6 +44,7 @@ agents.weights agents.solving agents.turns agents.policies
 agents.simple agents.evaluating agents.tree agents.external
 agents.levels agents.learned agents.teacher agents.puzzles agents.scripted
 agents.gomoku agents.jiu agents.specs
+agents.coaching
 agents
 arena.support
 arena.rating

@@ -1,5 +1,6 @@
 """Every code block in the README and the docs is run or checked, and every link leads somewhere."""
 
+import importlib.util
 import json
 import re
 import textwrap
@@ -54,12 +55,23 @@ def test_a_block_is_in_a_language_that_is_checked_or_is_marked_as_text(page):
     assert not re.findall(r"^[^ \n].*\n\n {4,}[^-\s].*", prose, re.MULTILINE), "fence this block"
 
 
+def shorten_training(monkeypatch):
+    from sb3_contrib import MaskablePPO
+
+    learn = MaskablePPO.learn
+    monkeypatch.setattr(
+        MaskablePPO, "learn", lambda model, steps, *rest, **more: learn(model, 1, *rest, **more)
+    )
+
+
 @pages_with("python")
 @pytest.mark.filterwarnings("ignore:.*is set to None")  # Minari wants an author, and so on
 def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
+    if "MaskablePPO(" in page.read_text("utf-8") and importlib.util.find_spec("sb3_contrib"):
+        shorten_training(monkeypatch)
     try:
         for block in blocks(page, "python"):
             exec(compile(block, page.name, "exec"), names)

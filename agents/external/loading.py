@@ -10,6 +10,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from jiumoku.agents.policies import NetworkAgent, as_agent
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
@@ -57,8 +59,7 @@ class SavedModel(NetworkAgent):
             raise ValueError(f"{path} is not a saved MaskablePPO model: {error}") from error
         del self._model.rollout_buffer  # for training only, and hundreds of MB in a pickle
         space: Any = self._model.observation_space
-        self._takes_dict = space.shape is None
-        planes = space["observation"] if self._takes_dict else space
+        planes = space["observation"] if space.shape is None else space
         self._shape = planes.shape
         if normalize is not None:
             self._normalise = _load_normaliser(existing_file("normalize", normalize), space)
@@ -77,20 +78,25 @@ class SavedModel(NetworkAgent):
             raise ValueError(f"the model takes observations shaped {self._shape}, not {shape}")
 
     def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
-        import torch
-
         self._check_shape(observations.shape[1:])
-        seen: Any = observations
-        if self._takes_dict:
-            seen = {"observation": observations, "action_mask": masks}
-        if self._normalise is not None:
-            seen = self._normalise(seen)
-        policy = self._model.policy
-        policy.set_training_mode(False)
-        with torch.no_grad():
-            inputs = policy.obs_to_tensor(seen)[0]
-            choice: Any = policy.get_distribution(inputs, masks)
-        return self._choose(choice.distribution.logits.numpy())
+        return self._choose(sb3_logits(self._model.policy, self._normalise, observations, masks))
+
+
+def sb3_logits(
+    policy: Any, normalise: Callable[[Any], Any] | None, observations: Array, masks: Array
+) -> Array:
+    """Of a MaskablePPO model's policy, far below the rest for illegal actions."""
+    import torch
+
+    seen: Any = observations
+    if policy.observation_space.shape is None:
+        seen = {"observation": observations, "action_mask": masks}
+    if normalise is not None:
+        seen = normalise(seen)
+    policy.set_training_mode(False)
+    with torch.no_grad():
+        choice = policy.get_distribution(policy.obs_to_tensor(seen)[0], masks)
+    return np.asarray(choice.distribution.logits.numpy())
 
 
 def _load_normaliser(file: Path, space: Any) -> Callable[[Any], Any]:
@@ -102,6 +108,11 @@ def _load_normaliser(file: Path, space: Any) -> Callable[[Any], Any]:
         check_shape_equal(_unpickled(stored).observation_space, space)
     except Exception as error:
         raise ValueError(f"{file} is not this model's saved VecNormalize: {error}") from error
+    return normaliser(stored)
+
+
+def normaliser(stored: bytes) -> Callable[[Any], Any]:
+    """From a pickled `VecNormalize`."""
     return partial(_normalise, stored)
 
 

@@ -7,6 +7,7 @@ from jiumoku.agents.gomoku.puzzles import SKILLS
 from jiumoku.agents.gomoku.scripted import TRICKS
 from jiumoku.agents.gomoku.simple import play_tactical
 from jiumoku.agents.gomoku.solver.attempts import SOLVER
+from jiumoku.agents.gomoku.syllabus import lessons_at
 from jiumoku.agents.gomoku.weights import DESIGNED, TUNED_PATTERNS
 from jiumoku.agents.kits import Kit
 
@@ -22,6 +23,7 @@ GOMOKU_KIT = Kit(
     hints=HINTS,
     skills=SKILLS,
     tricks=TRICKS,
+    syllabus=lessons_at,
     other_specs=["alphabeta:method=plain"],
     even_within={300: 250, 4000: 120},
 )

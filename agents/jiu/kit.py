@@ -9,6 +9,7 @@ from jiumoku.agents.jiu.scripted import TRICKS
 from jiumoku.agents.jiu.search.scoring import LEARNED_SCORE_SCALE
 from jiumoku.agents.jiu.simple import play_tactical
 from jiumoku.agents.jiu.solver import SOLVER
+from jiumoku.agents.jiu.syllabus import lessons_at
 from jiumoku.agents.jiu.weights import DESIGNED, TUNED_PATTERNS
 from jiumoku.agents.kits import Kit
 
@@ -25,4 +26,5 @@ JIU_KIT = Kit(
     stones_to_half_a_win=LEARNED_SCORE_SCALE / STONE,
     skills=SKILLS,
     tricks=TRICKS,
+    syllabus=lessons_at,
 )

@@ -8,10 +8,17 @@ from jiumoku.agents.kits import kit_for
 from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of
-from jiumoku.envs.core.players import Agent, Coach
+from jiumoku.envs.core.players import Agent, Coach, Lesson
 from jiumoku.envs.support.checks import real_number, whole_number
 
 MAX_WINDOW = 1_000_000
+
+
+def first_level(start: int | str) -> int:
+    """From a level's number or name."""
+    if isinstance(start, str) and re.fullmatch(r"level-[0-9]{1,9}", start):
+        start = int(start.removeprefix("level-"))
+    return whole_number("start", start, 0, top_level())
 
 
 class Curriculum(Coach):
@@ -20,9 +27,7 @@ class Curriculum(Coach):
     """
 
     def __init__(self, start: int | str = 0, *, promote_at: float = 0.7, window: int = 200) -> None:
-        if isinstance(start, str) and re.fullmatch(r"level-[0-9]{1,9}", start):
-            start = int(start.removeprefix("level-"))
-        self._level = whole_number("start", start, 0, top_level())
+        self._level = first_level(start)
         self._promote_at = real_number("promote_at", promote_at, 0, 1)
         self._window = whole_number("window", window, 1, MAX_WINDOW)
         self._top = top_level()
@@ -41,6 +46,9 @@ class Curriculum(Coach):
     def opponent(self, game: Game) -> Agent:
         self._top = min(self._top, len(kit_for(name_of(type(game))).rungs) - 1)
         return self._agent
+
+    def lessons(self, game: Game) -> tuple[Lesson, ...]:
+        return (Lesson(f"level-{self._level}", self.opponent(game)),)
 
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:
         if opponent is not self._agent or self._level >= self._top:

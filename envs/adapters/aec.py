@@ -100,7 +100,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
         if seed is not None:
             self._streams = new_streams(seed)
         for _ in range(MAX_STARTS):
-            game = self._rules.opening(given, self._streams)
+            game, _ = self._rules.opening(given, self._streams)
             if not game.outcome():
                 break
         else:

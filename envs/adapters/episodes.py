@@ -10,7 +10,15 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from jiumoku.envs.adapters.rewards import Shaping
-from jiumoku.envs.adapters.starts import Source, Starts, check_start, draw_start, share_of
+from jiumoku.envs.adapters.starts import (
+    PUZZLES,
+    Source,
+    Starts,
+    check_start,
+    draw_start,
+    is_shipped,
+    share_of,
+)
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
@@ -29,6 +37,8 @@ class EpisodeRules:
 
     starts: Starts | None = None
     start_share = 0.0
+    has_puzzles = False
+    """The starts are tasks for the side to play, so a learner with no set seat takes that side."""
 
     def __init__(
         self,
@@ -62,6 +72,7 @@ class EpisodeRules:
                     "do not begin from starts: leave it out, or give a start_share below 1"
                 )
             self.starts = Starts(starts, self.new_game)
+            self.has_puzzles = is_shipped(starts) and starts == PUZZLES
 
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(self.new_game.action_count)
@@ -87,13 +98,13 @@ class EpisodeRules:
             check_start("options['game']", game, self.new_game)
         return game
 
-    def opening(self, given: Game | None, streams: Array) -> Game:
-        """A new episode's own board, which random turns may have finished."""
+    def opening(self, given: Game | None, streams: Array) -> tuple[Game, bool]:
+        """A new episode's own board, which random turns may have finished; and is it a puzzle?"""
         if given is not None:
-            return given.copy()
+            return given.copy(), False
         if self.starts and (drawn := draw_start(streams, 0, len(self.starts), self.start_share)):
-            return self.starts.game(drawn - 1).copy()
-        return random_opening(self.new_game, self.random_turns, streams)
+            return self.starts.game(drawn - 1).copy(), self.has_puzzles
+        return random_opening(self.new_game, self.random_turns, streams), False
 
     def forfeit(self, seat: int, error: IllegalActionError) -> Outcome:
         """The outcome when `seat` takes an illegal action, unless the error is to be raised."""

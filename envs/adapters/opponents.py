@@ -13,10 +13,12 @@ from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.players import Agent, BatchPlayer, Coach, CompiledPlayer
+from jiumoku.envs.core.players import Agent, BatchPlayer, Coach, CompiledPlayer, Lesson
+from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.support.checks import as_integer, real_number
 
 DEFAULT_OPPONENT = "level-2"
+NEW_CURRICULUM = "curriculum"
 RANDOM_SEAT = -1
 MAX_WEIGHT = 1e15
 _SEEDS = 2**31
@@ -38,36 +40,43 @@ def seat_code(seat: object) -> int:
 
 
 class Pool(list[Agent]):
-    """The agents that an environment's `opponent` names; none for self-play."""
+    """The agents that an environment's `opponent` names; none for self-play.
+
+    A coach's first lesson has the coach's place, and its others come after all the members.
+    """
 
     shares: Array | None = None
     """Of the episodes, for each agent of a weighted pool."""
+    member_shares: Array | None = None
+    """As they were given, before any coach's was divided among its lessons."""
     coach: Coach | None = None
-    """If it chooses the only agent."""
+    """If it chooses every agent."""
 
     def __init__(self, opponent: Any, game: Game) -> None:
         self._game = game
-        members = list(opponent) if isinstance(opponent, list | tuple | Mapping) else [opponent]
+        is_many = isinstance(opponent, list | tuple | Mapping)
+        members = list(map(_with_coach, opponent if is_many else [opponent]))
         if not members:
             raise ValueError("the list of opponents is empty; for self-play pass opponent=None")
+        self.given = members if is_many else members[0]
         self.coaches = {place: it for place, it in enumerate(members) if isinstance(it, Coach)}
         if isinstance(opponent, Mapping):
-            self.shares = _shares(opponent)
-            self._seed_limits = np.cumsum(self.shares[:-1]) * _SEEDS
-        elif isinstance(opponent, Coach):
-            self.coach = opponent
+            self.member_shares = _shares(opponent)
+            self.given = dict(zip(members, opponent.values(), strict=True))
+        elif not is_many:
+            self.coach = self.coaches.get(0)
         elif self.coaches:
             raise ValueError(
-                "a curriculum must be the only opponent or have a weight, as in "
+                "a curriculum or league must be the only opponent or have a weight, as in "
                 "{curriculum: 3, 'greedy': 1}: it cannot be one of a list"
             )
-        members = [it.opponent(game) if isinstance(it, Coach) else it for it in members]
+        members = [it.lessons(game)[0].opponent if isinstance(it, Coach) else it for it in members]
         super().__init__(() if opponent is None else map(_make_agent, members))
         self._is_ours = [isinstance(member, str) for member in members]
         self.names = [] if opponent is None else list(map(_name, members, self))
-        for agent in self:  # so that one that cannot play this game says so now
-            if isinstance(agent, CompiledPlayer | BatchPlayer) and hasattr(agent, "prepare"):
-                agent.prepare(game)
+        self._take_lessons()
+        for agent in self:
+            _prepare(agent, game)
 
     @cached_property
     def names(self) -> list[str]:
@@ -76,22 +85,61 @@ class Pool(list[Agent]):
 
     @cached_property
     def coaches(self) -> dict[int, Coach]:
-        """By the place of the agent that each chooses. Likewise."""
+        """By their places. Likewise."""
         return {0: self.coach} if self.coach else {}
+
+    @cached_property
+    def given(self) -> Any:
+        """An `opponent` that would make this pool, with these very coaches. Likewise."""
+        return self.coach or list(self) or None
+
+    @cached_property
+    def lessons_with_starts(self) -> dict[int, Lesson]:
+        """By their places. Likewise."""
+        return {}
+
+    @cached_property
+    def _lessons(self) -> list[tuple[Lesson, ...]]:
+        """Of each coach. Likewise."""
+        return [(Lesson(self.names[0], self[0]),)] if self.coach else []
 
     @property
     def is_outdated(self) -> bool:
-        """Whether a coach has chosen another opponent since."""
-        return any(it.opponent(self._game) is not self[place] for place, it in self.coaches.items())
+        """Whether a coach has chosen other lessons since."""
+        return [it.lessons(self._game) for it in self.coaches.values()] != self._lessons
 
     def updated(self) -> "Pool":
         """With the coaches' latest choices, and the same agents otherwise."""
         pool = copy.copy(self)
-        pool.names = self.names.copy()
-        for place, coach in self.coaches.items():
-            pool[place] = coach.opponent(self._game)
-            pool.names[place] = name_of_agent(pool[place])
+        pool._take_lessons()
         return pool
+
+    def _take_lessons(self) -> None:
+        members = len(self._is_ours)
+        self._lessons = [it.lessons(self._game) for it in self.coaches.values()]
+        self.names, self.lessons_with_starts = self.names[:members], {}
+        del self[members:]
+        shares = [1.0] if self.member_shares is None else self.member_shares.tolist()
+        for place, lessons in zip(self.coaches, self._lessons, strict=True):
+            scale = shares[place] / sum(lesson.weight for lesson in lessons)
+            for number, lesson in enumerate(lessons):
+                _prepare(lesson.opponent, self._game)
+                at = len(self) if number else place
+                spot = slice(at, at + 1)
+                self[spot], self.names[spot] = [lesson.opponent], [lesson.name]
+                shares[spot] = [scale * lesson.weight]
+                if lesson.starts and len(lesson.starts(self._game)):
+                    self.lessons_with_starts[at] = lesson
+        is_weighted = self.member_shares is not None or len(shares) > 1 or self.lessons_with_starts
+        self.shares = np.array(shares) if is_weighted else None
+        self._seed_limits = np.cumsum(shares[:-1]) * _SEEDS
+
+    def starts(self, place: int, seeds: Array) -> Positions:
+        """Of a lesson's episodes. The high bits of their opponents' seeds chose the lesson."""
+        starts = self.lessons_with_starts[place].starts
+        assert starts is not None
+        positions = starts(self._game)
+        return positions[seeds % len(positions)]
 
     def draw(self, streams: Array, seat: int) -> tuple[int, int, int]:
         """As `draw_sides`, for a single game, and by weight if there are weights."""
@@ -121,6 +169,12 @@ class Pool(list[Agent]):
                 agent.close()
 
 
+def _prepare(agent: Agent, game: Game) -> None:
+    """So that one that cannot play this game says so now."""
+    if isinstance(agent, CompiledPlayer | BatchPlayer) and hasattr(agent, "prepare"):
+        agent.prepare(game)
+
+
 def name_of_agent(agent: object) -> str:
     """Its `name`, the spec that made it, or its class."""
     given = (getattr(agent, attribute, None) for attribute in ("name", "spec"))
@@ -141,9 +195,17 @@ def _name(member: object, agent: Agent) -> str:
     return member if isinstance(member, str) else name_of_agent(agent)
 
 
+def _with_coach(member: object) -> Any:
+    is_named = isinstance(member, str) and member == NEW_CURRICULUM
+    return _agents().MixedCurriculum() if is_named else member
+
+
 def _make_agent(opponent: object) -> Agent:
-    specs = importlib.import_module("jiumoku.agents.specs")  # the one look-up that points back
-    return cast(Agent, specs.resolve(opponent))
+    return cast(Agent, _agents().specs.resolve(opponent))
+
+
+def _agents() -> Any:
+    return importlib.import_module("jiumoku.agents")  # the one look-up that points back
 
 
 @kernel

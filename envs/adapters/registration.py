@@ -11,6 +11,7 @@ import pettingzoo
 
 from jiumoku.envs.adapters.aec import BoardAECEnv
 from jiumoku.envs.adapters.batch.env import BoardVectorEnv
+from jiumoku.envs.adapters.opponents import NEW_CURRICULUM
 from jiumoku.envs.adapters.parallel import BoardParallelEnv
 from jiumoku.envs.adapters.single import BoardEnv
 from jiumoku.envs.core.game import Game
@@ -40,6 +41,19 @@ def register(kind: type[Game], hand: type[Hand] = Hand) -> None:
         vector_entry_point=_publish(vector, vector.__name__),
         order_enforce=False,
         disable_env_checker=True,
+    )
+
+
+def register_curriculum(kind: type[Game], **defaults: Any) -> None:
+    """`jiumoku/NAMECurriculum-v0`. As `NAME-v1`, it would have Gymnasium warn against `NAME-v0`."""
+    plain = gymnasium.spec(f"jiumoku/{kind.__name__}-v0")
+    gymnasium.register(
+        f"jiumoku/{kind.__name__}Curriculum-v0",
+        entry_point=plain.entry_point,
+        vector_entry_point=plain.vector_entry_point,
+        order_enforce=plain.order_enforce,
+        disable_env_checker=plain.disable_env_checker,
+        kwargs={"opponent": NEW_CURRICULUM, **defaults},
     )
 
 

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import gymnasium
+import numpy as np
 from gymnasium.error import ResetNeeded
 
 from jiumoku.envs.adapters.episodes import (
@@ -15,6 +16,7 @@ from jiumoku.envs.adapters.episodes import (
 )
 from jiumoku.envs.adapters.opponents import (
     DEFAULT_OPPONENT,
+    RANDOM_SEAT,
     Pool,
     name_of_agent,
     seat_code,
@@ -105,6 +107,10 @@ class BoardEnv(gymnasium.Env[Any, Any]):
             raise ResetNeeded("call reset() before action_masks()")
         return self._view()[1]
 
+    def get_opponent(self) -> Any:
+        """The opponent or pool, as `set_opponent` takes it."""
+        return self._pool.given
+
     def set_opponent(self, opponent: Any) -> None:
         """Replace the opponent or pool, from the next episode on."""
         self._pool = self._pool.replaced(opponent)
@@ -130,7 +136,12 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         self._opponent_name = self._pool.names[self._opponent_index] if self._pool else ""
         if self._opponent is not None and not isinstance(self._opponent, CompiledPlayer):
             self._opponent.reset(seed=opponent_seed)
-        self.game = self._rules.opening(given, self._streams)
+        self.game, is_puzzle = self._rules.opening(given, self._streams)
+        if given is None and self._opponent_index in self._pool.lessons_with_starts:
+            start = self._pool.starts(self._opponent_index, np.array([opponent_seed]))
+            self.game, is_puzzle = start.game(0), True
+        if is_puzzle and self._seat_choice == RANDOM_SEAT:
+            self._seat = self.game.to_play
         self._outcome = self.game.outcome()
         self._answer()
 

@@ -25,8 +25,9 @@ from jiumoku.envs.support.paths import FilePath, as_path
 Start: TypeAlias = Game | GameRecord
 Source: TypeAlias = FilePath | Positions | Start | Sequence[Start]
 
+PUZZLES = "puzzles"
 # Each has a folder in `envs/data`, with a file for each board, and a tool that makes such files.
-SHIPPED = {"balanced": "tools/balance_openings.py", "puzzles": "tools/make_puzzles.py"}
+SHIPPED = {"balanced": "tools/balance_openings.py", PUZZLES: "tools/make_puzzles.py"}
 FILE_VERSION = 1
 FILE_FORMAT = "jiumoku-starts"
 FILE_HEADER = f"# {FILE_FORMAT} {FILE_VERSION}"

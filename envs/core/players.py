@@ -1,9 +1,9 @@
 """What an environment asks of a player. The players themselves are in `jiumoku.agents`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -78,16 +78,26 @@ class ArrayPlayer(BatchPlayer):
         return int(self.act_on_arrays(observation[None], mask[None], game)[0])
 
 
+class Lesson(NamedTuple):
+    """One kind of episode that a coach sets."""
+
+    name: str
+    opponent: Agent
+    starts: Callable[[Game], Positions] | None = None
+    """For an empty board, quickly. The learner takes the side to play. None is the usual start."""
+    weight: float = 1.0
+
+
 class Coach(ABC):
-    """Chooses an environment's opponent by the learner's results."""
+    """Chooses an environment's opponents, and may go by the learner's results."""
 
     @abstractmethod
-    def opponent(self, game: Game) -> Agent:
-        """For new episodes: the same object, until it chooses another."""
+    def lessons(self, game: Game) -> tuple[Lesson, ...]:
+        """For new episodes: at least one. It is asked at every step."""
 
     @abstractmethod
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:
         """The learner's points (1, ½ or 0) in games that have just ended.
 
-        Those against any opponent but its present one count for nothing.
+        Those against any opponent but its present ones count for nothing.
         """

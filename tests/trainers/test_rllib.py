@@ -1,6 +1,9 @@
+import re
+
 import numpy as np
 import pytest
 
+from jiumoku import agents, arena
 from jiumoku.envs import Jiu
 from tests.support import ROOT, env_id, run_without_network
 
@@ -39,9 +42,38 @@ def test_self_play_warns_that_it_would_train_the_wrong_thing():
 
 
 @pytest.mark.parametrize(("game", "workers", "steps"), [("gomoku", 1, 1024), ("jiu", 0, 4096)])
-def test_the_example_makes_real_updates_and_never_forfeits(game, workers, steps):
-    budget = ["--iterations", 2, "--steps", steps, "--workers", workers]
+def test_the_example_makes_real_updates_and_never_forfeits(game, workers, steps, tmp_path):
+    budget = [
+        "--iterations",
+        2,
+        "--steps",
+        steps,
+        "--workers",
+        workers,
+        "--save",
+        tmp_path / "n.npz",
+    ]
     result = run_without_network(ROOT / "examples" / "train_rllib.py", game, *budget)
     assert "iteration 2: mean reward" in result.stdout
     assert "nan" not in result.stdout.splitlines()[-1]
     assert "forfeits" not in result.stdout + result.stderr
+    assert re.search(r"level \d+$", result.stdout.strip())
+    board = arena.make_game({"gomoku": "gomoku:size=9", "jiu": "jiu:size=6"}[game])
+    assert callable(agents.load_network(board, tmp_path / "n.npz"))
+
+
+def test_environments_with_one_config_share_its_curriculum():
+    curriculum = agents.MixedCurriculum()
+    config = {"id": "jiumoku/JiuCurriculum-v0", "opponent": curriculum}
+    for env in (RLlibEnv(config), RLlibEnv(config)):
+        assert env.unwrapped.get_opponent() is curriculum
+        assert env.reset(seed=0)[0] in env.observation_space
+        assert env.unwrapped.game.phase == "select"
+
+
+def test_a_share_of_episodes_begins_from_puzzles():
+    config = {"id": env_id(Jiu), "size": 6, "starts": "puzzles", "start_share": 0.25}
+    env = RLlibEnv(config)
+    layout = Jiu.planes.index("layout")
+    is_usual = [env.reset(seed=seed)[0]["observations"][layout].all() for seed in range(200)]
+    assert np.mean(is_usual) == pytest.approx(0.75, abs=0.1)

@@ -87,7 +87,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self._state = State(positions, streams, Episode.zeros(self.num_envs), settings)
         self._time_limit = TimeLimit(limit, self._state.episodes) if limit else None
         firsts = rules.starts.structs() if rules.starts else rules.new_game.structs
-        self._start = Start(firsts, rules.random_turns, rules.start_share)
+        self._start = Start(firsts, rules.random_turns, rules.start_share, rules.has_puzzles)
         self._all_games = np.arange(self.num_envs)
         self._opposition = Opposition(pool, rules, self._state, self._threads)
         self._results = Results(rules.new_game, self._state, with_mask)
@@ -155,6 +155,10 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         masks = np.empty((self.num_envs, len(mask)), np.int8)
         stepping.write_masks(self._state.positions, spare_planes.ravel(), masks)
         return masks
+
+    def get_opponent(self) -> Any:
+        """The opponent or pool, as `set_opponent` takes it."""
+        return self._opposition.latest.given
 
     def set_opponent(self, opponent: Any) -> None:
         """Replace the opponent or pool. Each game keeps its opponent until its episode ends."""
@@ -254,7 +258,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             if not self._run(stepping.begin, games, self._state, start):
                 break
             if not self._is_self_play:
-                self._opposition.answer(games)
+                self._opposition.answer(games, keeps_starts=start is not self._start)
             if self._run(stepping.show, games, self._state, out):
                 return
             games = self._failed_starts(games, out)

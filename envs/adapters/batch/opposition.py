@@ -10,7 +10,7 @@ from jiumoku.envs.adapters.batch import stepping
 from jiumoku.envs.adapters.batch.stepping import STARTING, State
 from jiumoku.envs.adapters.batch.threads import Threads
 from jiumoku.envs.adapters.episodes import EpisodeRules
-from jiumoku.envs.adapters.opponents import Pool
+from jiumoku.envs.adapters.opponents import RANDOM_SEAT, Pool
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.outcomes import NOBODY, IllegalActionError
 from jiumoku.envs.core.players import Agent, BatchPlayer, CompiledPlayer
@@ -32,10 +32,10 @@ class Opposition:
         self.runs_user_code = not all(isinstance(agent, CompiledPlayer) for agent in pool)
 
     def replace(self, opponent: object) -> None:
-        self._add(self._latest.replaced(opponent))
+        self._add(self.latest.replaced(opponent))
 
     @property
-    def _latest(self) -> Pool:
+    def latest(self) -> Pool:
         return self._pools[max(self._pools)]
 
     def _add(self, pool: Pool) -> None:
@@ -52,7 +52,7 @@ class Opposition:
 
     def tell_coach(self, endings: Array) -> None:
         """Report the games that have just ended, and take up any new opponent that is chosen."""
-        pool = self._latest
+        pool = self.latest
         if not pool.coaches:
             return
         games = np.flatnonzero(endings)
@@ -61,14 +61,14 @@ class Opposition:
             seats = self._state.episodes["seat"][its_games]
             points = np.where(winners == NOBODY, 0.5, winners == seats).tolist()
             for place, coach in pool.coaches.items():
-                share = 1 if pool.shares is None else pool.shares[place]
+                share = 1 if pool.member_shares is None else pool.member_shares[place]
                 coach.record(agent, points, math.ceil(share * len(endings)))
         self.follow_coach()
 
     def follow_coach(self) -> None:
         """A coach may also have moved on through another environment that shares it."""
-        if self._latest.is_outdated:
-            self._add(self._latest.updated())
+        if self.latest.is_outdated:
+            self._add(self.latest.updated())
 
     def seed_policies(self, seed: int) -> None:
         """A policy acts for many games at once, so it cannot follow their own streams."""
@@ -89,9 +89,14 @@ class Opposition:
         agents = (agent for pool in self._pools.values() for agent in pool)
         return min(it.games_worth_a_thread for it in agents if isinstance(it, CompiledPlayer))
 
-    def answer(self, games: Array, threads: Threads | None = None) -> None:
-        """Play until the learner is to act in each of the games, or it is over."""
-        self._weigh_new_episodes(games)
+    def answer(
+        self, games: Array, threads: Threads | None = None, *, keeps_starts: bool = False
+    ) -> None:
+        """Play until the learner is to act in each of the games, or it is over.
+
+        `keeps_starts` is for positions that the user gave, which no lesson may replace.
+        """
+        self._weigh_new_episodes(games, keeps_starts)
         while len(games := self._waiting(games)):
             for agent, its_games in self._by_agent(games):
                 if isinstance(agent, CompiledPlayer):
@@ -105,12 +110,23 @@ class Opposition:
                     for game in its_games:
                         self._play_object(game, agent)
 
-    def _weigh_new_episodes(self, games: Array) -> None:
+    def _weigh_new_episodes(self, games: Array, keeps_starts: bool) -> None:
         """The kernels draw from a pool evenly, so that a plain list pays nothing for this."""
-        pool, episodes = self._latest, self._state.episodes
-        if pool.shares is not None:
-            new = games[episodes["stage"][games] == STARTING]
-            episodes["opponent"][new] = pool.places_by_weight(episodes["opponent_seed"][new])
+        pool, episodes = self.latest, self._state.episodes
+        if pool.shares is None:
+            return
+        new = games[episodes["stage"][games] == STARTING]
+        episodes["opponent"][new] = places = pool.places_by_weight(episodes["opponent_seed"][new])
+        if pool.lessons_with_starts and not keeps_starts:
+            for place in pool.lessons_with_starts.keys() & places.tolist():
+                self._start_lesson(place, new[places == place])
+
+    def _start_lesson(self, place: int, games: Array) -> None:
+        positions, _, episodes, settings = self._state
+        starts = self.latest.starts(place, episodes["opponent_seed"][games])
+        Positions.from_structs(starts.blank, positions)[games] = starts
+        if settings["seat"][0] == RANDOM_SEAT:
+            episodes["seat"][games] = starts.to_play
 
     @cached_property
     def _names(self) -> Array:

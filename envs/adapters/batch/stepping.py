@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jiumoku.envs.adapters.episodes import MAX_STARTS
-from jiumoku.envs.adapters.opponents import draw_sides
+from jiumoku.envs.adapters.opponents import RANDOM_SEAT, draw_sides
 from jiumoku.envs.adapters.rewards import step_reward
 from jiumoku.envs.adapters.starts import draw_start
 from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
@@ -57,6 +57,7 @@ class Start(NamedTuple):
     positions: Array
     random_turns: int
     share: float = 0.0  # of episodes that begin from one of the others
+    has_puzzles: bool = False  # in those, a learner with no set seat takes the side to play
 
 
 class Output(NamedTuple):
@@ -79,6 +80,8 @@ def _begin(state: State, game: int, start: Start) -> bool:
         episode.seat, episode.opponent, episode.opponent_seed = sides
         drawn = draw_start(state.streams, game, len(start.positions) - 1, start.share)
         copy_struct(position, start.positions[drawn])
+        if drawn and start.has_puzzles and settings.seat == RANDOM_SEAT:
+            episode.seat = position.to_play
         last_turn = position.turns + (0 if drawn else start.random_turns)
         while position.turns < last_turn and position.reason == PLAYING:
             play(position, random_legal_cell(position, state.streams[game]))

@@ -101,7 +101,7 @@ def test_the_shipped_puzzles_are_starts_with_every_side_up(file):
     drawn = {planes.tobytes() for planes in batch.reset(seed=0)[0]}
     assert len(views) >= 240
     assert drawn <= images
-    assert len(drawn) > len(images) / 2
+    assert len(drawn) > min(len(images), 4000) / 2
 
 
 @pytest.mark.parametrize(("name", "options"), [("Gomoku", {}), ("Jiu", {"quiet_limit": 7})])

@@ -201,3 +201,14 @@ def test_starts_that_the_opponent_always_finishes_are_reported():
     for make in (gymnasium.make, gymnasium.make_vec):
         with pytest.raises(ValueError, match="choose another seat or position"):
             make(GOMOKU, starts=four, seat=1, opponent="tactical").reset(seed=0)
+
+
+@pytest.mark.parametrize("seat", ["random", 1])
+def test_a_learner_with_no_set_seat_takes_the_side_to_play_in_a_puzzle(seat):
+    options = {"size": 9, "starts": "puzzles", "seat": seat}
+    batch, env = gymnasium.make_vec(GOMOKU, 40, **options), gymnasium.make(GOMOKU, **options)
+    planes, info = batch.reset(seed=0)
+    assert np.array_equal(planes, [env.reset(seed=seed)[0] for seed in range(40)])
+    unanswered = gymnasium.make_vec(GOMOKU, 40, opponent=None, **options).reset(seed=0)[0]
+    assert np.array_equal(planes, unanswered) == (seat == "random")
+    assert set(info["seat"]) == ({0, 1} if seat == "random" else {1})
