@@ -30,10 +30,11 @@ _WARM_UP_STEPS = 20
 # Of the losses, by a batch's source. A teacher's values have little noise.
 _WEIGHTS = {
     "self_play": {"policy": 1.0, "value": 2.0, "reply": 0.2, "future": 2.0},
-    "teacher": {"policy": 1.0, "value": 6.0},
+    "teacher": {"policy": 1.0, "regret": 0.5, "value": 10.0},
 }
 # What plays is an average over about this share of the steps so far, which is less noisy.
 _SHARE_AVERAGED, _MOST_AVERAGED = 0.03, 300
+_WORST_SHORTFALL = 20  # in logits
 _ILLEGAL = -1e4
 _FIRST = "network.convolutions.0.weight"
 
@@ -135,8 +136,8 @@ class Learner:
         self, source: str, batch: Examples, game: Game, share_of_rate: float, earlier_steps: int
     ) -> dict[str, float]:
         """Learn from a batch of `game`'s positions. Returns the losses."""
-        losses = self._losses(batch, game)
         weights = _WEIGHTS[source]
+        losses = {name: it for name, it in self._losses(batch, game).items() if name in weights}
         self._model.zero_grad()
         torch.autograd.backward(
             torch.stack([weights[name] * it for name, it in losses.items()]).sum()
@@ -157,11 +158,14 @@ class Learner:
             torch.from_numpy(column).to(self._device, torch.float32) for column in columns
         )
         logits, guesses, auxiliary = self._model(planes, stone_value(game))
-        surprises = functional.cross_entropy(
-            logits.masked_fill(masks == 0, _ILLEGAL), policies, reduction="none"
-        )
+        logits = logits.masked_fill(masks == 0, _ILLEGAL)
+        surprises = functional.cross_entropy(logits, policies, reduction="none")
+        # The likeliest best action may be a gamble, so a choice pays for how far it falls short.
+        shortfalls = (policies.amax(1, keepdim=True) / policies).log().clamp(max=_WORST_SHORTFALL)
+        regrets = (logits.softmax(1) * shortfalls).sum(1)
         losses = {
             "policy": (weights * surprises).sum() / weights.sum(),
+            "regret": (weights * regrets).sum() / weights.sum(),
             # The chance of a win is sigmoid(2 x) where the value is tanh(x).
             "value": functional.binary_cross_entropy_with_logits(2 * guesses, (1 + values) / 2),
         }

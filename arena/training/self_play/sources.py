@@ -14,8 +14,8 @@ from jiumoku.envs.core.kinds import name_of
 
 BATCH_SIZE = 64
 _SMALLEST_WINDOW, _LARGEST_WINDOW, _SHARE_IN_WINDOW = 10_000, 500_000, 1 / 3
-_SHARPNESS, _LOGITS_A_STONE = 20, 2  # from a teacher's scores to logits
-_SHARE_OF_BEST = 0.5
+_SHARPNESS, _LOGITS_A_STONE = 20, 1.5  # from a teacher's scores to logits
+_SHARE_OF_BEST = 0.3
 # A position that is within a few turns of a forced result is soon learned, so it is drawn less.
 _NEARLY_OVER, _SHARE_OF_EASY, _DRAWN_FOR_ONE_KEPT = 0.9997, 0.15, 3
 _WEIGHT_WHEN_LOST = 0.3
