@@ -41,13 +41,11 @@ class _Weights(NamedTuple):
 class CompiledNetwork(Network):
     """Its value, the expected result, is the `tanh` of its head plus the mover's lead in stones."""
 
+    _stones_a_result = 12
+
     def __init__(self, game: Game, parameters: Mapping[str, Array], stone_value: float = 0) -> None:
         super().__init__(game, parameters, stone_value)
         self._grid = Grid.around(*game.size)
-
-    @property
-    def value_scale(self) -> float:
-        return 1.0
 
     @property
     def _input_planes(self) -> int:

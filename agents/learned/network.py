@@ -17,14 +17,14 @@ _FREE_OPTIONS = ("quiet_limit", "quiet_result")
 _KERNEL = (3, 3)
 # A batch goes through in pieces with about this many features, which stay in the processor's cache.
 _FEATURES_AT_ONCE = 1 << 15
-# Where values count stones, a search weighs a lead of this many as it would weigh a win.
-_STONES_A_RESULT = 4
 
 
 class Network:
     """The parameters of a `ConvNetwork` under PyTorch's names, and the game that they are for."""
 
     stone_value = 0.0
+    # Where values count stones, a search weighs a lead of this many as it would weigh a win.
+    _stones_a_result = 4
 
     def __init__(self, game: Game, parameters: Mapping[str, Array], stone_value: float = 0) -> None:
         self.game, self.stone_value = game, real_number("stone_value", stone_value, 0, 1)
@@ -89,7 +89,7 @@ class Network:
 
     @property
     def value_scale(self) -> float:
-        return min(1.0, _STONES_A_RESULT * self.stone_value) or 1.0
+        return min(1.0, self._stones_a_result * self.stone_value) or 1.0
 
     def compile(self) -> None:
         """Do now whatever would hold up the first evaluation."""
