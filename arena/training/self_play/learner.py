@@ -37,6 +37,8 @@ _SHARE_AVERAGED, _MOST_AVERAGED = 0.03, 300
 _WORST_SHORTFALL = 20  # in logits
 _ILLEGAL = -1e4
 _FIRST = "network.convolutions.0.weight"
+# Such a CPU learns about 1.5 times as fast in that type. Others only emulate it, slowly.
+_HAS_FAST_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def choose_device(wanted: str | None) -> str:
@@ -64,7 +66,9 @@ class _Model(nn.Module):
 
     def forward(self, planes: torch.Tensor, price: float) -> tuple[torch.Tensor, ...]:
         """Logits, values before their `tanh`, and the auxiliary logits as (batch, 3, points)."""
-        features = self.network.trunk(planes)
+        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_FAST_BFLOAT16):
+            features = self.network.trunk(planes)
+        features = features.float()  # the heads must tell close values apart
         logits, heads = self.network.heads(features)
         leads = (planes[:, 0] - planes[:, 1]).sum((1, 2))
         return logits, heads[:, 0] + price * leads, self.auxiliary(features).flatten(2)
