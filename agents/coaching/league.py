@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from jiumoku.agents.simple import RandomAgent
 from jiumoku.agents.specs import resolve
-from jiumoku.envs.adapters.opponents import name_of_agent
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.players import Agent, Coach, Lesson
+from jiumoku.envs.core.players import Agent, Coach, Lesson, name_of_agent
 from jiumoku.envs.support.checks import whole_number
 
 DEFAULT_SIZE, MAX_SIZE = 4, 1000

@@ -8,7 +8,7 @@ from jiumoku.agents.kits import kit_for
 from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of
-from jiumoku.envs.core.players import Agent, Coach, Lesson
+from jiumoku.envs.core.players import Agent, Coach
 from jiumoku.envs.support.checks import real_number, whole_number
 
 MAX_WINDOW = 1_000_000
@@ -46,9 +46,6 @@ class Curriculum(Coach):
     def opponent(self, game: Game) -> Agent:
         self._top = min(self._top, len(kit_for(name_of(type(game))).rungs) - 1)
         return self._agent
-
-    def lessons(self, game: Game) -> tuple[Lesson, ...]:
-        return (Lesson(f"level-{self._level}", self.opponent(game)),)
 
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:
         if opponent is not self._agent or self._level >= self._top:

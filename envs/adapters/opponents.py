@@ -13,7 +13,14 @@ from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.players import Agent, BatchPlayer, Coach, CompiledPlayer, Lesson
+from jiumoku.envs.core.players import (
+    Agent,
+    Coach,
+    CompiledPlayer,
+    Lesson,
+    check_can_play,
+    name_of_agent,
+)
 from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.support.checks import as_integer, real_number
 
@@ -76,7 +83,7 @@ class Pool(list[Agent]):
         self.names = [] if opponent is None else list(map(_name, members, self))
         self._take_lessons()
         for agent in self:
-            _prepare(agent, game)
+            check_can_play(agent, game)
 
     @cached_property
     def names(self) -> list[str]:
@@ -123,7 +130,7 @@ class Pool(list[Agent]):
         for place, lessons in zip(self.coaches, self._lessons, strict=True):
             scale = shares[place] / sum(lesson.weight for lesson in lessons)
             for number, lesson in enumerate(lessons):
-                _prepare(lesson.opponent, self._game)
+                check_can_play(lesson.opponent, self._game)
                 at = len(self) if number else place
                 spot = slice(at, at + 1)
                 self[spot], self.names[spot] = [lesson.opponent], [lesson.name]
@@ -167,18 +174,6 @@ class Pool(list[Agent]):
         for agent in compress(self, self._is_ours):
             if hasattr(agent, "close"):
                 agent.close()
-
-
-def _prepare(agent: Agent, game: Game) -> None:
-    """So that one that cannot play this game says so now."""
-    if isinstance(agent, CompiledPlayer | BatchPlayer) and hasattr(agent, "prepare"):
-        agent.prepare(game)
-
-
-def name_of_agent(agent: object) -> str:
-    """Its `name`, the spec that made it, or its class."""
-    given = (getattr(agent, attribute, None) for attribute in ("name", "spec"))
-    return next((name for name in given if name and isinstance(name, str)), type(agent).__name__)
 
 
 def _shares(weights: Mapping[Any, Any]) -> Array:

@@ -18,7 +18,6 @@ from jiumoku.envs.adapters.opponents import (
     DEFAULT_OPPONENT,
     RANDOM_SEAT,
     Pool,
-    name_of_agent,
     seat_code,
 )
 from jiumoku.envs.adapters.rendering import RENDER_METADATA, Renderer
@@ -28,7 +27,7 @@ from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
-from jiumoku.envs.core.players import Agent, CompiledPlayer
+from jiumoku.envs.core.players import Agent, CompiledPlayer, name_of_agent
 from jiumoku.envs.core.verbs import plan_turn
 from jiumoku.envs.support.checks import as_integer, flag, whole_number
 

@@ -78,6 +78,18 @@ class ArrayPlayer(BatchPlayer):
         return int(self.act_on_arrays(observation[None], mask[None], game)[0])
 
 
+def check_can_play(agent: Agent, game: Game) -> None:
+    """So that one that cannot play this game says so now, not at its first turn."""
+    if isinstance(agent, CompiledPlayer | BatchPlayer) and hasattr(agent, "prepare"):
+        agent.prepare(game)
+
+
+def name_of_agent(agent: object) -> str:
+    """Its `name`, the spec that made it, or its class."""
+    given = (getattr(agent, attribute, None) for attribute in ("name", "spec"))
+    return next((name for name in given if name and isinstance(name, str)), type(agent).__name__)
+
+
 class Lesson(NamedTuple):
     """One kind of episode that a coach sets."""
 
@@ -91,9 +103,14 @@ class Lesson(NamedTuple):
 class Coach(ABC):
     """Chooses an environment's opponents, and may go by the learner's results."""
 
-    @abstractmethod
+    def opponent(self, game: Game) -> Agent:
+        """Of a coach that sets one lesson at a time: the same object, until it chooses another."""
+        raise NotImplementedError(f"{type(self).__name__} chooses no single opponent")
+
     def lessons(self, game: Game) -> tuple[Lesson, ...]:
         """For new episodes: at least one. It is asked at every step."""
+        agent = self.opponent(game)
+        return (Lesson(name_of_agent(agent), agent),)
 
     @abstractmethod
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:

@@ -5,8 +5,10 @@ import json
 import pickle
 import zipfile
 
+import gymnasium
 import pytest
 
+from jiumoku import agents
 from jiumoku.envs import Jiu
 from tests.released.write_pickles import HERE, sequel
 from tests.support import run_python
@@ -54,3 +56,21 @@ def test_the_released_functions_for_typed_moves():
     assert (phase_of(game), jumps(game)) == ("move", {2: 1})
     play_text(game, "A1,A3,A5")
     assert game.diagram().split()[0] == "....X."
+
+
+def test_a_coach_with_only_the_released_methods():
+    from jiumoku.envs.players import Coach
+
+    class Mine(Coach):
+        agent = agents.make("random")
+
+        def opponent(self, game):
+            return self.agent
+
+        def record(self, opponent, points, games_at_once):
+            self.agent = agents.make("tactical")
+
+    envs = gymnasium.make_vec("jiumoku/Gomoku-v0", 1, size=5, opponent=Mine())
+    names = [envs.reset(seed=0)[1]["opponent_name"][0]]
+    names += [envs.step(envs.action_masks().argmax(1))[4]["opponent_name"][0] for _ in range(15)]
+    assert (names[0], names[-1]) == ("random", "tactical")
