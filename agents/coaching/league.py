@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from jiumoku.agents.simple import RandomAgent
 from jiumoku.agents.specs import resolve
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.players import Agent, Coach, Lesson, name_of_agent
+from jiumoku.envs.core.players import Agent, Coach, Lesson, check_can_play, name_of_agent
 from jiumoku.envs.support.checks import whole_number
 
 DEFAULT_SIZE, MAX_SIZE = 4, 1000
@@ -21,6 +21,7 @@ class League(Coach):
         self._size = whole_number("size", size, 1, MAX_SIZE)
         self._members: tuple[Lesson, ...] = ()
         self._stand_in = (Lesson("random", RandomAgent()),)
+        self._game: Game | None = None
 
     def __repr__(self) -> str:
         return f"<League of {len(self._members)} players>"
@@ -33,10 +34,13 @@ class League(Coach):
     def add(self, player: object) -> None:
         """A spec, an agent or a policy function. It is not copied, so give a frozen one."""
         agent = resolve(player)
+        if self._game is not None:  # once it is a member, every step would raise
+            check_can_play(agent, self._game)
         name = player if isinstance(player, str) else name_of_agent(agent)
         self._members = (*self._members, Lesson(name, agent))[-self._size :]
 
     def lessons(self, game: Game) -> tuple[Lesson, ...]:
+        self._game = game
         return self._members or self._stand_in
 
     def record(self, opponent: Agent, points: Iterable[float], games_at_once: int) -> None:

@@ -43,3 +43,13 @@ def test_bad_input():
         agents.League(0)
     with pytest.raises(TypeError, match="a player must be"):
         agents.League().add(3)
+
+
+@pytest.mark.parametrize("player", ["learned:network=imitation", "alphabeta:weights={}"])
+def test_a_player_for_another_game_is_refused_and_training_goes_on(player, tmp_path):
+    agents.Weights("jiu").save(file := tmp_path / "jiu.json")
+    league = agents.League()
+    env = gymnasium.make(env_id(Gomoku), size=5, opponent=league)
+    with pytest.raises(ValueError, match=r"trained for|jiu"):
+        league.add(player.format(file))
+    assert env.reset()[1]["opponent_name"] == "random"
