@@ -140,7 +140,7 @@ def test_the_shipped_values_are_for_the_seat_that_acts():
 def test_a_network_refuses_another_game():
     renju = Gomoku(rule="renju")
     with pytest.raises(ValueError, match="trained for size"):
-        agents.load_network(Jiu(8))
+        agents.load_network(Jiu(10))
     with pytest.raises(ValueError, match="trained for rule"):
         agents.tree_search(renju, agents.load_network(Gomoku()))
     with pytest.raises(ValueError, match="trained for rule"):
