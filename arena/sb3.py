@@ -9,7 +9,8 @@ from typing import Any
 
 from jiumoku.agents.coaching.league import DEFAULT_SIZE, League
 from jiumoku.agents.coaching.mixed import MixedCurriculum
-from jiumoku.agents.external.frozen import FrozenModel, Snapshot
+from jiumoku.agents.coaching.progress import Progress
+from jiumoku.agents.external.frozen import FrozenModel, History, Snapshot
 from jiumoku.arena.matches.runs import DEFAULT_GAMES, check_rating_games, rate
 from jiumoku.arena.rating.results import LadderRating
 from jiumoku.arena.support.games import make_game
@@ -27,7 +28,7 @@ with needs_extra("sb3"):
 __all__ = ["CurriculumCallback", "LeagueCallback", "RatingCallback"]
 
 # Attributes of a model, which its `save` and `load` take along with all the others.
-_PROGRESS, _SNAPSHOTS = "jiumoku_curricula", "jiumoku_league"
+_PROGRESS, _HISTORY = "jiumoku_curricula", "jiumoku_league"
 
 
 class RatingCallback(BaseCallback):
@@ -50,8 +51,7 @@ class RatingCallback(BaseCallback):
     def _on_training_start(self) -> None:
         if not isinstance(self.model, MaskablePPO):
             raise ValueError(f"RatingCallback rates MaskablePPO, not {type(self.model).__name__}")
-        space = self.model.observation_space
-        shape = space.shape or space["observation"].shape  # type: ignore[index]
+        shape = _planes_of(self.model.observation_space)
         if shape != self._game.observation_shape:
             raise ValueError(
                 f"the model takes observations shaped {shape}, but those of the game to rate it "
@@ -98,19 +98,19 @@ class RatingCallback(BaseCallback):
 
 class CurriculumCallback(BaseCallback):
     """Keeps the progress of the environment's `MixedCurriculum` in the model, and so in every
-    checkpoint; gives a loaded model's progress to a curriculum that is new; and logs it.
+    checkpoint; gives a loaded model's progress to a curriculum that is new or lower; and logs it.
     """
 
     def _on_training_start(self) -> None:
         envs, saved = self.training_env, getattr(self.model, _PROGRESS, None)
-        if not (count := len(_curricula(_pool_of(envs, _workers(envs)[0])))):
+        if not (count := len(_curricula(_opponent_of(envs, _workers(envs)[0])))):
             raise ValueError("CurriculumCallback needs a MixedCurriculum among the opponents")
         if saved is not None and len(saved) != count:
             raise ValueError(f"the model was saved with {len(saved)} curricula, not {count}")
         for worker in _workers(envs) if saved else ():
-            pool = _pool_of(envs, worker)
+            pool = _opponent_of(envs, worker)
             pairs = zip(_curricula(pool), saved or (), strict=True)
-            if behind := [(it, state) for it, state in pairs if not it.has_played]:
+            if behind := [(it, state) for it, state in pairs if _is_behind(it, state)]:
                 for curriculum, state in behind:
                     curriculum.load_state_dict(state)
                 envs.env_method("set_opponent", pool, indices=worker)
@@ -120,7 +120,7 @@ class CurriculumCallback(BaseCallback):
         return True
 
     def _on_rollout_end(self) -> None:
-        curricula = _curricula(_pool_of(self.training_env, _workers(self.training_env)[0]))
+        curricula = _curricula(_opponent_of(self.training_env, _workers(self.training_env)[0]))
         setattr(self.model, _PROGRESS, [it.state_dict() for it in curricula])
         self.logger.record("curriculum/level", curricula[0].level)
         for lesson, score in curricula[0].scores.items():
@@ -146,37 +146,42 @@ class LeagueCallback(BaseCallback):
             real_number("share", share, 0, 0.99),
         )
         self._league, self._size = _OwnLeague(size), size
-        self._snapshots: list[Any] = []
-        self._last_frozen = 0
+        self._history = History(0, [])
 
     def _on_training_start(self) -> None:
         if not isinstance(self.model, MaskablePPO):
             raise ValueError(f"LeagueCallback copies MaskablePPO, not {type(self.model).__name__}")
-        saved = getattr(self.model, _SNAPSHOTS, [])
-        if saved is not self._snapshots:
-            self._league, self._snapshots = _OwnLeague(self._size), saved
-            for snapshot in saved:
-                self._league.add(FrozenModel(self.model, Snapshot(*snapshot)))
-        # `learn` counts its steps from 0 again, unless it is told not to.
-        last = Snapshot(*saved[-1]).steps if saved else 0
-        self._last_frozen = min(last, self.model.num_timesteps)
-        if saved:
+        _check_copies_can_play(self.training_env)
+        stored = getattr(self.model, _HISTORY, None)
+        saved = History(self.model.num_timesteps, []) if stored is None else History.read(stored)
+        if saved.snapshots is not self._history.snapshots:
+            self._league = _OwnLeague(self._size)
+            for snapshot in saved.snapshots:
+                self._league.add(FrozenModel(self.model, Snapshot(**snapshot)))
+        self._keep(saved)
+        if saved.snapshots:
             self._join_pools()
 
     def _on_rollout_start(self) -> None:
-        if self.model.num_timesteps >= self._last_frozen + self._every:
-            snapshot, self._last_frozen = Snapshot.of(self.model), self.model.num_timesteps
+        if self._history.steps_since >= self._every:
+            snapshot = Snapshot.of(self.model)
             self._league.add(FrozenModel(self.model, snapshot))
-            self._snapshots = [*self._snapshots, tuple(snapshot)][-self._size :]
-            setattr(self.model, _SNAPSHOTS, self._snapshots)
+            self._keep(History(0, [*self._history.snapshots, snapshot._asdict()][-self._size :]))
             self._join_pools()
 
     def _on_step(self) -> bool:
+        # The model's own count will not do, as each `learn` may start it from 0 again.
+        steps, snapshots = self._history
+        self._keep(History(steps + self.training_env.num_envs, snapshots))
         return True
+
+    def _keep(self, history: History) -> None:
+        self._history = history
+        setattr(self.model, _HISTORY, history.stored())
 
     def _join_pools(self) -> None:
         for worker in _workers(self.training_env):
-            pool = _pool_of(self.training_env, worker)
+            pool = _with_weights(_opponent_of(self.training_env, worker))
             if self._league in pool:  # in this process, so it has every copy already
                 continue
             others = {it: weight for it, weight in pool.items() if not isinstance(it, _OwnLeague)}
@@ -186,18 +191,56 @@ class LeagueCallback(BaseCallback):
             self.training_env.env_method("set_opponent", pool, indices=worker)
 
 
+def _check_copies_can_play(envs: VecEnv) -> None:
+    """Now, as the first is frozen only after minutes of training."""
+    if _opponent_of(envs, _workers(envs)[0]) is None:
+        raise ValueError("LeagueCallback needs an environment with an opponent, not opponent=None")
+    if isinstance(envs.unwrapped, BatchVecEnv):
+        plain = _planes_of(envs.unwrapped.observation_space)
+    else:
+        plain = envs.get_attr("game", 0)[0].observation_shape
+    if (seen := _planes_of(envs.observation_space)) != plain:
+        raise ValueError(
+            f"the model takes observations shaped {seen}, but its copies would be shown the "
+            f"game's own, shaped {plain}: leave out the wrapper that changes them"
+        )
+
+
+def _planes_of(space: Any) -> tuple[int, ...]:
+    return tuple(space.shape or space["observation"].shape)
+
+
 def _workers(envs: VecEnv) -> list[int | None]:
     """The indices of those that have a pool each, which may be in another process."""
     return [None] if isinstance(envs.unwrapped, BatchVecEnv) else list(range(envs.num_envs))
 
 
-def _pool_of(envs: VecEnv, worker: int | None) -> dict[Any, float]:
-    """With weights. It is a copy if the worker is another process."""
-    given = envs.env_method("get_opponent", indices=worker)[0]
-    if isinstance(given, Mapping):
-        return dict(given)
-    return dict(Counter(given if isinstance(given, list) else [given]))
+def _opponent_of(envs: VecEnv, worker: int | None) -> Any:
+    """It is a copy if the worker is another process."""
+    return envs.env_method("get_opponent", indices=worker)[0]
 
 
-def _curricula(pool: dict[Any, float]) -> list[MixedCurriculum]:
-    return [it for it in pool if isinstance(it, MixedCurriculum)]
+def _with_weights(opponent: Any) -> dict[Any, float]:
+    if isinstance(opponent, Mapping):
+        return dict(opponent)
+    return dict(Counter(map(_as_key, opponent if isinstance(opponent, list) else [opponent])))
+
+
+def _as_key(member: object) -> object:
+    """An agent that cannot be a key, as a dataclass cannot, plays from a league of its own."""
+    try:
+        hash(member)
+    except TypeError:
+        (league := League()).add(member)
+        return league
+    return member
+
+
+def _curricula(opponent: Any) -> list[MixedCurriculum]:
+    members = opponent if isinstance(opponent, Mapping) else [opponent]
+    return [it for it in members if isinstance(it, MixedCurriculum)]
+
+
+def _is_behind(curriculum: MixedCurriculum, saved: Mapping[str, Any]) -> bool:
+    """A loaded model may have been evaluated on a new one, which must not cost it its level."""
+    return not curriculum.has_played or curriculum.level < Progress.from_json(saved).level

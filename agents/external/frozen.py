@@ -8,11 +8,13 @@ from jiumoku.agents.external.loading import normaliser, sb3_logits
 from jiumoku.agents.policies import NetworkAgent
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
+from jiumoku.envs.support.checks import check_format
+
+FORMAT = "jiumoku-league"
+VERSION = 1
 
 
 class Snapshot(NamedTuple):
-    """Saved models hold these as plain tuples, so a new field needs a default."""
-
     steps: int
     parameters: dict[str, Array]
     statistics: bytes | None
@@ -24,6 +26,23 @@ class Snapshot(NamedTuple):
         parameters = {name: values.cpu().numpy().copy() for name, values in state.items()}
         statistics = None if wrapper is None else pickle.dumps(wrapper)
         return Snapshot(model.num_timesteps, parameters, statistics)
+
+
+class History(NamedTuple):
+    """A model's earlier selves. It holds them as plain data, which names no class of ours."""
+
+    steps_since: int
+    """Of training, since the last was taken."""
+    snapshots: list[dict[str, Any]]
+    """The fields of each, the oldest first."""
+
+    def stored(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, **self._asdict()}
+
+    @staticmethod
+    def read(stored: Any) -> "History":
+        check_format(stored, FORMAT, VERSION, "the model's league")
+        return History(stored["steps_since"], stored["snapshots"])
 
 
 class FrozenModel(NetworkAgent):

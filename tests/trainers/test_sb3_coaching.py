@@ -1,5 +1,9 @@
 """The curriculum, the league and the starts, through Stable-Baselines3."""
 
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -10,10 +14,12 @@ from tests.support import env_id
 sb3_contrib = pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
 
 import torch  # noqa: E402
+from gymnasium.wrappers import FlattenObservation  # noqa: E402
 from sb3_contrib import MaskablePPO  # noqa: E402
+from sb3_contrib.common.maskable.evaluation import evaluate_policy  # noqa: E402
 from stable_baselines3.common.callbacks import CheckpointCallback  # noqa: E402
 from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize  # noqa: E402
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize  # noqa: E402
 
 from jiumoku.arena.sb3 import CurriculumCallback, LeagueCallback  # noqa: E402
 from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy, LinePolicy  # noqa: E402
@@ -42,8 +48,10 @@ def make(request):
         envs.close()
 
 
-def model_for(envs, policy=LinePolicy):
-    return MaskablePPO(policy, envs, n_steps=64, batch_size=128, n_epochs=1, seed=0)
+def model_for(envs, policy=LinePolicy, steps=64, **options):
+    return MaskablePPO(
+        policy, envs, n_steps=steps, batch_size=2 * steps, n_epochs=1, seed=0, **options
+    )
 
 
 def coaches(envs):
@@ -114,6 +122,76 @@ def test_progress_that_is_newer_than_the_models_is_kept():
     assert level > model.jiumoku_curricula[0]["level"]
     model.learn(0, CurriculumCallback())
     assert curriculum.level == model.jiumoku_curricula[0]["level"] == level
+
+
+def test_a_model_that_is_evaluated_before_it_resumes_keeps_its_level(make):
+    model = model_for(envs := make(GOMOKU), steps=2)
+    model.jiumoku_curricula = [agents.MixedCurriculum(2).state_dict()]
+    evaluate_policy(model, envs, 2)
+    model.learn(0, CurriculumCallback())
+    assert [it.level for it in envs.env_method("get_opponent")] == [2, 2]
+
+
+@pytest.mark.parametrize("resets", [True, False])
+@pytest.mark.parametrize("is_reused", [True, False])
+def test_the_league_counts_steps_across_calls_of_learn(resets, is_reused):
+    model, first = model_for(envs := batch(GOMOKU), steps=2), LeagueCallback(every=8)
+    for _ in range(6):
+        model.learn(4, first if is_reused else LeagueCallback(every=8), reset_num_timesteps=resets)
+    assert len(coaches(envs)[1].players) == 2
+
+
+@dataclass
+class FirstPoint:
+    name: str = "first"
+
+    def act(self, game):
+        return game.legal_actions()[0]
+
+    def reset(self, seed=None):
+        pass
+
+
+@pytest.mark.parametrize("opponent", [FirstPoint(), [FirstPoint(), "level-0"]])
+def test_the_league_joins_an_agent_that_cannot_be_hashed(opponent):
+    envs = batch(GOMOKU, opponent=opponent)
+    model_for(envs, steps=2).learn(8, LeagueCallback(every=4, share=0.5))
+    names = set()
+    for _ in range(30):
+        envs.reset()
+        names |= {info["opponent_name"] for info in envs.reset_infos}
+    assert names - {"level-0"} == {"first", "copy-4"}
+
+
+def test_version_1_of_a_league_plays_as_it_did():
+    fixture = json.loads(Path(__file__).with_name("league-version-1.json").read_text())
+    model = model_for(envs := batch(GOMOKU), steps=2, policy_kwargs={"channels": 2})
+    model.jiumoku_league = fixture["league"]
+    model.learn(0, LeagueCallback())
+    (player,), game = coaches(envs)[1].players, Gomoku(size=9)
+    player.reset(seed=0)
+    for action in fixture["actions"]:
+        assert player.act(game) == action
+        game.push(action)
+    model.jiumoku_league["version"] = 2
+    with pytest.raises(ValueError, match="only version 1"):
+        model.learn(0, LeagueCallback())
+
+
+@pytest.mark.parametrize(
+    ("make_envs", "cause"),
+    [
+        (lambda: VecFrameStack(batch(GOMOKU), 2, "first"), "leave out the wrapper"),
+        (
+            lambda: make_vec_env(GOMOKU, 2, wrapper_class=FlattenObservation),
+            "leave out the wrapper",
+        ),
+        (lambda: singles(GOMOKU, opponent=None), "not opponent=None"),
+    ],
+)
+def test_a_league_that_could_not_play_is_refused_before_any_training(make_envs, cause):
+    with pytest.raises(ValueError, match=cause):
+        model_for(make_envs(), "MlpPolicy", steps=2).learn(0, LeagueCallback())
 
 
 def test_the_line_policy_is_the_same_from_every_side_and_moves_to_another_board(tmp_path):
