@@ -93,7 +93,7 @@ def make(spec: str, *, seed: int | None = None) -> MadeAgent:
     except (TypeError, ValueError) as error:
         raise ValueError(f"bad spec {spec!r}: {error}") from error.__cause__
     if isinstance(agent, CompiledAgent | LearnedAgent) and name not in USER_CODE:
-        agent.spec = spec
+        agent.spec, agent.spec_is_current = spec, True
     agent.reset(seed=seed)
     return cast(MadeAgent, agent)
 

@@ -81,7 +81,8 @@ def enter_one(player: object) -> Entrant:
 
 def _identify(player: object) -> tuple[str, str | None, bytes | None]:
     if isinstance(player, CompiledAgent | LearnedAgent) and player.spec:
-        if _file_of(player.spec) is not None:  # which may have changed since the agent read it
+        # A file may have changed since the agent read it.
+        if _file_of(player.spec) is not None or not player.spec_is_current:
             return player.spec, None, _pickle(player, type(player).__module__)
         player = player.spec
     if isinstance(player, str):

@@ -8,7 +8,7 @@ import zipfile
 import gymnasium
 import pytest
 
-from jiumoku import agents
+from jiumoku import agents, arena
 from jiumoku.envs import Jiu
 from tests.released.write_pickles import HERE, sequel
 from tests.support import run_python
@@ -74,3 +74,18 @@ def test_a_coach_with_only_the_released_methods():
     names = [envs.reset(seed=0)[1]["opponent_name"][0]]
     names += [envs.step(envs.action_masks().argmax(1))[4]["opponent_name"][0] for _ in range(15)]
     assert (names[0], names[-1]) == ("random", "tactical")
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("learned", "learned:network=imitation"),
+        ("alphabeta:nodes=50", "alphabeta:nodes=50,weights=fitted,keep_table=true"),
+    ],
+)
+def test_an_agent_that_was_pickled_with_other_defaults_plays_as_it_did(then, now):
+    agent = agents.make(now)
+    agent.spec = then
+    del agent.spec_is_current
+    old, same = (arena.match("gomoku", it, "greedy", games=2, seed=0) for it in (agent, now))
+    assert [it.actions for it in old.games] == [it.actions for it in same.games]
