@@ -17,7 +17,10 @@ _SMALLEST_WINDOW, _LARGEST_WINDOW, _SHARE_IN_WINDOW = 10_000, 500_000, 1 / 3
 _SHARPNESS, _LOGITS_A_STONE = 20, 1.5  # from a teacher's scores to logits
 _SHARE_OF_BEST = 0.3
 # A position that is within a few turns of a forced result is soon learned, so it is drawn less.
-_NEARLY_OVER, _SHARE_OF_EASY, _DRAWN_FOR_ONE_KEPT = 0.9997, 0.15, 3
+_NEARLY_OVER, _SHARE_OF_EASY = 0.9997, 0.15
+# So is one whose best few actions are all about as good. Its stakes are counted against the mean.
+_RIVALS, _LEAST_STAKES, _MOST_STAKES = 8, 0.1, 2
+_ROWS_AT_ONCE = 10_000
 _WEIGHT_WHEN_LOST = 0.3
 
 
@@ -46,6 +49,7 @@ class Teacher:
     def __init__(self, data: Dataset) -> None:
         self.data, self._symmetries = data, symmetries(data.game)
         self._stones = kit_for(name_of(type(data.game))).stones_to_half_a_win
+        self._running_chances = np.cumsum(chances_of(data))
 
     def draw(self, rng: np.random.Generator) -> Examples:
         rows = self.data[self._choose(rng)]
@@ -70,8 +74,15 @@ class Teacher:
         ).turned(self._symmetries)
 
     def _choose(self, rng: np.random.Generator) -> Array:
-        drawn = rng.integers(len(self.data), size=_DRAWN_FOR_ONE_KEPT * BATCH_SIZE)
-        rows = self.data[drawn]
-        is_easy = abs(np.nanmax(rows["scores"], axis=1)) > _NEARLY_OVER
-        chances = np.where(is_easy | (rows["masks"].sum(axis=1) == 1), _SHARE_OF_EASY, 1)
-        return rng.choice(drawn, BATCH_SIZE, replace=False, p=chances / chances.sum())
+        marks = rng.uniform(0, self._running_chances[-1], BATCH_SIZE)
+        return np.searchsorted(self._running_chances, marks)
+
+
+def chances_of(data: Dataset) -> Array:
+    """How often each position is drawn, in proportion: the more, the more its choice matters."""
+    parts = (data[at : at + _ROWS_AT_ONCE] for at in range(0, len(data), _ROWS_AT_ONCE))
+    leaders = np.concatenate([-np.sort(-it["scores"])[:, : 1 + _RIVALS] for it in parts])
+    best = leaders[:, 0].astype(np.float64)
+    stakes = best - np.nanmean(leaders, axis=1)
+    weights = np.clip(stakes / (stakes.mean() or 1), _LEAST_STAKES, _MOST_STAKES)
+    return np.where(abs(best) > _NEARLY_OVER, _SHARE_OF_EASY, 1) * weights

@@ -13,7 +13,7 @@ from jiumoku.agents.search.scoring import odds_of, values_by_score
 from jiumoku.arena.training.self_play import sources, store
 from jiumoku.arena.training.self_play.examples import joined, pack, row_type, unpack
 from jiumoku.arena.training.self_play.playing import Games
-from jiumoku.arena.training.self_play.sources import Teacher
+from jiumoku.arena.training.self_play.sources import Teacher, chances_of
 from jiumoku.arena.training.self_play.targets import Pace, Step, examples_from
 from jiumoku.envs import Gomoku, Jiu, symmetries
 from tests.agents.learned.samples import random_parameters
@@ -179,6 +179,18 @@ def test_a_teachers_targets_favour_its_best_action_and_follow_its_score(game, tm
     assert (np.diff(found.values[np.argsort(best)]) >= 0).all()
     np.testing.assert_equal(np.sign(found.values), np.sign(best))
     assert abs(found.values).max() <= 1
+
+
+def test_a_position_is_drawn_more_the_more_its_choice_matters():
+    rows = np.zeros(5, [("scores", np.float32, 3)])
+    rows["scores"] = [
+        [0.5, 0.5, 0.5],  # any action will do
+        [0.5, np.nan, np.nan],  # there is no choice
+        [0.5, 0.2, 0.2],
+        [0.5, -0.1, -0.1],
+        [1.0, 0.4, 0.4],  # a win at once
+    ]
+    np.testing.assert_allclose(chances_of(rows), [0.1, 0.1, 1, 2, 0.3], atol=1e-5)
 
 
 def test_a_jiu_score_is_read_back_as_the_lead_that_gave_it():
