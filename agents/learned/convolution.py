@@ -6,6 +6,7 @@ matrix of its own, and the products are *gathered* into the tile.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -14,12 +15,15 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.numba_internals import processor
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import repeat
 
 TILE, WINDOW, TERMS = 3, 5, 25
 # The sums for this many tiles and channels fit in AVX2's registers.
 TILES_AT_ONCE, CHANNELS_AT_ONCE = 5, 16
+# AVX-512's hold those of two such groups of channels, and it idles with fewer. No sum changes.
+_TAKES_PAIRS = "+avx512f" in processor()[1]
 
 # They come from interpolating a polynomial at 0, 1, -1, 2 and infinity.
 _SPREAD = (
@@ -122,17 +126,29 @@ def _spread(code: _Code) -> None:
         code.store(code.at(terms, (term, by_term)), vector)
 
 
+def _write_products(code: _Code, groups: int) -> None:
+    (terms, weights, products), (inputs, by_tile), builder = code.arrays, code.sizes, code.builder
+    places = list(product(range(TILES_AT_ONCE), range(groups)))
+    sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in places]
+    with cgutils.for_range(builder, inputs) as loop:
+        for (tile, group), total in zip(places, sums, strict=True):
+            term = code.load_repeated(code.at(terms, (tile, by_tile), (loop.index, 1)))
+            steps = (loop.index, CHANNELS_AT_ONCE), (inputs, group * CHANNELS_AT_ONCE)
+            factors = code.load(code.at(weights, *steps))
+            builder.store(code.add_product(builder.load(total), term, factors), total)
+    for (tile, group), total in zip(places, sums, strict=True):
+        address = code.at(products, (tile, by_tile), (group, CHANNELS_AT_ONCE))
+        code.store(address, builder.load(total))
+
+
 @_intrinsic
 def _multiply(code: _Code) -> None:
-    (terms, weights, products), (inputs, by_tile), builder = code.arrays, code.sizes, code.builder
-    sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(TILES_AT_ONCE)]
-    with cgutils.for_range(builder, inputs) as loop:
-        factors = code.load(code.at(weights, (loop.index, CHANNELS_AT_ONCE)))
-        for tile, total in enumerate(sums):
-            term = code.load_repeated(code.at(terms, (tile, by_tile), (loop.index, 1)))
-            builder.store(code.add_product(builder.load(total), term, factors), total)
-    for tile, total in enumerate(sums):
-        code.store(code.at(products, (tile, by_tile)), builder.load(total))
+    _write_products(code, 1)
+
+
+@_intrinsic
+def _multiply_pair(code: _Code) -> None:
+    _write_products(code, 2)
 
 
 @_intrinsic
@@ -168,6 +184,7 @@ def convolve(layer: Layer, source: Array, target: Array, grid: Grid, scratch: Ar
     """
     terms, products, width = scratch[0], scratch[1], scratch.shape[3]
     groups, inputs = layer.weights.shape[1:3]
+    paired = groups - groups % 2 if _TAKES_PAIRS else 0
     by_row, by_term = grid.columns * width, TILES_AT_ONCE * width
     for first in range(0, len(grid.corners), TILES_AT_ONCE):
         corners = grid.corners[first : first + TILES_AT_ONCE]
@@ -176,7 +193,10 @@ def convolve(layer: Layer, source: Array, target: Array, grid: Grid, scratch: Ar
                 window = source[corner * width + channel :]
                 _spread((window, terms[0, tile, channel:]), (by_row, width, by_term))
         for term in range(TERMS):
-            for group in range(groups):
+            for group in range(0, paired, 2):
+                out = products[term, 0, group * CHANNELS_AT_ONCE :]
+                _multiply_pair((terms[term], layer.weights[term, group], out), (inputs, width))
+            for group in range(paired, groups):
                 out = products[term, 0, group * CHANNELS_AT_ONCE :]
                 _multiply((terms[term], layer.weights[term, group], out), (inputs, width))
         for tile, corner in enumerate(corners):
