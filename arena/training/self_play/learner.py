@@ -32,6 +32,9 @@ _WEIGHTS = {
     "self_play": {"policy": 1.0, "value": 2.0, "reply": 0.2, "future": 2.0},
     "teacher": {"policy": 1.0, "regret": 0.5, "value": 10.0},
 }
+# Paying for its regret makes a policy surer than it should be, and a search then tries too few
+# actions. So a lesson is learned with larger logits, and the network keeps the plain ones.
+_LOGIT_FACTORS = {"self_play": 1.0, "teacher": 1.5}
 # What plays is an average over about this share of the steps so far, which is less noisy.
 _SHARE_AVERAGED, _MOST_AVERAGED = 0.03, 300
 _WORST_SHORTFALL = 20  # in logits
@@ -140,8 +143,8 @@ class Learner:
         self, source: str, batch: Examples, game: Game, share_of_rate: float, earlier_steps: int
     ) -> dict[str, float]:
         """Learn from a batch of `game`'s positions. Returns the losses."""
-        weights = _WEIGHTS[source]
-        losses = {name: it for name, it in self._losses(batch, game).items() if name in weights}
+        weights, every = _WEIGHTS[source], self._losses(batch, game, _LOGIT_FACTORS[source])
+        losses = {name: it for name, it in every.items() if name in weights}
         self._model.zero_grad()
         torch.autograd.backward(
             torch.stack([weights[name] * it for name, it in losses.items()]).sum()
@@ -156,13 +159,13 @@ class Learner:
             average.lerp_(self._weights[name].detach(), 1 / span)
         return dict(zip(losses, torch.stack(list(losses.values())).tolist(), strict=True))
 
-    def _losses(self, batch: Examples, game: Game) -> dict[str, torch.Tensor]:
+    def _losses(self, batch: Examples, game: Game, factor: float) -> dict[str, torch.Tensor]:
         columns = inputs_from(game, batch.observations), *batch[1:]
         planes, masks, policies, weights, values, replies, futures = (
             torch.from_numpy(column).to(self._device, torch.float32) for column in columns
         )
         logits, guesses, auxiliary = self._model(planes, stone_value(game))
-        logits = logits.masked_fill(masks == 0, _ILLEGAL)
+        logits = (factor * logits).masked_fill(masks == 0, _ILLEGAL)
         surprises = functional.cross_entropy(logits, policies, reduction="none")
         # The likeliest best action may be a gamble, so a choice pays for how far it falls short.
         shortfalls = (policies.amax(1, keepdim=True) / policies).log().clamp(max=_WORST_SHORTFALL)

@@ -85,4 +85,4 @@ def chances_of(data: Dataset) -> Array:
     best = leaders[:, 0].astype(np.float64)
     stakes = best - np.nanmean(leaders, axis=1)
     weights = np.clip(stakes / (stakes.mean() or 1), _LEAST_STAKES, _MOST_STAKES)
-    return np.where(abs(best) > _NEARLY_OVER, _SHARE_OF_EASY, 1) * weights
+    return np.asarray(np.where(abs(best) > _NEARLY_OVER, _SHARE_OF_EASY, 1) * weights)
