@@ -78,7 +78,11 @@ class _Block(nn.Module):
         nn.init.zeros_(self.context.weight)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        context = self.context(_strongest(features))
-        hidden = self.first(features).add_(context[:, :, None, None]).relu_()
+        hidden = self.first_sums(features).relu_()
         result: torch.Tensor = self.second(hidden).add_(features).relu_()
         return result
+
+    def first_sums(self, features: torch.Tensor) -> torch.Tensor:
+        context = self.context(_strongest(features))
+        sums: torch.Tensor = self.first(features).add_(context[:, :, None, None])
+        return sums

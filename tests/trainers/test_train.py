@@ -4,6 +4,7 @@ import itertools
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,10 +12,12 @@ import pytest
 
 from jiumoku import arena
 from jiumoku.agents.learned.files import load_network
+from jiumoku.agents.learned.inputs import inputs_from
 from jiumoku.agents.learned.network import Network
 from jiumoku.arena.cli.main import main
 from jiumoku.arena.training.self_play import schedule, store, workers
 from jiumoku.arena.training.self_play.plan import new_plan
+from jiumoku.arena.training.self_play.sources import Teacher
 from jiumoku.envs import Gomoku, Jiu
 from tests.agents.learned.samples import positions, random_parameters
 from tests.support import run_without_network
@@ -213,6 +216,35 @@ def test_a_network_of_version_1_starts_a_run_with_no_weight_on_the_hints():
     observations = positions(game)[1]
     found = pupil.network().logits(observations)
     np.testing.assert_allclose(found, earlier.logits(observations), atol=1e-3)
+
+
+def test_every_block_stays_alive_and_plays_as_it_was_trained(tmp_path, monkeypatch):
+    monkeypatch.setattr(learner, "_HAS_FAST_BFLOAT16", False)
+    monkeypatch.setattr(learner, "_RATE", 0.02)  # at which plain blocks die within these steps
+    arena.dataset("gomoku:size=6", 300, tmp_path, nodes=20, jobs=1)
+    teacher, rng = Teacher(arena.Dataset(tmp_path)), np.random.default_rng(0)
+    game = teacher.data.game
+    pupil = learner.Learner(new_plan(game, None, {"channels": 16, "blocks": 3}), "cpu")
+    for _ in range(100):
+        pupil.step("teacher", teacher.draw(rng), game, 1, 0)
+    observations, fired, model = teacher.data[:]["observations"], [], pupil._model.eval()
+    for block in model.network.blocks:
+        block.second.register_forward_pre_hook(lambda _, given: fired.append(given[0] > 0))
+    with torch.no_grad():
+        logits = model(torch.from_numpy(inputs_from(game, observations)), 0)[0]
+    assert min(it.float().mean((0, 2, 3)).median() for it in fired) > 0.2
+    np.testing.assert_allclose(pupil.network().logits(observations), logits, atol=1e-3)
+
+
+@pytest.mark.usefixtures("_counted")
+def test_a_run_of_version_1_resumes(tmp_path):
+    stored = Path(__file__).parent / "training-version-1"
+    folder = shutil.copytree(stored, tmp_path / "run")
+    before = arena.train("jiu:size=6", folder, 0.02, rating_games=0, jobs=1)
+    assert (folder / "network.npz").read_bytes() == (stored / "network.npz").read_bytes()
+    after = arena.train("jiu:size=6", folder, 0.06, rating_games=0, jobs=1)
+    assert 0 < before["steps"] < after["steps"]
+    assert 0 < before["positions"] < after["positions"]
 
 
 def test_cuda_is_refused_where_there_is_none(tmp_path, monkeypatch):

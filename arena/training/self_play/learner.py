@@ -22,6 +22,7 @@ with needs_extra("train"):
     from torch.nn import functional
 
     from jiumoku.arena.training.self_play.muon import Muon
+    from jiumoku.arena.training.self_play.normalising import NormalisedBlock, folded
     from jiumoku.envs.network import ConvNetwork
 
 _RATE, _DECAY = 4e-3, 0.02
@@ -101,10 +102,11 @@ class Learner:
         self._game, self._device, self._steps = make_game(plan.game), device, 0
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(plan.seed)
-            model = _Model(self._game, plan.channels, plan.layers, plan.blocks)
-        self._model = model.to(device)
-        self._weights = dict(model.named_parameters())
-        self._averages = {name: it.detach().clone() for name, it in self._weights.items()}
+            model = _Model(self._game, plan.channels, plan.layers, 0)
+            model.network.blocks.extend(NormalisedBlock(plan.channels) for _ in range(plan.blocks))
+        self._model, self._has_own_games = model.to(device), False
+        self._weights = model.state_dict()
+        self._averages = {name: it.clone() for name, it in self._weights.items()}
         square = plan.channels, plan.channels, 3, 3
         hidden = [it for it in model.parameters() if it.shape == square]
         others = [it for it in model.parameters() if it.shape != square]
@@ -120,7 +122,7 @@ class Learner:
         self.restore(self.state() | taken)
 
     def state(self) -> dict[str, Array]:
-        return {name: it.detach().cpu().numpy().copy() for name, it in self._state().items()}
+        return {name: it.cpu().numpy().copy() for name, it in self._state().items()}
 
     @torch.no_grad()
     def restore(self, state: Mapping[str, Array]) -> None:
@@ -134,7 +136,7 @@ class Learner:
         """The average, which refuses to be made if training has diverged."""
         parameters = {
             name.removeprefix("network."): it.cpu().numpy()
-            for name, it in self._averages.items()
+            for name, it in folded(self._averages).items()
             if name.startswith("network.")
         }
         return CompiledNetwork(self._game, parameters, stone_value(self._game))
@@ -143,6 +145,9 @@ class Learner:
         self, source: str, batch: Examples, game: Game, share_of_rate: float, earlier_steps: int
     ) -> dict[str, float]:
         """Learn from a batch of `game`'s positions. Returns the losses."""
+        # Once there are games of its own, they alone set the norms: a teacher's board may differ.
+        self._has_own_games |= source == "self_play"
+        self._model.train(source == "self_play" or not self._has_own_games)
         weights, every = _WEIGHTS[source], self._losses(batch, game, _LOGIT_FACTORS[source])
         losses = {name: it for name, it in every.items() if name in weights}
         self._model.zero_grad()
@@ -156,7 +161,7 @@ class Learner:
         self._muon.step(rate)
         span = 1 + min(earlier_steps * _SHARE_AVERAGED, _MOST_AVERAGED)
         for name, average in self._averages.items():
-            average.lerp_(self._weights[name].detach(), 1 / span)
+            average.lerp_(self._weights[name], 1 / span)
         return dict(zip(losses, torch.stack(list(losses.values())).tolist(), strict=True))
 
     def _losses(self, batch: Examples, game: Game, factor: float) -> dict[str, torch.Tensor]:
