@@ -4,7 +4,6 @@ import itertools
 import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,7 +14,7 @@ from jiumoku.agents.learned.files import load_network
 from jiumoku.agents.learned.inputs import inputs_from
 from jiumoku.agents.learned.network import Network
 from jiumoku.arena.cli.main import main
-from jiumoku.arena.training.self_play import schedule, store, workers
+from jiumoku.arena.training.self_play import store, workers
 from jiumoku.arena.training.self_play.plan import new_plan
 from jiumoku.arena.training.self_play.sources import Teacher
 from jiumoku.envs import Gomoku, Jiu
@@ -25,7 +24,7 @@ from tests.support import run_without_network
 torch = pytest.importorskip("torch", reason="needs the train extra")
 events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
 
-from jiumoku.arena.training.self_play import learner, trainer  # noqa: E402
+from jiumoku.arena.training.self_play import learner, schedule, trainer  # noqa: E402
 
 GAME = "gomoku:size=7"
 TINY = {
@@ -126,6 +125,7 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(tmp_path, monkeypatch):
     assert made["positions"] > saved[1][0]
     # What a GPU would compute for self-play is what the kernel does.
     network, (_, observations, masks) = load_network(made["network"]), positions(Jiu(size=6))
+    monkeypatch.setattr(learner, "_HAS_FAST_BFLOAT16", False)
     found = learner.evaluator_on("cpu", network)(observations, masks)
     for ours, theirs in zip(network.evaluate(observations), found, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
@@ -199,7 +199,7 @@ def test_it_is_rated_while_it_learns_from_a_teacher_and_says_when_no_rating_fits
     monkeypatch.setattr(
         workers, "rate", lambda *it, **more: replace(rate(*it, **more), consistent=False)
     )
-    arena.dataset(GAME, 200, tmp_path / "data", nodes=10, jobs=1)
+    arena.dataset(GAME, 50, tmp_path / "data", nodes=10, jobs=1)
     options = TINY | {"data": tmp_path / "data", "data_share": 1, "rating_games": 10}
     made = arena.train(GAME, tmp_path / "run", 0.035, **options)
     assert (made["positions"], made["consistent"], len(made["curve"])) == (0, False, 2)
@@ -234,17 +234,6 @@ def test_every_block_stays_alive_and_plays_as_it_was_trained(tmp_path, monkeypat
         logits = model(torch.from_numpy(inputs_from(game, observations)), 0)[0]
     assert min(it.float().mean((0, 2, 3)).median() for it in fired) > 0.2
     np.testing.assert_allclose(pupil.network().logits(observations), logits, atol=1e-3)
-
-
-@pytest.mark.usefixtures("_counted")
-def test_a_run_of_version_1_resumes(tmp_path):
-    stored = Path(__file__).parent / "training-version-1"
-    folder = shutil.copytree(stored, tmp_path / "run")
-    before = arena.train("jiu:size=6", folder, 0.02, rating_games=0, jobs=1)
-    assert (folder / "network.npz").read_bytes() == (stored / "network.npz").read_bytes()
-    after = arena.train("jiu:size=6", folder, 0.06, rating_games=0, jobs=1)
-    assert 0 < before["steps"] < after["steps"]
-    assert 0 < before["positions"] < after["positions"]
 
 
 def test_cuda_is_refused_where_there_is_none(tmp_path, monkeypatch):

@@ -113,6 +113,8 @@ class Trainer:
         self._saved = progress.seconds
 
     def _has_lessons(self) -> bool:
+        if self.plan.data_share == 1:
+            return self._teacher is not None
         labels = len(self._teacher.data) if self._teacher else 0
         return self.progress.teacher_steps * BATCH_SIZE < _USES_OF_A_LABEL * labels
 

@@ -23,7 +23,8 @@ def test_a_racer_is_told_that_it_does_not_block(command):
     assert found["exploits"]["wary_racer"] == 0
     assert "fails to block a four" in found["advice"][0]
     assert found["advice"][1].startswith("It also fails to answer an open three")
-    assert "make_puzzles.py" in found["advice"][-1]
+    assert 'starts="puzzles"' in found["advice"][-1]
+    assert "make_puzzles.py" in command(line.replace("size=9", "size=8"))  # which has none shipped
     text = command(line)
     assert text.endswith("\n".join(found["advice"]) + "\n")
     assert "0 of 5" in text
