@@ -4,6 +4,8 @@ from typing import NamedTuple, Protocol
 
 from jiumoku.arena.report.figures import Axis, EloEstimate
 
+_LABEL_WIDTH, _LABEL_HEIGHT = 10, 8  # in hundredths of the plot
+
 
 class Placed(EloEstimate, Protocol):
     """A rating on the ladder."""
@@ -39,3 +41,15 @@ class Curves(NamedTuple):
     def elos(self) -> Axis:
         ratings = [mark.rating for mark in self.marks]
         return Axis.around(ratings, holding=ratings[0].elo)
+
+    def is_crowded(self, mark: Mark) -> bool:
+        """Whether another lies where its label would go, below it on the right."""
+        x, y = self._place(mark)
+        places = (self._place(it) for it in self.marks if it is not mark)
+        return any(
+            0 <= across - x < _LABEL_WIDTH and abs(down - y) < _LABEL_HEIGHT
+            for across, down in places
+        )
+
+    def _place(self, mark: Mark) -> tuple[float, float]:
+        return float(mark.across.rstrip("%")), float(self.elos.down(mark.rating.elo).rstrip("%"))
