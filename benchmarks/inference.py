@@ -21,7 +21,7 @@ from jiumoku.envs.network import ConvNetwork
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when it is imported
 import onnxruntime
 
-CASES = [("gomoku:size=9", 32, 4), ("gomoku", 32, 4), ("jiu", 32, 4)]
+CASES = [("gomoku:size=9", 32, 6), ("gomoku", 32, 7), ("jiu", 32, 6)]
 BATCHES = [1, 4, 64]
 
 

@@ -1,4 +1,4 @@
-"""Tree search: simulations a second beside other searches, and what search adds to a network.
+"""Tree search: simulations a second beside other searches, and a network's share of the time.
 
 Times are CPU times on one core, unless a row says otherwise. The peers need the `bench` extra.
 """
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from jiumoku import agents, arena
+from jiumoku import agents
 from jiumoku.envs import Game, Gomoku, Jiu, Positions, sample_actions
 
 Job = Callable[[], int]  # returns its simulations
@@ -198,27 +198,13 @@ def network(arguments: argparse.Namespace) -> None:
                 print(f"| {name} | {count} | {method} | {share:.1%} |")
 
 
-def strength(arguments: argparse.Namespace) -> None:
-    print("| Game | Search | Games | Score against none | 95% interval | Forfeits |")
-    print("|---|---|--:|--:|--:|--:|")
-    player = f"learned:simulations={arguments.simulations}"
-    for game in ("gomoku", "jiu"):
-        it = arena.match(
-            game, player, "learned", games=arguments.games, jobs=os.cpu_count()
-        ).score()
-        figures = f"{it.score:.1%} | {it.score_low:.1%} to {it.score_high:.1%}"
-        forfeits = it.forfeits + it.opponent_forfeits
-        print(f"| {game} | `{player}` | {it.games} | {figures} | {forfeits} |")
-
-
 def main() -> None:
-    tables = {"speed": speed, "threads": threads, "network": network, "strength": strength}
+    tables = {"speed": speed, "threads": threads, "network": network}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=tables)
     parser.add_argument("--batch", type=int, default=256)
     parser.add_argument("--simulations", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--games", type=int, default=100, help="in each match")
     parser.add_argument("--no-peers", action="store_true", help="leave out mctx and OpenSpiel")
     arguments = parser.parse_args()
     for name in arguments.tables:

@@ -1,12 +1,9 @@
-"""Draws the boards, shapes, analyses and learning curves in docs/images. Needs matplotlib."""
+"""Draws the boards, shapes and analyses in docs/images."""
 
-import csv
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import matplotlib.pyplot as plt
-import numpy as np
 from PIL import Image, ImageDraw
 
 from jiumoku import agents
@@ -104,31 +101,6 @@ def analyses() -> None:
             main(["analyse", str(record), "--image", str(image)])
 
 
-def recipe_curves() -> None:
-    """From the logs of the runs that made the shipped networks."""
-    figure, plots = plt.subplots(1, 2, figsize=(8, 3.2), layout="constrained")
-    for plot, game in zip(plots, ("gomoku", "jiu"), strict=True):
-        log = list(csv.DictReader((DOCS / "logs" / f"{game}.csv").read_text().splitlines()))
-        for stage, label in (("imitation", "from the search"), ("ppo", "by PPO")):
-            seconds, elo, low, high = (
-                np.array([float(row[column]) for row in log if row["stage"] == stage])
-                for column in ("cpu_seconds", "elo", "elo_low", "elo_high")
-            )
-            plot.errorbar(seconds / 60, elo, (elo - low, high - elo), marker="o", label=label)
-        bottom, top = plot.get_ylim()
-        shown = [level for level in agents.ladder(game) if bottom - 100 < level.elo < top + 100]
-        for level in shown:
-            plot.axhline(level.elo, color="grey", alpha=0.4, linewidth=1, zorder=0)
-        plot.secondary_yaxis("right").set_yticks(
-            [it.elo for it in shown], [it.name for it in shown]
-        )
-        plot.set(title=game.capitalize(), xlabel="CPU-minutes of training", xlim=0)
-    plots[0].set_ylabel("Elo on the ladder")
-    plots[0].legend(loc="lower right")
-    figure.savefig(DOCS / "images" / "learned.png", dpi=100)
-
-
 boards()
 shapes()
 analyses()
-recipe_curves()

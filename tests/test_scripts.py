@@ -137,8 +137,7 @@ def test_the_tree_search_benchmark():
     budget = ["--batch", 2, "--simulations", 4, "--rounds", 1]
     script = ROOT / "benchmarks" / "tree_search.py"
     output = run_python(script, "speed", "threads", "network", *budget).stdout
-    output += run_python(script, "strength", "--simulations", 1, "--games", 2).stdout
-    for row in ("| mctx |", "| OpenSpiel, C++ |", "| Jiu, battle | 2 | gumbel |", "| jiu | "):
+    for row in ("| mctx |", "| OpenSpiel, C++ |", "| Jiu, battle | 2 | gumbel |"):
         assert row in output
 
 
@@ -162,3 +161,14 @@ def test_the_tool_for_openings_makes_a_file_that_the_balance_benchmark_plays(tmp
     row = run_python(ROOT / "benchmarks" / "balance.py", game, *budget).stdout.splitlines()[-1]
     assert row.startswith(f"| {game} | ")
     assert row.endswith(" | 0 |")
+
+
+@pytest.mark.slow
+def test_the_shipped_networks_recipe(tmp_path):
+    pytest.importorskip("torch", reason="needs the train extra")
+    run_python(ROOT / "tools" / "train_networks.py", "gomoku", "--out", tmp_path, "--effort", 1e-4)
+    made = sorted((tmp_path / "shipped").iterdir())
+    shipped = sorted((ROOT / "agents" / "data").glob("gomoku-*-distilled.npz"))
+    assert [(it.name, it.stat().st_size) for it in made] == [
+        (it.name, it.stat().st_size) for it in shipped
+    ]

@@ -32,16 +32,18 @@ class LearnedAgent(NetworkAgent):
         simulations: int = 0,
         method: str | None = None,
         network: str | None = None,
+        solver_nodes: int | None = None,
     ) -> None:
         super().__init__(sample)
         self._own, self._name, self._shipped = read_network(path, network)
         if whole_number("simulations", simulations, 0, MAX_SIMULATIONS):
-            options = playing_options(
-                self._evaluator, simulations, method or DEFAULT_METHOD, sample
-            )
+            method = method or DEFAULT_METHOD
+            more = {} if solver_nodes is None else {"solver_nodes": solver_nodes}
+            options = playing_options(self._evaluator, simulations, method, sample, **more)
             self._searcher = TreeAgent(self._evaluator, options)
-        elif method is not None:
-            raise ValueError("method needs simulations, as in learned:simulations=200")
+        elif method is not None or solver_nodes is not None:
+            option = "method" if solver_nodes is None else "solver_nodes"
+            raise ValueError(f"{option} needs simulations, as in learned:simulations=200")
 
     @property
     def _evaluator(self) -> NetworkEvaluator:

@@ -2,10 +2,12 @@
 
 import functools
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from jiumoku.agents.learned import files
+from jiumoku.agents.learned.compiled import CompiledNetwork
 from jiumoku.agents.learned.network import Network
 from jiumoku.agents.tree.evaluators import TrainedEvaluator
 from jiumoku.envs.compiled.structs import Array
@@ -16,7 +18,7 @@ from jiumoku.envs.support.files import FilePath
 
 _SHIPPED = Path(__file__).parents[1] / "data"
 # Each keeps its weights for ever, as the ladder and stored runs name it. The first is the default.
-_FILES = {"imitation": "*-network.npz"}
+_FILES = {"distilled": "*-distilled.npz", "imitation": "*-network.npz"}
 
 
 class NetworkEvaluator(TrainedEvaluator):
@@ -35,6 +37,11 @@ class NetworkEvaluator(TrainedEvaluator):
             )
         network.compile()
 
+    def search_options(self) -> dict[str, Any]:
+        """Version 1 may not know its board's images, and the ladder has rated its plain search."""
+        is_version_2 = isinstance(self._networks()[0], CompiledNetwork)
+        return {"solver_nodes": None, "symmetries": True} if is_version_2 else {}
+
     def value_scale(self, game: Game) -> float:
         return self._network_shaped(game.observation_shape).value_scale
 
@@ -43,9 +50,12 @@ class NetworkEvaluator(TrainedEvaluator):
         observations = np.asarray(observations)
         return self._network_shaped(observations.shape[1:]).evaluate(observations)
 
+    def _networks(self) -> list[Network]:
+        return [self._own] if self._own else _load_shipped(self._shipped)
+
     def _network_shaped(self, shape: tuple[int, ...]) -> Network:
         shapes = []
-        for network in [self._own] if self._own else _load_shipped(self._shipped):
+        for network in self._networks():
             if network.game.observation_shape == shape:
                 return network
             shapes.append(str(network.game.observation_shape))

@@ -44,3 +44,5 @@ class Solver(NamedTuple):
     """Whether an engine should spend any of its turn in `positions[0]` on a proof."""
     analysis_ratio: float
     """The solver's nodes in an analysis, for each of the search's."""
+    nodes_a_leaf: int = 0
+    """What a tree search should spend on each, where the solver costs less than a network."""

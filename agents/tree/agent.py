@@ -97,6 +97,7 @@ def playing_options(
 ) -> Options:
     """A player does its best, with no noise, unless it is asked to sample."""
     if isinstance(evaluate, TrainedEvaluator):
+        more = evaluate.search_options() | more
         more.setdefault(
             "leaves", min(_LEAVES_FOR_NUMPY, Options(simulations, method).leaves_a_tree(1))
         )

@@ -8,6 +8,8 @@ import numpy as np
 
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.kinds import KINDS, name_of
+from jiumoku.envs.core.symmetry import symmetries
 
 Evaluator: TypeAlias = Callable[[Array, Array], tuple[Any, Any]]
 
@@ -16,6 +18,10 @@ _ROUNDING = 1e-4
 
 class TrainedEvaluator(ABC):
     """One that knows which games it is for."""
+
+    @abstractmethod
+    def search_options(self) -> dict[str, Any]:
+        """Those with which it plays by default, where they are not `tree_search`'s."""
 
     @abstractmethod
     def prepare(self, game: Game) -> None:
@@ -64,6 +70,20 @@ def ask(evaluate: Evaluator, observations: Array, masks: Array) -> tuple[Array, 
         worst = _named(values.flat[np.abs(values).argmax()])
         raise ValueError(f"the evaluator's values must be in the range -1 to 1, but one is {worst}")
     return logits, values.reshape(rows)
+
+
+def turning(evaluate: Evaluator, game: Game, rng: np.random.Generator) -> Evaluator:
+    """The same, but for being shown each call's positions under a random symmetry."""
+    # A new game's symmetries hold in all its phases, which one call may mix.
+    new = KINDS[name_of(type(game))](**game.options)
+    pairs = [(it, it.inverse()) for it in symmetries(new)]
+
+    def turned(observations: Array, masks: Array) -> tuple[Array, Array]:
+        there, back = pairs[rng.integers(len(pairs))]
+        logits, values = ask(evaluate, there.observation(observations), there.mask(masks))
+        return back.mask(logits), values
+
+    return turned
 
 
 def _numbers(name: str, given: Any) -> Array:

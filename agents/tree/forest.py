@@ -1,12 +1,15 @@
 """A tree for each position of a batch, grown in rounds with one evaluator call a round."""
 
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
 import numpy as np
 
-from jiumoku.agents.tree import roots, rounds
-from jiumoku.agents.tree.evaluators import Evaluator, ask, check_game, value_scale
+from jiumoku.agents.search.proofs import Solver
+from jiumoku.agents.solving import compile_solver, solver_for
+from jiumoku.agents.tree import proving, roots, rounds
+from jiumoku.agents.tree.evaluators import Evaluator, ask, check_game, turning, value_scale
 from jiumoku.agents.tree.nodes import OPEN, ROOT, Branch, Node, Tree
 from jiumoku.agents.tree.options import MAX_SIMULATIONS, Options
 from jiumoku.agents.tree.results import SearchResult, conclude, softmax
@@ -47,6 +50,8 @@ class Forest:
             )
         self._blank, self._options = positions.blank, options
         self._masks = positions.action_masks().view(bool)
+        self._solver = solver_for(positions.structs)
+        self._solver_nodes = options.solver_nodes_for(positions.blank)
         self._used = len(edges)
         self._memory = memory = Memory(
             roots=copy_structs(positions.structs),
@@ -78,14 +83,23 @@ class Forest:
             partial(roots.keep_subtree, *_NO_SUBTREE, 0, none),
             partial(first_key, self._blank.structs, 0),
         )
+        if self._solver_nodes:
+            compile_side_by_side(
+                partial(compile_solver, self._blank.structs),
+                partial(proving.settle_roots, none, memory, 0, 0),
+                partial(proving.settle_leaves, none, memory, 0, 0),
+            )
 
     def search(self, evaluate: Evaluator, rng: np.random.Generator) -> SearchResult:
         check_game(evaluate, self._blank)
         settings = self._options.settings(value_scale(evaluate, self._blank))
+        if self._options.symmetries:
+            evaluate = turning(evaluate, self._blank, rng)
         games = np.arange(len(self._masks))
         with closing(Threads(self._options.thread_count())) as threads:
             least = -(-_LEAVES_WORTH_A_THREAD // self._memory.leaves.shape[1])
             threads.run(roots.begin_roots, games, self._memory, settings, least=least)
+            self._prove(proving.prove_roots)
             answer, _ = self._evaluate_leaves(evaluate)
             rounds.play_round(games, self._memory, settings, answer, False)
             self._add_noise(np.flatnonzero(self._memory.nodes["state"][:, ROOT] == OPEN), rng)
@@ -93,11 +107,16 @@ class Forest:
             while goes_on:
                 arguments = self._memory, settings, answer, True
                 threads.run(rounds.play_round, games, *arguments, least=least)
+                self._prove(proving.prove_leaves)
                 answer, goes_on = self._evaluate_leaves(evaluate)
         tops, trees = self._memory.nodes[:, ROOT], self._memory.trees
         has_branches = (tops["edge_count"] > 0) & (trees["winning_action"] < 0)
         roots.read_roots(np.flatnonzero(has_branches), self._memory)
         return conclude(tops, trees, self._memory.branches, self._options, rng)
+
+    def _prove(self, stage: Callable[[Memory, Solver, int], None]) -> None:
+        if self._solver and self._solver_nodes:
+            stage(self._memory, self._solver, self._solver_nodes)
 
     def _evaluate_leaves(self, evaluate: Evaluator) -> tuple[Answer, bool]:
         """The evaluator's answer, and whether another round is needed."""

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
+from jiumoku.agents.solving import solver_for
 from jiumoku.agents.tree.nodes import Settings
 from jiumoku.envs.compiled.linking import cores
-from jiumoku.envs.support.checks import one_of, real_number, whole_number
+from jiumoku.envs.core.game import Game
+from jiumoku.envs.support.checks import flag, one_of, real_number, whole_number
 
 METHODS = ("gumbel", "puct")
 MAX_SIMULATIONS = 1_000_000
 MAX_LEAVES = 1024
 MAX_THREADS = 256
+MAX_SOLVER_NODES = 100_000
 
 _ROWS_WORTH_A_CALL = 128
 _MOST_LEAVES = 16
@@ -31,6 +34,8 @@ class Options:
     exploration: float | None = None
     leaves: int | None = None
     threads: int | None = None
+    solver_nodes: int | None = 0
+    symmetries: bool = False
 
     def __post_init__(self) -> None:
         whole_number("simulations", self.simulations, 1, MAX_SIMULATIONS)
@@ -45,6 +50,14 @@ class Options:
             whole_number("leaves", self.leaves, 1, MAX_LEAVES)
         if self.threads is not None:
             whole_number("threads", self.threads, 1, MAX_THREADS)
+        if self.solver_nodes is not None:
+            whole_number("solver_nodes", self.solver_nodes, 0, MAX_SOLVER_NODES)
+        flag("symmetries", self.symmetries)
+
+    def solver_nodes_for(self, game: Game) -> int:
+        if not (solver := solver_for(game.structs)):
+            return 0
+        return int(solver.nodes_a_leaf if self.solver_nodes is None else self.solver_nodes)
 
     @property
     def is_gumbel(self) -> bool:

@@ -8,6 +8,8 @@ from jiumoku.agents.tree.nodes import PROVED
 from jiumoku.agents.tree.options import Options
 from jiumoku.envs.compiled.structs import Array
 
+_SHUNNED = 3  # logits below the prior's favourite
+
 
 class SearchResult(NamedTuple):
     """One row a position."""
@@ -85,4 +87,8 @@ def _by_visits(
             scores = np.log(policies) + temperature * rng.gumbel(size=policies.shape)
     else:
         scores = np.where(visits == visits.max(axis=1, keepdims=True), branches["value"], -np.inf)
+        # An action that the prior shuns will hardly save a game, and may well lose it at once.
+        hopes = np.where(is_playable, branches["logit"], -np.inf).max(axis=1)
+        is_hopeless = by_prior & ~settles & (hopes < branches["logit"].max(axis=1) - _SHUNNED)
+        scores[is_hopeless] = branches["distance"][is_hopeless]
     return scores.argmax(axis=1), policies

@@ -26,6 +26,8 @@ def tree_search(
     exploration: float | None = None,
     leaves: int | None = None,
     threads: int | None = None,
+    solver_nodes: int | None = 0,
+    symmetries: bool = False,
 ) -> SearchResult:
     """Search every position, which is left as it is.
 
@@ -41,11 +43,13 @@ def tree_search(
         leaves: the most that one tree adds to an evaluator call. By default it is 16 for a single
             position, and falls to 1 as the batch grows to 128.
         threads: by default, one a core. The result does not depend on it.
+        solver_nodes: that the solver may spend on each leaf, in search of a win for its mover.
+            None is what suits the game.
+        symmetries: show the evaluator each call's positions turned or reflected at random.
     """
     check_evaluator(evaluate)
-    options = Options(
-        simulations, method, noise, temperature, considered, exploration, leaves, threads
-    )
+    choices = noise, temperature, considered, exploration, leaves, threads, solver_nodes, symmetries
+    options = Options(simulations, method, *choices)
     return Forest(as_positions(positions), options).search(evaluate, generator(seed))
 
 

@@ -47,11 +47,14 @@ class Comparison:
     """Its file, unless it is the shipped one."""
     seed: int
     players: tuple[ComparedPlayer, ...]
+    has_solver: bool
+    """Whether the tree search asks the solver about each leaf."""
 
     def sentences(self) -> list[str]:
         times = "Times depend on the machine, and on what else it was running."
         ratings = [it.rating for it in self.players]
-        return [*cautions(self.game, ratings, "player"), times]
+        solver = ["The tree search also has the solver, which finds forced wins."] * self.has_solver
+        return [*cautions(self.game, ratings, "player"), *solver, times]
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -59,6 +62,7 @@ class Comparison:
             "game": game_spec(self.game),
             "network": self.network,
             "seed": self.seed,
+            "has_solver": self.has_solver,
             "players": [it.as_json() for it in self.players],
         }
 

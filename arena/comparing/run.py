@@ -8,7 +8,7 @@ from typing import Unpack
 from jiumoku.agents.learned.evaluator import load_network
 from jiumoku.agents.search.limits import MAX_NODES
 from jiumoku.agents.specs import quoted
-from jiumoku.agents.tree.options import MAX_SIMULATIONS
+from jiumoku.agents.tree.options import MAX_SIMULATIONS, Options
 from jiumoku.arena.comparing.findings import ComparedPlayer, Comparison, run_name
 from jiumoku.arena.comparing.page import write_comparison, write_picture
 from jiumoku.arena.matches.collections import checked_places
@@ -48,7 +48,8 @@ def compare(
     simulations = _budgets("simulations", simulations, MAX_SIMULATIONS)
     out, page = checked_places(options.get("out"), report, TABLE_FILE)
     empty, file = make_game(game), None if network is None else os.fspath(as_path(network))
-    load_network(empty, file)  # which refuses one for another board
+    evaluator = load_network(empty, file)  # which refuses one for another board
+    has_solver = Options(1, "puct", **evaluator.search_options()).solver_nodes_for(empty) > 0
     if page and file:
         check_not_input(page, [as_path(file)])
     specs, players = _specs(file, nodes, simulations), []
@@ -57,7 +58,7 @@ def compare(
             print(f"{number} of {len(specs)}: {run_name(kind, budget)}", file=sys.stderr)
         options["out"] = out and out / run_name(kind, budget)
         players.append(ComparedPlayer(kind, budget, rate(empty, spec, **options)))
-    comparison = Comparison(empty, file, options.get("seed", 0), tuple(players))
+    comparison = Comparison(empty, file, options.get("seed", 0), tuple(players), has_solver)
     if out:
         write_atomically(out / TABLE_FILE, encode_records([it.as_json() for it in players]))
         write_picture(out / PICTURE_FILE, comparison)

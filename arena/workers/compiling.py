@@ -92,7 +92,7 @@ def _other_players(kind: type[Game]) -> None:
 
 def _tree_search(kind: type[Game]) -> None:
     batch = Positions([kind()])
-    Forest(batch[:0], Options(1, "gumbel")).compile()
+    Forest(batch[:0], Options(1, "gumbel", solver_nodes=1)).compile()
     inference = partial(compile_inference, batch.blank)
     compile_side_by_side(batch.view, batch.keys, partial(batch[:0].push, []), inference)
 

@@ -50,4 +50,4 @@ def _is_worth_a_try(positions: Array) -> bool:
     return bool(positions["counts"][0, positions["to_play"][0]] >= _FEWEST_STONES)
 
 
-SOLVER = Solver(attempt, _is_worth_a_try, analysis_ratio=10)
+SOLVER = Solver(attempt, _is_worth_a_try, analysis_ratio=10, nodes_a_leaf=300)

@@ -47,7 +47,7 @@ def test_it_computes_on_one_thread_and_leaves_the_setting_as_it_was(monkeypatch)
 
     monkeypatch.setattr(Network, "logits_and_values", watched)
     with blas.limit(limits=2):
-        agents.make("learned").act(Gomoku())
+        agents.make("learned:network=imitation").act(Gomoku())
         assert {pool["num_threads"] for pool in blas.info()} == {2}
     assert seen == [1]
 
@@ -77,7 +77,8 @@ def test_a_network_that_overflows_still_moves_legally(tmp_path):
 @pytest.mark.parametrize(
     ("game", "cause"),
     [
-        (Gomoku(size=9), r"size=\(15, 15\), not size=\(9, 9\)"),
+        (Gomoku(size=7), r"size=\(15, 15\), not size=\(7, 7\)"),
+        (Gomoku(size=9, rule="standard"), "rule='freestyle', not rule='standard'"),
         (Gomoku(rule="renju"), "rule='freestyle', not rule='renju'"),
         (Jiu(size=(14, 12)), r"not size=\(14, 12\)"),
         (Jiu(victory="formation"), "victory='capture', not victory='formation'"),
@@ -126,6 +127,28 @@ def test_imitation_always_names_the_same_weights(kind, checksum):
     np.testing.assert_equal(named(*view), agents.load_network(game, file)(*view))
 
 
+@pytest.mark.parametrize(
+    ("game", "checksum", "value"),
+    [
+        (Gomoku(9), 2533077156, 12.3256),
+        (Gomoku(), 2631876353, 23.0258),
+        (Jiu(8), 2251795293, 8.4735),
+        (Jiu(), 4189498983, 5.4001),
+    ],
+    ids=["gomoku-9x9", "gomoku-15x15", "jiu-8x8", "jiu-14x14"],
+)
+def test_distilled_is_the_default_and_always_computes_the_same(game, checksum, value, request):
+    file = ROOT / "agents" / "data" / f"{request.node.callspec.id}-distilled.npz"
+    assert zlib.crc32(file.read_bytes()) == checksum
+    assert file.stat().st_size < 5_000_000
+    _, observations, masks = positions(game)
+    view = observations[:: len(masks) // 20], masks[:: len(masks) // 20]
+    found = agents.load_network(game)(*view)
+    for same in ({"network": "distilled"}, {"path": file}):
+        np.testing.assert_equal(agents.load_network(game, **same)(*view), found)
+    assert abs(found[1]).sum() == pytest.approx(value, abs=1e-3)  # so the hints are as they were
+
+
 def test_the_quiet_limit_does_not_make_another_game():
     agent = agents.make("learned")
     assert agent.act(Jiu(quiet_limit=30, quiet_result="count")) == agent.act(Jiu())
@@ -136,7 +159,7 @@ def test_the_quiet_limit_does_not_make_another_game():
     [
         ("learned:path=none.npz", "there is none at"),
         ("learned:sample=2", "sample must be"),
-        ("learned:network=best", "network must be one of 'imitation'.*not 'best'"),
+        ("learned:network=best", "network must be one of 'distilled', 'imitation'.*not 'best'"),
         ("learned:network=imitation,path=none.npz", "not both"),
     ],
 )
@@ -154,11 +177,10 @@ def test_it_is_an_opponent_that_can_be_copied_in_mid_game(kind):
 
 @pytest.mark.parametrize(
     ("game", "opponent", "games", "least"),
-    [("gomoku", "greedy", 400, 0.6), ("jiu", "tactical", 4, 0.75)],
+    [("gomoku", "level-13", 100, 0.5), ("jiu", "level-18", 8, 0.75)],
 )
 @pytest.mark.slow
-def test_the_shipped_networks_are_small_and_strong(game, opponent, games, least):
-    assert (ROOT / "agents" / "data" / f"{game}-network.npz").stat().st_size < 1_000_000
+def test_the_shipped_networks_are_strong(game, opponent, games, least):
     assert arena.match(game, "learned", opponent, games=games, seed=2026).score().score >= least
 
 

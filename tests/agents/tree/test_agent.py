@@ -1,5 +1,6 @@
 """Networks with search as players."""
 
+import copy
 import pickle
 
 import gymnasium
@@ -24,7 +25,8 @@ def check_tree(agent):
     below = np.bincount(parents, nodes["visits"][1:], len(nodes))
     assert (nodes["visits"] == 1 + below)[nodes["state"] == OPEN].all()
     assert not nodes["on_their_way"].any()
-    for index, node in enumerate(nodes[:20]):
+    is_solved = memory.trees["winning_action"][0] >= 0  # so that the root has given up its edges
+    for index, node in list(enumerate(nodes[:20]))[int(is_solved) :]:
         edges = memory.edges[node["first_edge"] :][: node["edge_count"]]
         children = nodes[1:][parents == index]
         assert node["last_child"] == max([0, *1 + np.flatnonzero(parents == index)])
@@ -120,6 +122,8 @@ def test_the_shipped_network_is_an_evaluator(kind):
     evaluate = pickle.loads(pickle.dumps(agents.load_network(game)))
     alone = agents.from_network(evaluate, 0)
     by_spec, by_hand = agents.make("learned:simulations=6"), agents.from_network(evaluate, 6)
+    by_spec.reset(0)
+    by_hand.reset(0)
     for _ in range(4):
         logits, values = evaluate(*Positions([game]).view())
         assert (logits.shape, values.shape) == ((1, len(game.action_mask())), (1,))
@@ -165,3 +169,92 @@ def test_it_plays_on_ray():
     """
     local, on_ray = run_without_network("-c", code).stdout.splitlines()
     assert (on_ray, local.count("five")) == (local, 2)
+
+
+OPEN_THREES = (
+    "........./........./...X...../...X...../....XX.../........./O.......O/........./O.......O"
+)
+
+
+@both_methods
+def test_the_solver_proves_a_root_without_the_evaluator(method):
+    game, watched = Gomoku.from_diagram(OPEN_THREES), Watched(constant)
+    assert not agents.tree_search(game, constant, 8, method=method, seed=0).proved[0]
+    found = agents.tree_search(game, watched, 8, method=method, solver_nodes=100)
+    assert (found.proved[0], found.values[0], found.policies[0, found.actions[0]]) == (True, 1, 1)
+    assert not watched.calls
+    game.push(found.actions[0])
+    assert agents.solve(game).winner == 0
+
+
+@both_methods
+def test_with_the_solver_trees_stay_whole_and_their_proofs_are_kept_to(method):
+    agent = agents.from_network(arbitrary, 60, method=method, solver_nodes=50, leaves=4)
+    for seed in range(3):
+        game, winners = Gomoku(8), set()
+        agent.reset(seed)
+        for action in np.random.default_rng(seed).choice(64, 12, replace=False):
+            game.push(action)
+        while not game.outcome():
+            action = agent.act(game)
+            check_tree(agent)
+            if agent.last_search.proved[0] and agent.last_search.values[0] == 1:
+                again = copy.copy(agent)  # as after an undo
+                again._forest = copy.deepcopy(agent._forest)
+                again.act(game)
+                assert (again.last_search.proved[0], again.last_search.values[0]) == (True, 1)
+            if agent.last_search.proved[0] and agent.last_search.values[0]:
+                winners.add(game.to_play ^ int(agent.last_search.values[0] < 0))
+            game.push(action)
+        assert winners == {game.outcome().winner}
+
+
+def test_a_trained_network_has_the_solver_in_gomoku_unless_it_is_told_otherwise():
+    game = Gomoku.from_diagram(OPEN_THREES)
+    for option, is_proved in (("", True), (",solver_nodes=0", False)):
+        agent = agents.make(f"learned:simulations=2{option}")
+        agent.act(game)
+        assert agent._searcher.last_search.proved[0] == is_proved
+    with pytest.raises(ValueError, match="solver_nodes needs simulations"):
+        agents.make("learned:solver_nodes=5")
+    with pytest.raises(ValueError, match="solver_nodes must be"):
+        agents.make("learned:simulations=2,solver_nodes=-1")
+
+
+def opening(spec, seed):
+    game, agent = Gomoku(), agents.make(spec)
+    agent.reset(seed)
+    for _ in range(6):
+        game.push(agent.act(game))
+    return tuple(game.history)
+
+
+def test_a_trained_networks_search_varies_with_its_seed_alone():
+    openings = [opening("learned:simulations=4", seed) for seed in (0, 0, 1, 2, 3)]
+    assert openings[0] == openings[1]
+    assert len(set(openings)) > 2
+
+
+def test_symmetries_serve_a_subclass_with_a_constructor_of_its_own():
+    class Small(Gomoku):
+        def __init__(self):
+            super().__init__(9)
+
+    assert agents.make("learned:simulations=2").act(Small()) in range(81)
+
+
+def test_the_search_that_the_ladder_rated_has_neither_solver_nor_symmetries():
+    options = agents.make("learned:network=imitation,simulations=12")._searcher._options
+    assert (options.solver_nodes, options.symmetries) == (0, False)
+
+
+def test_a_four_is_still_blocked_in_a_game_that_the_solver_proves_lost():
+    game = Gomoku.from_diagram("OXXXX...." + OPEN_THREES[9:], 1)
+
+    def blocker(observations, masks):
+        return 20 * (np.arange(81) == 5) * masks, np.zeros(len(masks))
+
+    agent = agents.from_network(blocker, 4, solver_nodes=2000)
+    assert agent.act(game) == 5
+    assert not agent.last_search.proved[0]
+    assert agent.last_search.policies[0, 5] == 0

@@ -1,10 +1,12 @@
 """`tree_search` as a function: its results' form, its batches, its noise and its errors."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 from jiumoku import agents
-from jiumoku.envs import Gomoku, Jiu, Positions
+from jiumoku.envs import Gomoku, Jiu, Positions, symmetries
 from tests.agents.tree.evaluators import Watched, arbitrary, constant
 from tests.support import ctrl_c_after, every_game, random_play
 
@@ -152,3 +154,24 @@ def test_ctrl_c_stops_it():
     agents.tree_search(Gomoku(), constant, 1)
     with pytest.raises(KeyboardInterrupt), ctrl_c_after(0.05):
         agents.tree_search([Gomoku()] * 8, constant, 10**6, threads=2)
+
+
+def beside_stones(observations, masks):
+    """It turns with the board."""
+    own = np.pad(observations[:, 0], ((0, 0), (1, 1), (1, 1))).astype(np.float32)
+    beside = own[:, :-2, 1:-1] + own[:, 2:, 1:-1] + own[:, 1:-1, :-2] + own[:, 1:-1, 2:]
+    logits = np.zeros(masks.shape, np.float32)
+    logits[:, : beside[0].size] = beside.reshape(len(masks), -1)
+    return logits, np.sin((logits * masks).sum(axis=1))
+
+
+@every_game
+def test_symmetries_change_what_an_evaluator_sees_but_not_what_its_answers_mean(kind, options):
+    positions = whole_game(kind(**options))[::-7]  # so that the first is not in Jiu's layout
+    plain, turned = Watched(beside_stones), Watched(beside_stones)
+    search = partial(agents.tree_search, positions, simulations=12, method="puct", noise=0, seed=0)
+    assert same(search(plain), search(turned, symmetries=True))
+    assert any((a[0] != b[0]).any() for a, b in zip(plain.calls, turned.calls, strict=True))
+    images = symmetries(kind(**options))
+    for (first, _), (second, _) in zip(plain.calls, turned.calls, strict=True):
+        assert any((it.observation(first) == second).all() for it in images)

@@ -56,6 +56,12 @@ def test_each_kind_is_rated_as_rate_would_and_drawn(network, tmp_path, capsys):
     assert "network with tree search, 2" in capsys.readouterr().out
 
 
+def test_it_says_when_the_search_has_the_solver(network):
+    for file, has_solver in ((None, True), (network, False)):
+        found = arena.compare(GAME, network=file, nodes=[1], simulations=[1], games=10, jobs=1)
+        assert ("has the solver" in str(found)) == found.summary()["has_solver"] == has_solver
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
