@@ -7,6 +7,7 @@ from jiumoku.agents.gomoku import GOMOKU_KIT
 from jiumoku.agents.jiu import JIU_KIT
 from jiumoku.agents.kits import KITS
 from jiumoku.agents.learned.evaluator import load_network, save_network
+from jiumoku.agents.learned.network import with_hints
 from jiumoku.agents.levels.curriculum import Curriculum
 from jiumoku.agents.levels.ratings import Level, ladder
 from jiumoku.agents.policies import from_policy
@@ -38,6 +39,7 @@ __all__ = [
     "score_actions",
     "solve",
     "tree_search",
+    "with_hints",
 ]
 
 KITS.update(gomoku=GOMOKU_KIT, jiu=JIU_KIT)

@@ -82,12 +82,36 @@ def input_shape(game: Game, with_hints: bool = True) -> tuple[int, ...]:
 def inputs_from(game: Game, observations: Array, with_hints: bool = True) -> Array:
     """Float32, for a batch of the game's observations."""
     if observations.shape[1:] != game.observation_shape:
-        raise ValueError(f"observations must be shaped {game.observation_shape}")
+        shape = ", ".join(map(str, game.observation_shape))
+        raise ValueError(f"observations must be shaped (n, {shape}), not {observations.shape}")
     inputs = np.zeros((len(observations), *input_shape(game, with_hints)), np.float32)
     inputs[:, : len(game.planes)] = observations
     if with_hints and (hints := _hints(game)):
         hints.write(np.array(observations, np.int8, order="C"), inputs)
     return inputs
+
+
+def with_hints(game: Game, observations: Array) -> Array:
+    """What a network with hints reads: each observation's planes, and then the hints.
+
+    Hints are small counts for each point, worked out from the stones alone, first for the seat
+    whose observation it is and then for the other. Gomoku's 20 are of the open rows of 1 to 4
+    stones that an empty point would extend. Jiu's 16 mark squares, their gates, and jumps.
+
+    Args:
+        game: any board of the kind and size that was observed.
+        observations: a batch, (n, planes, rows, columns).
+
+    Returns:
+        Float32, shaped (n, planes + hints, rows, columns).
+    """
+    check_board(game)
+    return inputs_from(game, np.asarray(observations))
+
+
+def check_board(game: object) -> None:
+    if not isinstance(game, Game):
+        raise TypeError(f"expected a board, such as Gomoku(), not {type(game).__name__}")
 
 
 def layer_shapes(

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from jiumoku.agents.learned.network import inputs_from
+from jiumoku.agents import with_hints
 from jiumoku.envs import Gomoku, Jiu
 from tests.agents.learned.samples import positions
 
@@ -16,7 +16,7 @@ def samples(game):
     """For each side of a few positions: its stones, the other's, the empty points and its hints."""
     observations = positions(game)[1]
     observations = observations[:: len(observations) // 12]
-    for seen, inputs in zip(observations, inputs_from(game, observations), strict=True):
+    for seen, inputs in zip(observations, with_hints(game, observations), strict=True):
         np.testing.assert_equal(inputs[: len(seen)], seen)
         own, other, empty = (
             {*zip(*np.nonzero(it), strict=True)} for it in (*seen[:2], seen[:2].sum(0) == 0)
