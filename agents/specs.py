@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Protocol, cast
 
 from jiumoku.agents.evaluating import AlphaBetaAgent, GreedyAgent
-from jiumoku.agents.external.loading import SavedModel, load_python
+from jiumoku.agents.external.loading import SavedModel, blamed_on, importing
 from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.levels.agent import LevelAgent, top_level
@@ -22,9 +22,36 @@ from jiumoku.agents.tree.mcts import MctsAgent
 from jiumoku.agents.weights import is_shipped
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.players import Agent
-from jiumoku.envs.support.paths import FilePath
+from jiumoku.envs.support.paths import FilePath, as_path, kind_of
 
 MAX_SPEC_LENGTH = 10_000
+
+Loader = Callable[[Path], object]
+
+
+def load_python(*, target: str, path: str | None = None) -> Agent:
+    """`target` names a policy function, an agent or its class; or else the loader of `path`."""
+    with importing(target) as found:
+        if path is not None:
+            return load_checkpoint(found, str(path))
+        with blamed_on(f"loading {target.rpartition(':')[0]}"):
+            player = found() if isinstance(found, type) else found
+    return as_agent(player)
+
+
+def load_checkpoint(load: Loader, path: FilePath) -> Agent:
+    """The player that a user's function makes of a file or a folder."""
+    if not kind_of(as_path(path)):
+        raise ValueError(f"there is no checkpoint at {str(path)!r}")
+    with blamed_on("the loader"):
+        player = load(as_path(path))
+    if not (isinstance(player, str | Agent) or callable(player)):
+        raise ValueError(
+            "the loader must return an agent, a policy function or a spec, "
+            f"not {type(player).__name__}"
+        )
+    return resolve(player)
+
 
 _AGENTS: dict[str, Callable[..., Agent]] = {
     "random": RandomAgent,
@@ -164,7 +191,8 @@ def files_in(spec: str) -> dict[str, str]:
     """The user's files that a spec names, by option. That of `target` may be a module's name."""
     name, options = parse_spec(spec)
     if name == "python" and "target" in options:
-        return {"target": str(options["target"]).rpartition(":")[0]}
+        checkpoint = {"path": str(options["path"])} if "path" in options else {}
+        return {"target": str(options["target"]).rpartition(":")[0], **checkpoint}
     if is_shipped(options.get("weights")):
         del options["weights"]
     return {option: str(options[option]) for option in _FILE_OPTIONS if option in options}

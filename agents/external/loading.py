@@ -14,10 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.agents.policies import NetworkAgent, as_agent
+from jiumoku.agents.policies import NetworkAgent
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.players import Agent
 from jiumoku.envs.support.checks import needs_extra
 from jiumoku.envs.support.paths import existing_file
 
@@ -56,22 +55,28 @@ def search_path() -> list[str]:
     return [*sys.path, *_NEIGHBOURS.folders]
 
 
-def load_python(*, target: str) -> Agent:
-    """`target` is MODULE:NAME or FILE.py:NAME, of a policy function, an agent or its class."""
+@contextmanager
+def blamed_on(doing: str) -> Iterator[None]:
+    """Whatever the user's code raises becomes a ValueError."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"{doing} raised {type(error).__name__}: {error}") from error
+
+
+@contextmanager
+def importing(target: str) -> Iterator[Any]:
+    """What MODULE:NAME or FILE.py:NAME names. In the block, the modules beside it come first."""
     source, _, name = str(target).rpartition(":")
     if not source or not name.isidentifier():
         raise ValueError(f"target must be MODULE:NAME or FILE.py:NAME, not {target!r}")
     file = existing_file("target", source) if source.endswith(".py") else None
-    try:
-        with _NEIGHBOURS.put_first(str(file.parent if file else Path.cwd())):
+    with _NEIGHBOURS.put_first(str(file.parent if file else Path.cwd())):
+        with blamed_on(f"loading {source}"):
             names = runpy.run_path(str(file)) if file else vars(importlib.import_module(source))
-            found = names.get(name)
-            player = found() if isinstance(found, type) else found
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"loading {source} raised {type(error).__name__}: {error}") from error
-    if player is None:
-        raise ValueError(f"{source} has no {name!r}")
-    return as_agent(player)
+        if (found := names.get(name)) is None:
+            raise ValueError(f"{source} has no {name!r}")
+        yield found
 
 
 class SavedModel(NetworkAgent):

@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+import psutil
+
 # Waits on a pipe that only our death closes, and then kills the child and all that it started.
 _GUARDIAN = 'read _; kill -KILL -"$0" 2>/dev/null'
 _UNREAD_LINES = 64
@@ -80,12 +82,34 @@ class ChildProcess:
                 raise PlayerError(f"it exited with status {self._process.returncode}")
         raise TimeoutError(f"it gave no answer in {countdown.seconds:g} s")
 
+    def cpu_seconds(self) -> float:
+        """So far, with its threads and all that it has started."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            return _cpu_seconds([process, *process.children(recursive=True)])
+        return 0
+
     def close(self, patience: float = 0) -> None:
         """End the child and all that it started, after so many seconds to leave by itself."""
         if patience:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(patience)
         self._kill()
+
+
+def cpu_seconds_below() -> float:
+    """Of all the processes that this one has started, whether they have ended or not."""
+    ended, running = os.times(), psutil.Process().children(recursive=True)
+    return ended.children_user + ended.children_system + _cpu_seconds(running)
+
+
+def _cpu_seconds(processes: list[psutil.Process]) -> float:
+    seconds = 0.0
+    for process in processes:
+        with suppress(psutil.Error):  # it has just ended
+            times = process.cpu_times()
+            seconds += times.user + times.system + times.children_user + times.children_system
+    return seconds
 
 
 class _AnyLineEnd(io.RawIOBase):

@@ -119,7 +119,8 @@ def _climb(results: Results, rating: LadderRating) -> list[str]:
     figures = [
         f"Elo             {elo_with_interval(rating)}",
         f"Nearest level   {rating.level} ({verdict.nearest.plays})",
-        f"Time a turn     {duration(rating.seconds_per_turn)}",
+        f"{'CPU time' if results.clock == 'cpu' else 'Time'} a turn".ljust(16)
+        + duration(rating.seconds_per_turn),
     ]
     return [
         f"{rating.name} on the ladder",

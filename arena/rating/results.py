@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,8 @@ from jiumoku.envs.support.checks import whole_number
 # Why a player lost a game other than by the rules.
 FORFEITS = ("illegal_action", "crash", "timeout")
 
+Clock = Literal["wall", "cpu"]
+
 
 @dataclass(frozen=True, slots=True)
 class PlayedGame:
@@ -39,7 +41,7 @@ class PlayedGame:
         reason: the outcome's, or a forfeit's: "illegal_action", "crash" or "timeout".
         detail: what the loser did, if it forfeited.
         turns: by seat, how many were chosen.
-        seconds: by seat, the time that they took.
+        seconds: by seat, the time that they took, by the run's `clock`.
     """
 
     number: int
@@ -183,6 +185,7 @@ class Results:
         games: in order, and of whole pairs only.
         sprt: the match's sequential test, if it had one.
         ladder_version: that the run began under.
+        clock: of its times: "wall", or "cpu" in a run that `compare` began.
     """
 
     game: Game
@@ -193,6 +196,7 @@ class Results:
     games: tuple[PlayedGame, ...]
     sprt: Sprt | None = None
     ladder_version: int = LADDER_VERSION
+    clock: Clock = "wall"
     _ladder: list[list[float]] | None = None
     _field: Field | None = None
 

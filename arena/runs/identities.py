@@ -25,6 +25,7 @@ from jiumoku.agents.tree.agent import DEFAULT_METHOD
 from jiumoku.agents.weights import SHIPPED
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.support.paths import existing_file
 
 OBJECT = "object"
 """Among the files of a player that was passed as an object, its code and data."""
@@ -49,6 +50,12 @@ class Identity:
     shipped: dict[str, str] = field(default_factory=dict)
     """Likewise of the package's."""
 
+    @property
+    def digest(self) -> str:
+        """Short, and the same for players that would resume each other's runs."""
+        read = sorted(digest for digest in self.files.values() if digest != WRITTEN)
+        return checksum(ascii([self.spec, read]).encode())[:8]
+
     def difference_from(self, kept: "Identity") -> str | None:
         """From the player that a run kept, apart from the release."""
         if self.spec != kept.spec and kept.files.get(OBJECT) != UNKNOWN:
@@ -66,6 +73,16 @@ class Identity:
 
 def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def checksum_of(path: Path) -> str:
+    """Of a file of any size, or of all those in a folder."""
+    if path.is_dir():
+        files = sorted(filter(Path.is_file, path.rglob("*")))
+        listed = [(file.relative_to(path).parts, checksum_of(file)) for file in files]
+        return checksum(ascii(listed).encode())
+    with existing_file("a checkpoint", path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def identify(spec: str, game: Game, release: str) -> Identity:
@@ -100,7 +117,7 @@ def identify(spec: str, game: Game, release: str) -> Identity:
     spelt = [
         f"{key}={_spelt(value)}"
         for key, value in sorted(options.items())
-        if key not in files or kind == "python"
+        if key not in files or key == "target"
     ]
     shipped = {
         file.name: checksum(file.read_bytes()) for file in _shipped_files(kind, options, name)

@@ -3,10 +3,12 @@
 import random
 import re
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -17,16 +19,27 @@ import cloudpickle
 import numpy as np
 
 from jiumoku.agents import Agent
-from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError
+from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError, cpu_seconds_below
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.policies import PolicyAgent, as_agent
 from jiumoku.agents.simple import CompiledAgent
-from jiumoku.agents.specs import USER_CODE, check_options, files_in, make, make_with, parse_spec
+from jiumoku.agents.specs import (
+    USER_CODE,
+    Loader,
+    check_options,
+    files_in,
+    load_checkpoint,
+    make,
+    make_with,
+    parse_spec,
+    quoted,
+)
 from jiumoku.agents.tree.agent import LikeliestAgent, TreeAgent
 from jiumoku.arena.runs.identities import (
     OBJECT,
     Identity,
     checksum,
+    checksum_of,
     fingerprint,
     identify,
     is_installed,
@@ -65,6 +78,9 @@ class Entrant:
     """By the option that names each."""
     pickled: bytes | None = None
     reads: Reads = field(default_factory=Reads)
+    checkpoint: Path | None = None
+    """What its code is the loader of. It is read where it lies, beside whatever else it needs."""
+    is_tried: bool = False
 
     @property
     def kind(self) -> str:
@@ -83,7 +99,8 @@ class Entrant:
     def build(self) -> Agent:
         """In this process."""
         if self.pickled:
-            return cast(Agent, cloudpickle.loads(self.pickled))
+            own = cloudpickle.loads(self.pickled)
+            return load_checkpoint(own, self.checkpoint) if self.checkpoint else cast(Agent, own)
         if self.kind == "python" or not self.files:  # a `Watcher` serves the source
             return make(self.spec)
         with TemporaryDirectory() as folder:
@@ -95,10 +112,12 @@ class Entrant:
 
     def tried(self, game: Game, timeout: float) -> "Entrant":
         """With all that the user's code reads to start and to choose its first actions."""
+        if self.is_tried:
+            return self
         with closing(ContainedAgent(self, timeout)) as agent:
             agent.reset(seed=0)
             check_start(self.name, agent, game)
-            files = {OBJECT: agent.fingerprint()} if self.pickled else self.identity.files
+            files = ({OBJECT: agent.fingerprint()} if self.pickled else {}) | self.identity.files
             # Several, as code may open in the centre unaided, or have a model for each colour.
             trial = game.copy()
             with suppress(*FAULTS):  # which will be a forfeit when it counts
@@ -106,10 +125,11 @@ class Entrant:
                     trial.push(agent.act(trial))
         code = [*agent.reads.sources.values(), self.pickled or b""]
         code += [self.files["target"].data] if "target" in self.files else []
-        # Code that calls on our players changes with them.
-        release = version("jiumoku") if any(map(_USES_AGENTS.search, code)) else None
+        # Code that calls on our players changes with them, and a loader may do so by a spec.
+        uses_agents = self.checkpoint or any(map(_USES_AGENTS.search, code))
+        release = version("jiumoku") if uses_agents else None
         identity = replace(self.identity, release=release, files=agent.reads.by_name(files))
-        return replace(self, identity=identity, reads=agent.reads)
+        return replace(self, identity=identity, reads=agent.reads, is_tried=True)
 
 
 def count_players(players: Sequence[object]) -> int:
@@ -149,15 +169,27 @@ def enter_one(player: object, game: Game, snapshots: dict[Path, bytes] | None = 
         check_options(player)
     else:
         make(player)  # cheap, and names a bad option before anything starts
-    files = {}
-    for option, given in _paths_in(player).items():
+    files, paths = {}, _paths_in(player)
+    checkpoint = as_path(paths.pop("path")) if kind == "python" and "path" in paths else None
+    for option, given in paths.items():
         path = existing_file(f"the {option} of {kind}", given)
         if (real := real_path(path)) not in snapshots:
             snapshots[real] = read_bytes(path, MAX_FILE_BYTES)
         files[option] = Snapshot(path, snapshots[real])
     checksums = {option: checksum(file.data) for option, file in files.items()}
+    checksums |= {"path": checksum_of(checkpoint)} if checkpoint else {}
     identity = replace(identify(player, game, version("jiumoku")), files=checksums)
-    return Entrant(player[:MAX_NAME_LENGTH], player, identity, files)
+    return Entrant(player[:MAX_NAME_LENGTH], player, identity, files, checkpoint=checkpoint)
+
+
+def enter_loaded(load: str | Loader, checkpoint: Path, game: Game) -> Entrant:
+    """The player that a function, or MODULE:NAME, will make of a path in a process of its own."""
+    if isinstance(load, str):
+        return enter_one(f"python:target={quoted(load)},path={quoted(checkpoint)}", game)
+    module, name = _origin(load.func if isinstance(load, partial) else load)
+    identity = Identity(name, files={"path": checksum_of(checkpoint)})
+    spec, pickled = f"{name}({checkpoint})", _pickle(load, module)
+    return Entrant(spec[:MAX_NAME_LENGTH], spec, identity, pickled=pickled, checkpoint=checkpoint)
 
 
 def _is_as_made(agent: CompiledAgent | LearnedAgent) -> bool:
@@ -171,11 +203,15 @@ def _is_as_made(agent: CompiledAgent | LearnedAgent) -> bool:
 def _enter_object(agent: Agent) -> Entrant:
     core: Any = agent.policy if isinstance(agent, PolicyAgent) else agent
     core = core.evaluate if isinstance(core, TreeAgent | LikeliestAgent) else core
-    core = core if hasattr(core, "__qualname__") else type(core)
-    name = f"{core.__module__}.{core.__qualname__}"
+    module, name = _origin(core)
     spec = (isinstance(agent, CompiledAgent | LearnedAgent) and agent.spec) or name
-    pickled = _pickle(agent, core.__module__)
-    return Entrant(spec[:MAX_NAME_LENGTH], spec, Identity(name), pickled=pickled)
+    return Entrant(spec[:MAX_NAME_LENGTH], spec, Identity(name), pickled=_pickle(agent, module))
+
+
+def _origin(code: Any) -> tuple[str, str]:
+    """The module and the full name of a function, or of an object's class."""
+    code = code if hasattr(code, "__qualname__") else type(code)
+    return code.__module__, f"{code.__module__}.{code.__qualname__}"
 
 
 def files_of(players: Iterable[object]) -> list[Path]:
@@ -190,17 +226,17 @@ def files_of(players: Iterable[object]) -> list[Path]:
 
 def _paths_in(spec: str) -> dict[str, str]:
     """A `python:` target's is there if it can be found without running any of it."""
-    if (module := (files := files_in(spec)).get("target")) is None:
+    if (module := (files := files_in(spec)).pop("target", None)) is None:
         return files
     stem = module.replace(".", "/")
     names = [module] if module.endswith(".py") else [f"{stem}/__init__.py", f"{stem}.py"]
     is_here_first = module.endswith(".py") or str(Path.cwd()) not in sys.path
     folders = ["."] * is_here_first + sys.path
     found = (Path(folder, as_path(name)) for folder in folders for name in names)
-    return next(({"target": str(file)} for file in found if file.is_file()), {})
+    return next(({"target": str(file)} for file in found if file.is_file()), {}) | files
 
 
-def _pickle(agent: Agent, module_name: str) -> bytes:
+def _pickle(agent: object, module_name: str) -> bytes:
     """The user's own module goes by value: importing it again would lose what they have trained."""
     module = sys.modules.get(module_name)
     file = getattr(module, "__file__", None) or ""
@@ -278,6 +314,10 @@ class ContainedAgent:
     def fingerprint(self) -> str:
         return str(self._call("fingerprint", timeout=START_SECONDS))
 
+    def cpu_seconds(self) -> float:
+        """So far, on its actions and in the processes that it has started."""
+        return float(self._call("cpu_seconds", timeout=START_SECONDS)) if self._remote else 0
+
     def close(self) -> None:
         if self._remote is not None:
             self._remote.close()
@@ -304,6 +344,7 @@ class _Host:
             path = _paths_in(entrant.spec).get("target", entrant.files["target"].path)
             entrant.reads.sources[str(real_path(path))] = entrant.files["target"].data
         self._entrant, self._watcher = entrant, Watcher(entrant.reads)
+        self._thinking = 0.0
 
     def watched(self, method: str, *args: Any) -> tuple[Any, Reads]:
         try:
@@ -314,12 +355,17 @@ class _Host:
         return answer, self._watcher.take_news()
 
     def load(self, game: Game) -> None:
-        self._agent = self._entrant.build()
+        self._agent, checkpoint = self._entrant.build(), self._entrant.checkpoint
+        # Afterwards, so that no change can come between. Compiled code reads past the watcher.
+        if checkpoint and checksum_of(checkpoint) != self._entrant.identity.files["path"]:
+            raise UnfitPlayerError(f"{checkpoint} has changed during the run")
         game.observation()  # loads the kernels
         prepare(self._agent, game)
+        if isinstance(self._agent, CompiledAgent):
+            self._agent.compile_for(game)
 
     def fingerprint(self) -> str:
-        agent = self._entrant.build()  # without what `prepare` loads, or earlier games left
+        agent = cloudpickle.loads(self._entrant.pickled)  # as before `prepare` and any game
         with suppress(Exception):
             agent.reset(seed=0)
         try:
@@ -336,10 +382,15 @@ class _Host:
         self._game = game
         self._agent.reset(seed=seed)
 
+    def cpu_seconds(self) -> float:
+        return self._thinking + cpu_seconds_below()
+
     def act(self, news: list[int]) -> int:
         for played in news:
             self._game.push(played)
-        answer = self._agent.act(self._game.copy())
+        board, start = self._game.copy(), time.process_time()
+        answer = self._agent.act(board)
+        self._thinking += time.process_time() - start
         action = as_integer(answer)
         if action is None:
             raise IllegalActionError(f"an action must be an integer, not {answer!r}")

@@ -1,16 +1,26 @@
 """Plays one game after another, and turns whatever a player does wrong into a forfeit."""
 
+import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from jiumoku.agents import Agent
+from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.external.processes import FAULTS
 from jiumoku.agents.simple import CompiledAgent
-from jiumoku.arena.rating.results import PlayedGame
-from jiumoku.arena.runs.players import Entrant, check_start, dismiss, is_forfeit, prepare
+from jiumoku.arena.rating.results import Clock, PlayedGame
+from jiumoku.arena.runs.players import (
+    ContainedAgent,
+    Entrant,
+    check_start,
+    dismiss,
+    is_forfeit,
+    prepare,
+)
 from jiumoku.envs import Game, IllegalActionError
 from jiumoku.envs.records import GameRecord
 
@@ -33,11 +43,13 @@ class Referee:
         seed: int,
         timeout: float,
         needed: int | None = None,
+        clock: Clock = "wall",
     ) -> None:
         """Only the first `needed` entrants, by default all, are sure to play."""
         self._game, self._entrants, self._seed, self._needed = game, entrants, seed, needed
         self._agents = [entrant.summon(timeout) for entrant in entrants]
         self._started: set[int] = set()
+        self._clock = clock
 
     def start(self) -> None:
         self._start(range(len(self._agents))[: self._needed])
@@ -59,15 +71,16 @@ class Referee:
         opening_length = len(game.history)
         agents = [self._agents[player] for player in task.players]
         seeds = np.random.SeedSequence([self._seed, task.number]).generate_state(2).tolist()
-        turns, seconds = [0, 0], [0.0, 0.0]
+        turns, watches = [0, 0], [_Stopwatch(agent, self._clock) for agent in agents]
         seat, detail = 0, ""
         try:
             for seat in (0, 1):
                 agents[seat].reset(seed=seeds[seat])
                 prepare(agents[seat], game)
+                watches[seat].begin()
             while not (outcome := game.outcome()):
                 seat = game.to_play
-                seconds[seat] += _play_turn(agents[seat], game)
+                watches[seat].play_turn(game)
                 turns[seat] += 1
             winner, reason = outcome
         except FAULTS as error:
@@ -84,7 +97,7 @@ class Referee:
             reason=reason,
             detail=detail,
             turns=(turns[0], turns[1]),
-            seconds=(round(seconds[0], 6), round(seconds[1], 6)),
+            seconds=(watches[0].end(), watches[1].end()),
         )
 
     def close(self) -> None:
@@ -92,16 +105,38 @@ class Referee:
             dismiss(agent)
 
 
-def _play_turn(agent: Agent, game: Game) -> float:
-    """Returns the seconds that the agent took."""
-    seconds = 0.0
-    while True:
-        start = time.perf_counter()
-        action = agent.act(game)
-        seconds += time.perf_counter() - start
-        game.push(action)
-        if not game.is_mid_turn():
-            return seconds
+class _Stopwatch:
+    """One player's time in one game. Other processes are read once a game, as that is slow."""
+
+    def __init__(self, agent: Agent, clock: Clock) -> None:
+        self._agent, self._is_cpu = agent, clock == "cpu"
+        self._now = time.process_time if self._is_cpu else time.perf_counter
+        self._here, self._at_start = 0.0, math.inf
+
+    def begin(self) -> None:
+        self._at_start = self._elsewhere()
+
+    def play_turn(self, game: Game) -> None:
+        seconds = 0.0
+        while True:
+            start = self._now()
+            action = self._agent.act(game)
+            seconds += self._now() - start
+            game.push(action)
+            if not game.is_mid_turn():
+                self._here += seconds
+                return
+
+    def end(self) -> float:
+        # All that this process does for a contained player is to pass messages.
+        here = 0.0 if self._is_cpu and isinstance(self._agent, ContainedAgent) else self._here
+        return round(here + max(0, self._elsewhere() - self._at_start), 6)
+
+    def _elsewhere(self) -> float:
+        if self._is_cpu and isinstance(self._agent, ContainedAgent | GomocupEngine):
+            with suppress(*FAULTS):  # it has died
+                return self._agent.cpu_seconds()
+        return 0
 
 
 def _reason(error: Exception) -> str:

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from jiumoku.agents.levels.ratings import ladder
 from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.arena.rating.field import Field
-from jiumoku.arena.rating.results import LadderRating, PlayedGame, Results
+from jiumoku.arena.rating.results import Clock, LadderRating, PlayedGame, Results
 from jiumoku.arena.rating.statistics import Sprt, paired_games
 from jiumoku.arena.report import CSV_FILES, write_csv, write_report
 from jiumoku.arena.runs import store
@@ -177,13 +177,14 @@ def climb(
     address: str | None = None,
     out: FilePath | None = None,
     progress: bool = False,
+    clock: Clock = "wall",
 ) -> Results:
     """The games behind `rate`. They start as those that its opponents were rated by did."""
     check_rating_games(games)
     settings = _Settings(games, seed, timeout, Placement(jobs, backend, address), out, progress)
     field = Field.for_game(make_game(game))
     players = [player, *(opponent.spec for opponent in field.opponents)]
-    return _run(game, players, settings, OpeningSource(), field=field)
+    return _run(game, players, settings, OpeningSource(), field=field, clock=clock)
 
 
 def check_rating_games(games: int) -> int:
@@ -209,6 +210,7 @@ def _run(
     names: Sequence[str] | None = None,
     sprt: Sprt | None = None,
     field: Field | None = None,
+    clock: Clock = "wall",
 ) -> Results:
     games, seed, timeout, placement, out, progress = settings
     # The numbers first, as making a board or a player may have to compile.
@@ -262,13 +264,14 @@ def _run(
         if field
         else None,
         field=field.as_stored() if field else None,
+        clock=clock,
     )
 
     def play(played: dict[int, PlayedGame]) -> Generator[PlayedGame, None, None]:
         """Add the missing games to `played`, and yield each as it ends."""
         done = sum(number < total for number in played)
         series = given.series(empty, seed) if given else generate_openings(empty, seed)
-        referee = partial(Referee, empty, entrants, seed, timeout, 1 if field else None)
+        referee = partial(Referee, empty, entrants, seed, timeout, 1 if field else None, run.clock)
         with (
             start_workers(placement, total, referee) as workers,
             tqdm(total=total, initial=done, unit="game", disable=not progress) as bar,
@@ -314,6 +317,7 @@ def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:
         games=tuple(played[number] for number in numbers),
         sprt=sprt,
         ladder_version=run.ladder_version,
+        clock=run.clock,
         _ladder=run.ladder,
         _field=Field.from_stored(run.field) if run.field else None,
     )

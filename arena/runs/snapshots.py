@@ -1,6 +1,5 @@
 """Holding a player still: its files as they were first read."""
 
-import hashlib
 import io
 import os
 import sys
@@ -20,7 +19,7 @@ from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError
 from jiumoku.agents.specs import parse_spec
 from jiumoku.agents.weights import SHIPPED
-from jiumoku.arena.runs.identities import WRITTEN, checksum
+from jiumoku.arena.runs.identities import WRITTEN, checksum, checksum_of
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.cache import folders
 
@@ -186,8 +185,7 @@ class Watcher:
 def _checksum_of(path: str) -> str | None:
     with suppress(OSError):
         if Path(path).is_file():
-            with Path(path).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+            return checksum_of(Path(path))
     return None
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from jiumoku.arena.rating.field import MOST_ELO, Field
-from jiumoku.arena.rating.results import FORFEITS, PlayedGame
+from jiumoku.arena.rating.results import FORFEITS, Clock, PlayedGame
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.runs.folders import MATCH, from_fields
 from jiumoku.arena.runs.identities import Identity, migrate
@@ -45,6 +45,8 @@ class Run:
     """If the run rates its first player: the Elo and 95% margin of each level, which follow it."""
     field: dict[str, Any] | None = None
     """From version 2 of the ladder, the `Field` of all the players after the first."""
+    clock: Clock = dataclasses.field(default="wall", compare=False)
+    """A run keeps the one that it began with."""
 
 
 def read_run(folder: FilePath) -> Run:
@@ -74,7 +76,7 @@ def resume(
 ) -> Run:
     """The run to go on with in a claimed folder, if its players are those that the folder has."""
     _check_players(folder, stored, run)
-    run = dataclasses.replace(run, package_version=stored.package_version)
+    run = dataclasses.replace(run, package_version=stored.package_version, clock=stored.clock)
     for place in sorted({player for game in played for player in game.players}):
         then, today = stored.resolved[place].release, run.resolved[place].release
         if then != today:
