@@ -84,8 +84,8 @@ def match(
             generated.
         starts: in their place, what an environment takes: "balanced", a file, boards or
             `Positions`.
-        start_share: of the pairs, that begin from `starts`: by default all. The others' openings
-            are generated.
+        start_share: of the pairs, that begin from `starts`: by default all, and with 0.25 every
+            fourth. The others' openings are generated.
         skip_bad: leave out the openings that cannot be read, with a warning for each.
         encoding: of the file of openings or starts, if it is not to be detected.
         names: one for each player. By default they are named by their specs.

@@ -135,7 +135,11 @@ class Review:
 
     @property
     def mistakes(self) -> list[Mistake]:
-        """In the order of the games and their turns. Their values are for the player who moved."""
+        """In order, each with its `colour` and the moves `played` and `better`.
+
+        `played_value` and `better_value` are for the mover, from -1 to 1, and `played_result` and
+        `better_result` are "win", "draw" or "loss" where that is proved.
+        """
         return [mistake for game in self.games for mistake in game.mistakes]
 
     def counts(self) -> list[Count]:

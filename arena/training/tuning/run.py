@@ -67,7 +67,8 @@ class Tuning:
     weights: Weights
     """The answer, whether or not it `is_better`."""
     fit: Fit | None
-    """How well the network predicted the scores. None for the other method."""
+    """The network's `held_out_error`, beside the `error_of_mean`, from guessing the mean, and the
+    `noise_floor` of so few games. None for the other method."""
     against_start: Check
     """The answer's result against the starting weights, from its own point of view."""
     against_opponent: Check
@@ -119,9 +120,9 @@ def tune(
         opponent: likewise, the weights that the candidates play. By default they are `start`.
         scale: glob patterns of weights' names. One factor is tuned for each.
         nodes: the search's budget for a turn, on both sides.
-        candidates: the most sets of factors to try.
-        games: that each candidate plays, an even number.
-        check_games: that the answer plays against `start`, and against any other `opponent`.
+        candidates: the most sets of factors to try, from 10 to 100,000.
+        games: that each candidate plays, an even number from 4 to 10,000.
+        check_games: up to 100,000, of the answer against `start`, and against any other `opponent`.
         seed: fixes the openings, the candidates and the games.
         jobs: trials at a time: by default one, or on Ray one for each CPU.
         backend: "local" or "ray".
