@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from jiumoku.agents.learned.convolution import (
     Grid,
     Layer,
     convolve,
+    quantise_filters,
     transform_filters,
 )
 from jiumoku.agents.learned.network import (
@@ -23,7 +23,7 @@ from jiumoku.agents.learned.network import (
     inputs_from,
     layer_shapes,
 )
-from jiumoku.envs.compiled.kernels import kernel, separate_kernel
+from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.structs import CACHE_LINE, Array
 from jiumoku.envs.core.game import Game
 
@@ -34,6 +34,7 @@ class _Weights(NamedTuple):
     input_filters: Array
     filters: Array
     """Of the other plain convolutions, then two for each block."""
+    scales: Array
     biases: Array
     """Of every convolution."""
     # Dense layers, each with its bias as a last row.
@@ -54,6 +55,8 @@ class _Workspace(NamedTuple):
     # Over the channels.
     pooled: Array
     """Their sums or means, then their maxima."""
+    maxima: Array
+    """Of the latest features."""
     context: Array
     value_hidden: Array
     value_head: Array
@@ -64,12 +67,6 @@ class _Workspace(NamedTuple):
 class CompiledNetwork(Network):
     arithmetic = "winograd"
 
-    def __init__(
-        self, game: Game, parameters: Mapping[str, Array], conventions: Conventions
-    ) -> None:
-        super().__init__(game, parameters, conventions)
-        self._grid = Grid.around(*game.size)
-
     def compile(self) -> None:
         if "_weights" not in vars(self):  # or it has evaluated in this process
             self.evaluate(np.zeros((0, *self.game.observation_shape), np.int8))
@@ -78,14 +75,25 @@ class CompiledNetwork(Network):
         planes = inputs_from(self.game, observations, self.conventions.hints)
         logits = np.empty((len(planes), self.game.action_count), np.float32)
         values, width = np.empty(len(planes), np.float32), self._weights.biases.shape[1]
-        boards = _aligned_zeros(3, len(self._grid.on_board) * width)
-        vectors = np.zeros((4, 2 * width), np.float32)
-        scratch = _aligned_zeros(2, TERMS, TILES_AT_ONCE, width)
+        # With a point to spare, as a vector of quantised features may be read past the last.
+        boards = _aligned_zeros(3, (len(self._grid.on_board) + 1) * width)
+        vectors = np.zeros((5, 2 * width), np.float32)
+        scratch = _aligned_zeros(2, TERMS, TILES_AT_ONCE, width).view(self._weights.filters.dtype)
         _forward(planes, self._weights, self._grid, logits, values, boards, vectors, scratch)
         return logits, values
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_weights"}
+        """Without the kernel's arrays. Ray would make them read-only, which is another type."""
+        made = "_weights", "_grid"
+        return {name: value for name, value in vars(self).items() if name not in made}
+
+    def _transform(self, filters: Array) -> tuple[Array, Array]:
+        """U and its scales."""
+        return transform_filters(filters), np.ones_like(filters[..., 0, 0, 0, :])
+
+    @functools.cached_property
+    def _grid(self) -> Grid:
+        return Grid.around(*self.game.size)
 
     @functools.cached_property
     def _weights(self) -> _Weights:
@@ -93,16 +101,18 @@ class CompiledNetwork(Network):
         width = -(-max(channels, planes) // CHANNELS_AT_ONCE) * CHANNELS_AT_ONCE
         halves = [f"{block}.{half}" for block in self._blocks for half in ("first", "second")]
         names = self._convolutions + halves
-        input_filters = np.zeros((3, 3, planes, width))
-        filters = np.zeros((len(names) - 1, 3, 3, width, width))
+        input_filters = np.zeros((3, 3, planes + planes % 2, width), np.float32)
+        filters = np.zeros((len(names) - 1, 3, 3, width, width), np.float32)
         biases = _aligned_zeros(len(names), width)
         for name, padded, bias in zip(names, [input_filters, *filters], biases, strict=True):
             matrix, bias[:channels] = self._layers[name]
             padded[:, :, : len(matrix) // 9, :channels] = matrix.reshape(3, 3, -1, channels)
         contexts = [np.vstack(self._layers[f"{block}.context"]) for block in self._blocks]
+        (first, first_scales), (others, scales) = map(self._transform, (input_filters, filters))
         return _Weights(
-            input_filters=_aligned(transform_filters(input_filters)),
-            filters=_aligned(transform_filters(filters)),
+            input_filters=_aligned(first),
+            filters=_aligned(others),
+            scales=_aligned(np.vstack([first_scales, scales])),
             biases=biases,
             contexts=_aligned(np.reshape(contexts, (-1, channels + 1, channels))),
             policy_head=_aligned(np.vstack(self._layers["point_logits"])),
@@ -113,6 +123,15 @@ class CompiledNetwork(Network):
         )
 
 
+class QuantisedNetwork(CompiledNetwork):
+    """Its convolutions multiply 16-bit integers. The rest, and the parameters, stay float32."""
+
+    arithmetic = "int16"
+
+    def _transform(self, filters: Array) -> tuple[Array, Array]:
+        return quantise_filters(filters)
+
+
 def _aligned_zeros(*shape: int) -> Array:
     """So that no vector lies across two cache lines."""
     memory = np.zeros(math.prod(shape) * 4 + CACHE_LINE, np.uint8)
@@ -120,7 +139,8 @@ def _aligned_zeros(*shape: int) -> Array:
 
 
 def _aligned(values: Array) -> Array:
-    copy = _aligned_zeros(*values.shape)
+    """As float32, or as int32 if they are integers."""
+    copy = _aligned_zeros(*values.shape).view(f"{values.dtype.kind}4")
     with np.errstate(over="ignore"):
         copy[...] = values
     return copy
@@ -131,7 +151,8 @@ def compile_inference(game: Game) -> None:
     parameters: dict[str, Array] = {}
     for name, shape in layer_shapes(game, with_hints=True, channels=1, layers=1, blocks=0).items():
         parameters |= {f"{name}.weight": np.zeros(shape), f"{name}.bias": np.zeros(shape[0])}
-    CompiledNetwork(game, parameters, Conventions.trained()).compile()
+    for kind in (CompiledNetwork, QuantisedNetwork):
+        kind(game, parameters, Conventions.trained()).compile()
 
 
 @kernel
@@ -162,33 +183,44 @@ def _point(grid: Grid, row: int, column: int) -> int:
     return (row + 1) * grid.columns + column + 1
 
 
-@separate_kernel
+@kernel
 def _trunk(planes: Array, weights: _Weights, grid: Grid, work: _Workspace) -> None:
     """From one game's planes to `work.features`."""
-    filters, biases, scratch = weights.filters, weights.biases, work.scratch
+    filters, scales, biases = weights.filters, weights.scales, weights.biases
     channels, plain = weights.value_hidden.shape[1], len(filters) - 2 * len(weights.contexts)
+    maxima, scratch = work.maxima, work.scratch
     # The plain layers go to and fro, and the last must write the features.
     source, target = (work.features, work.hidden) if plain % 2 else (work.hidden, work.features)
+    _read_planes(planes, source, maxima, grid)
+    layer = Layer(weights.input_filters, scales[0], biases[0], work.zeros)
+    convolve(layer, source, target, maxima, grid, scratch)
+    for index in range(plain):
+        source, target = target, source
+        layer = Layer(filters[index], scales[1 + index], biases[1 + index], work.zeros)
+        convolve(layer, source, target, maxima, grid, scratch)
+    for block in range(len(weights.contexts)):
+        index = plain + 2 * block
+        _dense(weights.contexts[block], maxima, work.context)
+        for channel in range(channels):
+            work.context[channel] += biases[1 + index, channel]
+        layer = Layer(filters[index], scales[1 + index], work.context, work.zeros)
+        convolve(layer, work.features, work.hidden, maxima, grid, scratch)
+        layer = Layer(filters[index + 1], scales[2 + index], biases[2 + index], work.features)
+        convolve(layer, work.hidden, work.features, maxima, grid, scratch)
+
+
+@kernel
+def _read_planes(planes: Array, features: Array, maxima: Array, grid: Grid) -> None:
+    width = len(maxima)
+    for channel in range(width):
+        maxima[channel] = 0
     for row in range(planes.shape[1]):
         for column in range(planes.shape[2]):
-            here = source[_point(grid, row, column) * scratch.shape[3] :]
+            here = features[_point(grid, row, column) * width :]
             for plane in range(len(planes)):
                 here[plane] = planes[plane, row, column]
-    convolve(Layer(weights.input_filters, biases[0], work.zeros), source, target, grid, scratch)
-    for layer in range(plain):
-        source, target = target, source
-        following = Layer(filters[layer], biases[1 + layer], work.zeros)
-        convolve(following, source, target, grid, scratch)
-    for block in range(len(weights.contexts)):
-        layer = plain + 2 * block
-        _pool(work, channels)
-        _dense(weights.contexts[block], work.pooled[channels:], work.context)
-        for channel in range(channels):
-            work.context[channel] += biases[1 + layer, channel]
-        first = Layer(filters[layer], work.context, work.zeros)
-        convolve(first, work.features, work.hidden, grid, scratch)
-        second = Layer(filters[layer + 1], biases[2 + layer], work.features)
-        convolve(second, work.hidden, work.features, grid, scratch)
+            for plane in range(len(planes)):
+                maxima[plane] = max(maxima[plane], here[plane])
 
 
 @kernel
@@ -240,6 +272,7 @@ def _forward(
         features=boards[1],
         hidden=boards[2],
         pooled=vectors[0],
+        maxima=vectors[4, : scratch.shape[3]],
         context=vectors[1],
         value_hidden=vectors[2],
         value_head=vectors[3],

@@ -8,9 +8,15 @@ That takes 25 products in place of 81. Summed over the input channels, each of t
 M = U * V is a product of matrices: (tiles, inputs) by (inputs, outputs).
 
 Features are flat, point by point with their channels side by side, inside a border of zeros.
+
+U, V and M are in words of 32 bits, whose type chooses the arithmetic. With float32 a word is a
+channel. With int32, a word of U or V is two channels of int16, which one instruction multiplies and
+adds. The features are then quantised as they are read, in block floating point: a position's layer
+shares one step, a power of two. From there to Y nothing is rounded, and sums may wrap on the way.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple, cast
 
@@ -19,7 +25,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.kernels import kernel, separate_kernel
 from jiumoku.envs.compiled.numba_internals import processor
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import repeat
@@ -39,9 +45,16 @@ _BT = (
     (0, 2, -1, -2, 1),
 )
 _AT = (1, 1, 1, 1, 0), (0, 1, -1, 2, 0), (0, 1, 1, 4, 1)
-_G = np.array([(3, 0, 0), (-3, -3, -3), (-1, 1, -1), (1, 2, 4), (0, 0, 6)]) / 6
+_WHOLE_G, _DENOMINATOR = np.array([(3, 0, 0), (-3, -3, -3), (-1, 1, -1), (1, 2, 4), (0, 0, 6)]), 6
+_G = _WHOLE_G / _DENOMINATOR
 
-_VECTOR = ir.VectorType(ir.FloatType(), CHANNELS_AT_ONCE)
+# The largest quantised numbers with which nothing overflows. V is at most 18 times a feature, as
+# none is negative, U is 81 times a weight, and Y is bounded by the sum of the weights of one sign.
+_MOST_FEATURE, _MOST_WEIGHT = (2**15 - 1) // 18, (2**15 - 1) // 81
+_MOST_SUM = (2**31 - 1) // (_MOST_FEATURE * _DENOMINATOR**2)
+
+_EXPONENT = 0x7F800000  # of a float32
+_FLOAT, _SHORT, _WORD = ir.FloatType(), ir.IntType(16), ir.IntType(32)
 
 
 class Grid(NamedTuple):
@@ -65,12 +78,33 @@ class Grid(NamedTuple):
         )
 
 
-def transform_filters(filters: Array) -> Array:
+def transform_filters(filters: Array, g: Array = _G) -> Array:
     """U, from (..., 3, 3, inputs, outputs) to (..., TERMS, groups of outputs, inputs, a group)."""
     *layers, _, _, inputs, outputs = filters.shape
-    terms = np.kron(_G, _G) @ filters.reshape(*layers, 9, inputs * outputs)
+    terms = np.kron(g, g) @ filters.reshape(*layers, 9, inputs * outputs)
     grouped = terms.reshape(*layers, TERMS, inputs, outputs // CHANNELS_AT_ONCE, CHANNELS_AT_ONCE)
     return grouped.swapaxes(-2, -3)
+
+
+def quantise_filters(filters: Array) -> tuple[Array, Array]:
+    """U with two inputs in each int32, and by output channel the scale that turns Y into floats."""
+    *layers, _, _, inputs, outputs = filters.shape
+    weights = filters.reshape(*layers, 9 * inputs, outputs)
+    largest = np.abs(weights).max(-2, keepdims=True, initial=np.finfo(np.float32).tiny)
+    weights = weights / largest
+    one_sign = (np.abs(weights).sum(-2, keepdims=True) + np.abs(weights.sum(-2, keepdims=True))) / 2
+    room = _MOST_SUM - 9 * inputs / 2  # rounding may add a half to each
+    steps = np.maximum(1 / _MOST_WEIGHT, one_sign / room)
+    whole = np.rint(weights / steps).reshape(*layers, 3, 3, inputs // 2, 2, outputs)
+    # The transform is linear and exact, so it can take both halves of a word at once.
+    words = transform_filters(whole[..., 0, :] + 2.0**16 * whole[..., 1, :].astype(float), _WHOLE_G)
+    words = words.astype(np.int32)
+    words += (words & 2**15) << 1  # what a negative half borrowed
+    return words, (largest * steps / _DENOMINATOR**2)[..., 0, :]
+
+
+def _like(item: Any, vector: Any) -> Any:
+    return ir.VectorType(item, vector.type.count)
 
 
 class _Emitter:
@@ -83,6 +117,8 @@ class _Emitter:
             context.make_array(kind)(context, builder, array).data for kind, array in arrays
         ]
         self.sizes = cgutils.unpack_tuple(builder, args[1])
+        self.is_quantised = any(array.dtype == types.int32 for array in signature.args[0])
+        self.lanes = 8 if self.is_quantised and not _TAKES_PAIRS else CHANNELS_AT_ONCE
 
     def at(self, data: Any, *steps: tuple[Any, Any]) -> Any:
         """The address after some steps, each a count and a stride."""
@@ -91,18 +127,42 @@ class _Emitter:
             data = self.builder.gep(data, [self.builder.mul(count, stride)])
         return data
 
-    def load(self, address: Any) -> Any:
-        return self.builder.load(self.builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+    def load(self, address: Any, lanes: int = 0) -> Any:
+        kind = ir.VectorType(address.type.pointee, lanes or self.lanes)
+        return self.builder.load(self.builder.bitcast(address, kind.as_pointer()), align=4)
 
-    def load_repeated(self, address: Any) -> Any:
-        return repeat(self.builder, self.builder.load(address), CHANNELS_AT_ONCE)
+    def load_repeated(self, address: Any, lanes: int = 0) -> Any:
+        return repeat(self.builder, self.builder.load(address), lanes or self.lanes)
 
     def store(self, address: Any, vector: Any) -> None:
-        self.builder.store(vector, self.builder.bitcast(address, _VECTOR.as_pointer()), align=4)
+        self.builder.store(vector, self.builder.bitcast(address, vector.type.as_pointer()), align=4)
+
+    def larger(self, left: Any, right: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(">", left, right), left, right)
 
     def add_product(self, total: Any, left: Any, right: Any) -> Any:
-        fused = ("contract",)
-        return self.builder.fadd(total, self.builder.fmul(left, right, flags=fused), flags=fused)
+        builder, fused = self.builder, ("contract",)
+        if self.is_quantised:
+            return builder.add(total, builder.mul(left, right))
+        return builder.fadd(total, builder.fmul(left, right, flags=fused), flags=fused)
+
+    def add_pairs(self, total: Any, left: Any, right: Any) -> Any:
+        """Adds the products of both halves of each word: x86's pmaddwd, or VNNI's vpdpwssd."""
+        builder, count = self.builder, 2 * self.lanes
+        halves = [builder.bitcast(words, ir.VectorType(_SHORT, count)) for words in (left, right)]
+        products = builder.mul(*(builder.sext(half, _like(_WORD, half)) for half in halves))
+        even, odd = (
+            builder.shuffle_vector(products, products, total.type(list(range(first, count, 2))))
+            for first in (0, 1)
+        )
+        return builder.add(total, builder.add(even, odd))
+
+    def load_quantised(self, address: Any, rounder: Any) -> Any:
+        """Twice as many features as `load` gives, as int16."""
+        sums = self.builder.fadd(self.load(address, rounder.type.count), rounder)
+        return self.builder.trunc(
+            self.builder.bitcast(sums, _like(_WORD, sums)), _like(_SHORT, sums)
+        )
 
     def transform(self, matrix: Sequence[Sequence[int]], square: list[list[Any]]) -> list[Any]:
         """`matrix @ square @ matrix.T`, row by row."""
@@ -111,10 +171,11 @@ class _Emitter:
         return [vector for row in square for vector in row]
 
     def _mix(self, factors: Sequence[int], vectors: list[Any]) -> Any:
-        total = _VECTOR([-0.0] * CHANNELS_AT_ONCE)  # which LLVM knows to add nothing
+        kind = vectors[0].type
+        total = kind([0 if self.is_quantised else -0.0] * kind.count)  # LLVM knows it adds nothing
         for factor, vector in zip(factors, vectors, strict=True):
             if factor:
-                total = self.add_product(total, vector, _VECTOR([factor] * CHANNELS_AT_ONCE))
+                total = self.add_product(total, vector, kind([factor] * kind.count))
         return total
 
 
@@ -128,33 +189,46 @@ def _intrinsic(write: Callable[[_Emitter], None]) -> Callable[..., None]:
 
 @_intrinsic
 def _transform_input(code: _Emitter) -> None:
-    """V = BT d B, for one tile and one group of channels."""
-    (tile, terms), (by_row, by_point, by_term) = code.arrays, code.sizes
-    square = [
-        [
-            code.load(code.at(tile, (row, by_row), (column, by_point)))
-            for column in range(INPUT_TILE)
+    """V = BT d B, for one tile."""
+    (tile, terms), (words, by_row, by_point, by_term, step) = code.arrays, code.sizes
+    builder, load, channels_a_word = code.builder, code.load, 1
+    if code.is_quantised:
+        # A float of this size counts steps in its last bits, so adding it rounds to them.
+        rounder = repeat(builder, builder.fmul(step, _FLOAT(1.5 * 2**23)), 2 * code.lanes)
+        load, channels_a_word = partial(code.load_quantised, rounder=rounder), 2
+    with cgutils.for_range_slice(builder, words.type(0), words, words.type(code.lanes)) as (
+        word,
+        _,
+    ):
+        first = code.at(tile, (word, channels_a_word))
+        square = [
+            [
+                load(code.at(first, (row, by_row), (column, by_point)))
+                for column in range(INPUT_TILE)
+            ]
+            for row in range(INPUT_TILE)
         ]
-        for row in range(INPUT_TILE)
-    ]
-    for term, vector in enumerate(code.transform(_BT, square)):
-        code.store(code.at(terms, (term, by_term)), vector)
+        for term, vector in enumerate(code.transform(_BT, square)):
+            code.store(code.at(terms, (term, by_term), (word, 1)), vector)
 
 
 def _write_products(code: _Emitter, groups: int) -> None:
     """One term of M = U * V, for TILES_AT_ONCE tiles and so many groups of output channels."""
-    (terms, filters, products), (inputs, by_tile), builder = code.arrays, code.sizes, code.builder
-    places = list(product(range(TILES_AT_ONCE), range(groups)))
-    sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in places]
-    with cgutils.for_range(builder, inputs) as loop:
-        for (tile, group), total in zip(places, sums, strict=True):
+    (terms, filters, products), (words, by_tile), builder = code.arrays, code.sizes, code.builder
+    places = list(product(range(TILES_AT_ONCE), range(0, groups * CHANNELS_AT_ONCE, code.lanes)))
+    zero = ir.VectorType(products.type.pointee, code.lanes)(None)
+    sums = [cgutils.alloca_once_value(builder, zero) for _ in places]
+    add = code.add_pairs if code.is_quantised else code.add_product
+    with cgutils.for_range(builder, words) as loop:
+        for (tile, channel), total in zip(places, sums, strict=True):
             term = code.load_repeated(code.at(terms, (tile, by_tile), (loop.index, 1)))
-            steps = (loop.index, CHANNELS_AT_ONCE), (inputs, group * CHANNELS_AT_ONCE)
-            factors = code.load(code.at(filters, *steps))
-            builder.store(code.add_product(builder.load(total), term, factors), total)
-    for (tile, group), total in zip(places, sums, strict=True):
-        address = code.at(products, (tile, by_tile), (group, CHANNELS_AT_ONCE))
-        code.store(address, builder.load(total))
+            lane = channel % CHANNELS_AT_ONCE
+            steps = (loop.index, CHANNELS_AT_ONCE), (words, channel - lane), (lane, 1)
+            builder.store(
+                add(builder.load(total), term, code.load(code.at(filters, *steps))), total
+            )
+    for (tile, channel), total in zip(places, sums, strict=True):
+        code.store(code.at(products, (tile, by_tile), (channel, 1)), builder.load(total))
 
 
 @_intrinsic
@@ -169,56 +243,83 @@ def _multiply_pair(code: _Emitter) -> None:
 
 @_intrinsic
 def _transform_output(code: _Emitter) -> None:
-    """relu(AT M A + bias + residual), for one tile and one group of channels; 0 off the board."""
-    products, bias, residual, target, on_board = code.arrays
-    (columns, by_point, by_term), builder = code.sizes, code.builder
-    terms = [code.load(code.at(products, (term, by_term))) for term in range(TERMS)]
-    square = [terms[start : start + INPUT_TILE] for start in range(0, TERMS, INPUT_TILE)]
-    by_row, zero = builder.mul(columns, by_point), _VECTOR(None)
-    for point, vector in enumerate(code.transform(_AT, square)):
-        row, column = 1 + point // OUTPUT_TILE, 1 + point % OUTPUT_TILE
-        steps = (row, by_row), (column, by_point)
-        total = builder.fadd(vector, code.load(bias))
-        total = builder.fadd(total, code.load(code.at(residual, *steps)))
-        total = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
-        is_kept = code.load_repeated(code.at(on_board, (row, columns), (column, 1)))
-        code.store(code.at(target, *steps), builder.fmul(total, is_kept))
+    """relu(AT M A + bias + residual) for one tile, and 0 off the board. It raises the maxima."""
+    (width, columns, by_term, step), builder, (on_board, *arrays) = (
+        code.sizes,
+        code.builder,
+        code.arrays,
+    )
+    by_row = builder.mul(columns, width)
+    with cgutils.for_range_slice(builder, width.type(0), width, width.type(code.lanes)) as (
+        first,
+        _,
+    ):
+        products, scales, bias, residual, target, maxima = (code.at(a, (first, 1)) for a in arrays)
+        terms = [code.load(code.at(products, (term, by_term))) for term in range(TERMS)]
+        square = [terms[start : start + INPUT_TILE] for start in range(0, TERMS, INPUT_TILE)]
+        outputs, largest = code.transform(_AT, square), code.load(maxima)
+        if code.is_quantised:
+            scale = builder.fmul(code.load(scales), repeat(builder, step, code.lanes))
+            outputs = [builder.fmul(builder.sitofp(y, scale.type), scale) for y in outputs]
+        for point, vector in enumerate(outputs):
+            row, column = 1 + point // OUTPUT_TILE, 1 + point % OUTPUT_TILE
+            steps = (row, by_row), (column, width)
+            total = builder.fadd(vector, code.load(bias))
+            total = builder.fadd(total, code.load(code.at(residual, *steps)))
+            is_kept = code.load_repeated(code.at(on_board, (row, columns), (column, 1)))
+            total = builder.fmul(code.larger(total, total.type(None)), is_kept)
+            code.store(code.at(target, *steps), total)
+            largest = code.larger(total, largest)
+        code.store(maxima, largest)
 
 
 class Layer(NamedTuple):
     filters: Array
-    """U, from `transform_filters`."""
+    """U, from `transform_filters` or `quantise_filters`."""
+    scales: Array
+    """From the latter."""
     bias: Array
     residual: Array
     """Features to add, which may be the target."""
 
 
 @kernel
-def convolve(layer: Layer, source: Array, target: Array, grid: Grid, scratch: Array) -> None:
+def _take_step(maxima: Array) -> float:
+    """The least power of two that quantises features with these maxima, which it clears."""
+    largest = np.float32(0)
+    for channel in range(len(maxima)):
+        largest, maxima[channel] = max(largest, maxima[channel]), 0
+    bits = np.float32(largest * (2 / _MOST_FEATURE)).view(np.int32)
+    return np.int32(bits & _EXPONENT).view(np.float32)
+
+
+@separate_kernel
+def convolve(
+    layer: Layer, source: Array, target: Array, maxima: Array, grid: Grid, scratch: Array
+) -> None:
     """`target = relu(filters * source + bias + residual)`.
 
-    `scratch` is (2, TERMS, TILES_AT_ONCE, width), and all features have `width` channels.
+    `maxima` has each channel's: the source's before, and the target's after. `scratch` is
+    (2, TERMS, TILES_AT_ONCE, width), of the filters' type, and all features have `width` channels.
     """
     u, v, m, width = layer.filters, scratch[0], scratch[1], scratch.shape[3]
-    groups, inputs = u.shape[1:3]
+    (groups, words), step = u.shape[1:3], _take_step(maxima)
     paired = groups - groups % 2 if _TAKES_PAIRS else 0
     by_row, by_term = grid.columns * width, TILES_AT_ONCE * width
     for first in range(0, len(grid.corners), TILES_AT_ONCE):
         corners = grid.corners[first : first + TILES_AT_ONCE]
         for tile, corner in enumerate(corners):
-            for channel in range(0, inputs, CHANNELS_AT_ONCE):
-                d = source[corner * width + channel :]
-                _transform_input((d, v[0, tile, channel:]), (by_row, width, by_term))
+            d = source[corner * width :]
+            _transform_input((d, v[0, tile]), (words, by_row, width, by_term, step))
         for term in range(TERMS):
             for group in range(0, paired, 2):
                 products = m[term, 0, group * CHANNELS_AT_ONCE :]
-                _multiply_pair((v[term], u[term, group], products), (inputs, width))
+                _multiply_pair((v[term], u[term, group], products), (words, width))
             for group in range(paired, groups):
                 products = m[term, 0, group * CHANNELS_AT_ONCE :]
-                _multiply((v[term], u[term, group], products), (inputs, width))
+                _multiply((v[term], u[term, group], products), (words, width))
         for tile, corner in enumerate(corners):
-            for channel in range(0, width, CHANNELS_AT_ONCE):
-                start = corner * width + channel
-                addends = layer.bias[channel:], layer.residual[start:]
-                arrays = m[0, tile, channel:], *addends, target[start:], grid.on_board[corner:]
-                _transform_output(arrays, (grid.columns, width, by_term))
+            start = corner * width
+            inputs = grid.on_board[corner:], m[0, tile], layer.scales, layer.bias
+            arrays = *inputs, layer.residual[start:], target[start:], maxima
+            _transform_output(arrays, (width, grid.columns, by_term, step))

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from jiumoku.agents.learned.compiled import CompiledNetwork
+from jiumoku.agents.learned.compiled import CompiledNetwork, QuantisedNetwork
 from jiumoku.agents.learned.network import Conventions, Network
 from jiumoku.agents.solving import solver_for
 from jiumoku.agents.tree.evaluators import TrainedEvaluator
@@ -27,7 +27,7 @@ from jiumoku.envs.support.paths import existing_file
 
 FORMAT = "jiumoku-network"
 VERSION = 3
-_ARITHMETICS = {kind.arithmetic: kind for kind in (Network, CompiledNetwork)}
+_ARITHMETICS = {kind.arithmetic: kind for kind in (Network, CompiledNetwork, QuantisedNetwork)}
 # What the version stood for, before the header stated it.
 _EARLIER_VERSIONS = {1: ("numpy", Conventions.plain), 2: ("winograd", Conventions.trained)}
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from jiumoku.agents.learned.compiled import CompiledNetwork
+from jiumoku.agents.learned.compiled import QuantisedNetwork
 from jiumoku.agents.learned.network import Conventions, Network, input_shape, inputs_from
 from jiumoku.agents.tree.evaluators import Evaluator
 from jiumoku.arena.support.games import make_game
@@ -226,14 +226,16 @@ class Learner:
                 raise ValueError(f"{name} must be float32 shaped {tuple(tensor.shape)}")
             tensor.copy_(torch.from_numpy(found))
 
-    def network(self) -> CompiledNetwork:
+    def network(self) -> QuantisedNetwork:
         """The average, which refuses to be made if training has diverged."""
         parameters = {
             name.removeprefix("network."): values.cpu().numpy()
             for name, values in folded(self._averages).items()
             if name.startswith("network.")
         }
-        return CompiledNetwork(self._game, parameters, Conventions.trained(stone_value(self._game)))
+        return QuantisedNetwork(
+            self._game, parameters, Conventions.trained(stone_value(self._game))
+        )
 
     def step(
         self, source: str, batch: Examples, game: Game, share_of_rate: float, progress: Progress
