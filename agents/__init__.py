@@ -6,7 +6,8 @@ from jiumoku.agents.coaching.teacher import score_actions
 from jiumoku.agents.gomoku import GOMOKU_KIT
 from jiumoku.agents.jiu import JIU_KIT
 from jiumoku.agents.kits import KITS
-from jiumoku.agents.learned.evaluator import load_network, save_network
+from jiumoku.agents.learned.conversions import export_onnx, load_module, save_network
+from jiumoku.agents.learned.evaluator import load_network
 from jiumoku.agents.learned.network import with_hints
 from jiumoku.agents.levels.curriculum import Curriculum
 from jiumoku.agents.levels.ratings import Level, ladder
@@ -30,9 +31,11 @@ __all__ = [
     "Proof",
     "SearchResult",
     "Weights",
+    "export_onnx",
     "from_network",
     "from_policy",
     "ladder",
+    "load_module",
     "load_network",
     "make",
     "save_network",

@@ -11,7 +11,7 @@ from typing import Protocol, cast
 from jiumoku.agents.evaluating import AlphaBetaAgent, GreedyAgent
 from jiumoku.agents.external.loading import SavedModel, blamed_on, importing
 from jiumoku.agents.external.pbrain import GomocupEngine
-from jiumoku.agents.learned.agent import LearnedAgent
+from jiumoku.agents.learned.agent import LearnedAgent, OnnxAgent
 from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.agents.policies import as_agent
 from jiumoku.agents.scripted import ScriptedAgent
@@ -60,6 +60,7 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
     "alphabeta": AlphaBetaAgent,
     "mcts": MctsAgent,
     "learned": LearnedAgent,
+    "onnx": OnnxAgent,
     "scripted": ScriptedAgent,
     "python": load_python,
     "sb3": SavedModel,
@@ -68,7 +69,7 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
 # These run the user's code in the process that makes them.
 USER_CODE = ("python", "sb3")
 _FILE_OPTIONS = ("path", "weights", "normalize")
-_FILE_KINDS = {".zip": "sb3", ".npz": "learned"}
+_FILE_KINDS = {".zip": "sb3", ".npz": "learned", ".onnx": "onnx"}
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
 
 

@@ -22,6 +22,7 @@ class LearnedAgent(NetworkAgent):
     spec = ""
     """The spec that made it, if one did."""
     _searcher: TreeAgent | None = None
+    _is_onnx = False
 
     def __init__(
         self,
@@ -34,7 +35,7 @@ class LearnedAgent(NetworkAgent):
         solver_nodes: int | None = None,
     ) -> None:
         super().__init__(sample)
-        self._own, self._name, self._shipped = choose_network(path, network)
+        self._own, self._name, self._shipped = choose_network(path, network, self._is_onnx)
         if whole_number("simulations", simulations, 0, MAX_SIMULATIONS):
             method = method or DEFAULT_METHOD
             options = playing_options(self._evaluator, simulations, method, sample)
@@ -77,3 +78,26 @@ class LearnedAgent(NetworkAgent):
             logits, _ = self._evaluator(observations[games], masks[games])
             actions[games] = self._choose(np.where(masks[games], logits, -np.inf))
         return np.asarray(actions)
+
+
+class OnnxAgent(LearnedAgent):
+    """The same, for a file of any name that ONNX Runtime plays."""
+
+    _is_onnx = True
+
+    def __init__(
+        self,
+        *,
+        path: str,
+        sample: bool = False,
+        simulations: int = 0,
+        method: str | None = None,
+        solver_nodes: int | None = None,
+    ) -> None:
+        super().__init__(
+            path=path,
+            sample=sample,
+            simulations=simulations,
+            method=method,
+            solver_nodes=solver_nodes,
+        )

@@ -4,7 +4,7 @@ A file is a NumPy .npz archive of the parameters, with a header in JSON.
 """
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,13 @@ import msgspec
 import numpy as np
 
 from jiumoku.agents.learned.compiled import CompiledNetwork, QuantisedNetwork
-from jiumoku.agents.learned.network import Conventions, Network
+from jiumoku.agents.learned.network import AnyNetwork, Conventions, Network, stated_game
 from jiumoku.agents.solving import solver_for
 from jiumoku.agents.tree.evaluators import TrainedEvaluator
 from jiumoku.agents.tree.options import Options
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.kinds import KINDS, name_of
+from jiumoku.envs.core.game import Game, as_game
+from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.support.archives import pack_archive, read_archive
 from jiumoku.envs.support.checks import one_of
 from jiumoku.envs.support.files import FilePath, write_atomically
@@ -27,39 +27,13 @@ from jiumoku.envs.support.paths import existing_file
 
 FORMAT = "jiumoku-network"
 VERSION = 3
-_ARITHMETICS = {kind.arithmetic: kind for kind in (Network, CompiledNetwork, QuantisedNetwork)}
+ARITHMETICS = {kind.arithmetic: kind for kind in (Network, CompiledNetwork, QuantisedNetwork)}
 # What the version stood for, before the header stated it.
 _EARLIER_VERSIONS = {1: ("numpy", Conventions.plain), 2: ("winograd", Conventions.trained)}
 
 _SHIPPED = Path(__file__).parents[1] / "data"
 # Each keeps its weights for ever, as the ladder and stored runs name it. The first is the default.
 SHIPPED_NETWORKS = {"distilled": "*-distilled.npz", "imitation": "*-network.npz"}
-
-
-def save_network(
-    path: FilePath, game: Game, parameters: Mapping[str, Any], *, stone_value: float = 0
-) -> None:
-    """Write the file that `learned:path=FILE` plays.
-
-    Args:
-        path: replaced in one step, so that a crash leaves the old file or the new.
-        game: any board with the size and rules that the network was trained for.
-        parameters: the `state_dict()` of a `ConvNetwork` on any device, or NumPy arrays.
-        stone_value: the reward for a stone, if the network learned to predict such rewards.
-            The value is then the `tanh` of the head plus the mover's lead at that price. Otherwise
-            it is the head, clipped to the range from -1 to 1. Both are for the seat that acts.
-    """
-    if not isinstance(game, Game):
-        raise TypeError(f"expected a Gomoku or Jiu game, not {type(game).__name__}")
-    if not isinstance(parameters, Mapping):
-        raise TypeError(f"expected a network's state_dict(), not {type(parameters).__name__}")
-    arrays: dict[str, Any] = {name: _as_array(values) for name, values in parameters.items()}
-    # Through a network, so that no file is written that could not be played.
-    write_network(path, Network(game, arrays, Conventions.plain(stone_value)))
-
-
-def _as_array(values: Any) -> Array:
-    return np.asarray(values.detach().cpu().float() if hasattr(values, "detach") else values)
 
 
 def write_network(path: FilePath, network: Network) -> None:
@@ -80,31 +54,33 @@ def read_network(path: FilePath) -> Network:
         if header["version"] in _EARLIER_VERSIONS:
             arithmetic, usual = _EARLIER_VERSIONS[header["version"]]
             header |= {"arithmetic": arithmetic, **asdict(usual(header.get("stone_value", 0)))}
-        if not isinstance(header.get("options"), dict):
-            raise ValueError('"options" must hold the size and rules of the game')
-        game = KINDS[one_of("game", header.get("game"), KINDS)](**header["options"])
-        kind = _ARITHMETICS[one_of("arithmetic", header.get("arithmetic"), _ARITHMETICS)]
+        game = stated_game(header)
+        kind = ARITHMETICS[one_of("arithmetic", header.get("arithmetic"), ARITHMETICS)]
         return kind(game, arrays, msgspec.convert(header, Conventions))
 
 
 class NetworkEvaluator(TrainedEvaluator):
     """With no network of its own, it has the shipped one of whichever game it is shown."""
 
-    def __init__(self, own: Network | None, name: str, shipped: str) -> None:
+    def __init__(self, own: AnyNetwork | None, name: str, shipped: str) -> None:
         self._own, self._name, self._shipped = own, name, shipped
 
     def prepare(self, game: Game) -> None:
         """Refuse a game that the network was not trained for."""
-        network = self._own or self._shipped_for(game)
+        network = self.network_for(game)
         if difference := network.difference_from(game):
             raise ValueError(
                 f"{self._name} was trained for {difference[0]}, not {difference[1]}: train one for "
                 "this game with jiumoku train, and play it as learned:path=FILE"
             )
-        network.compile()
+        network.prepare(game)
+
+    def network_for(self, game: Game) -> AnyNetwork:
+        return self._own or self._shipped_for(game)
 
     def search_options(self) -> dict[str, Any]:
-        stated = next(self._networks()).conventions  # which the shipped ones of one name share
+        # The shipped networks of one name share these.
+        stated = (self._own or next(self._networks())).conventions
         return {"solver_nodes": stated.solver_nodes, "symmetries": stated.symmetries}
 
     def uses_solver(self, game: Game) -> bool:
@@ -122,11 +98,13 @@ class NetworkEvaluator(TrainedEvaluator):
 
     def _networks(self, size: tuple[int, ...] = ()) -> Iterator[Network]:
         """Each shipped file is read when it is reached, and those named for this size are first."""
-        if self._own:
+        if isinstance(self._own, Network):
             return iter([self._own])
         return map(_read_shipped, _shipped_files(self._shipped, size))
 
-    def _network_shaped(self, shape: tuple[int, ...]) -> Network:
+    def _network_shaped(self, shape: tuple[int, ...]) -> AnyNetwork:
+        if self._own and not isinstance(self._own, Network):
+            return self._own
         for network in self._networks(shape[1:]):
             if network.game.observation_shape == shape:
                 return network
@@ -148,8 +126,10 @@ class NetworkEvaluator(TrainedEvaluator):
         return max(kin, key=lambda network: network.game.size)
 
 
-def choose_network(path: FilePath | None, network: str | None) -> tuple[Network | None, str, str]:
-    """The arguments of a `NetworkEvaluator`."""
+def choose_network(
+    path: FilePath | None, network: str | None, is_onnx: bool = False
+) -> tuple[AnyNetwork | None, str, str]:
+    """The arguments of a `NetworkEvaluator`. A file named .onnx is taken for one in any case."""
     shipped = (
         next(iter(SHIPPED_NETWORKS))
         if network is None
@@ -159,7 +139,16 @@ def choose_network(path: FilePath | None, network: str | None) -> tuple[Network 
         return None, "the shipped network", shipped
     if network is not None:
         raise ValueError("give either a path or a shipped network's name, not both")
-    return read_network(existing_file("path", path)), f"the network in {path}", shipped
+    file, name = existing_file("path", path), f"the network in {path}"
+    if is_onnx or is_named_onnx(file):
+        from jiumoku.agents.learned.onnx_files import OnnxNetwork, read_model
+
+        return OnnxNetwork(read_model(file), name), name, shipped
+    return read_network(file), name, shipped
+
+
+def is_named_onnx(file: Path) -> bool:
+    return file.suffix.lower() == ".onnx"
 
 
 def load_network(
@@ -169,7 +158,7 @@ def load_network(
 
     Args:
         game: any board with the size and rules to play.
-        path: a file from `save_network` or `jiumoku train`.
+        path: a file from `save_network` or `jiumoku train`, or any .onnx file that `onnx:` plays.
         network: in place of a path, a shipped one's name: "distilled", the default, or "imitation".
 
     Returns:
@@ -179,8 +168,7 @@ def load_network(
     Raises:
         ValueError: if the network was trained for another size or rule, or the file is damaged.
     """
-    if not isinstance(game, Game):
-        raise TypeError(f"expected a board, such as Gomoku(), not {type(game).__name__}")
+    as_game(game)
     evaluator = NetworkEvaluator(*choose_network(path, network))
     evaluator.prepare(game)
     return evaluator

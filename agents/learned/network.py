@@ -4,11 +4,14 @@ Its forward pass here is the plain one, in NumPy.
 """
 
 import functools
+import hashlib
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from threadpoolctl import ThreadpoolController
@@ -16,13 +19,14 @@ from threadpoolctl import ThreadpoolController
 from jiumoku.agents.kits import KITS, Hints
 from jiumoku.agents.tree.options import Options
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.kinds import name_of
+from jiumoku.envs.core.game import Game, as_game
+from jiumoku.envs.core.kinds import KINDS, name_of
 from jiumoku.envs.support.checks import flag, one_of, real_number
 
 # These say only when a stalled game is stopped and how it is scored, so a network serves for any.
 _FREE_OPTIONS = ("quiet_limit", "quiet_result")
 _KERNEL = (3, 3)
+_SAMPLES = 7
 # A batch goes through in pieces with about this many features, which stay in the processor's cache.
 _FEATURES_AT_ONCE = 1 << 15
 # Where values count stones, a search weighs a lead of this many as it would weigh a win.
@@ -69,6 +73,31 @@ class Conventions:
         return cls(True, "tanh", price, scale, None, symmetries=True)
 
 
+@dataclass(frozen=True)
+class Origin:
+    """What a module remembers of its file, so that it is saved back with the same meaning."""
+
+    conventions: Conventions
+    arithmetic: str = ""
+    checksum: str = ""
+    """Of the parameters as they were loaded."""
+
+    @classmethod
+    def of(cls, network: "Network") -> Self:
+        return cls(network.conventions, network.arithmetic, network.checksum())
+
+    def encoded(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    @classmethod
+    def decoded(cls, numbers: Any) -> Self:
+        """From a tensor or an array of the bytes, of any type."""
+        try:
+            return msgspec.json.decode(bytes(map(round, numbers.tolist())), type=cls)
+        except (AttributeError, TypeError, ValueError) as error:
+            raise ValueError(f"_extra_state must stay as load_module made it: {error}") from None
+
+
 def _hints(game: Game) -> Hints | None:
     kit = KITS.get(name_of(type(game)))
     return kit.hints if kit else None
@@ -105,13 +134,23 @@ def with_hints(game: Game, observations: Array) -> Array:
     Returns:
         Float32, shaped (n, planes + hints, rows, columns).
     """
-    check_board(game)
-    return inputs_from(game, np.asarray(observations))
+    return inputs_from(as_game(game), np.asarray(observations))
 
 
-def check_board(game: object) -> None:
-    if not isinstance(game, Game):
-        raise TypeError(f"expected a board, such as Gomoku(), not {type(game).__name__}")
+def sample_observations(game: Game) -> Array:
+    """A few, always the same, from the start of a random game onwards, to try a network on."""
+    board, rng = KINDS[name_of(type(game))](**game.options), np.random.default_rng(0)
+    seen = []
+    while not board.outcome() and len(seen) < 2 * game.action_count:
+        seen.append(board.observation())
+        board.push(rng.choice(board.legal_actions()))
+    return np.array(seen)[np.linspace(0, len(seen) - 1, _SAMPLES, dtype=int)]
+
+
+def stated_game(header: Mapping[str, Any]) -> Game:
+    if not isinstance(header.get("options"), dict):
+        raise ValueError('"options" must hold the size and rules of the game')
+    return KINDS[one_of("game", header.get("game"), KINDS)](**header["options"])
 
 
 def layer_shapes(
@@ -133,11 +172,40 @@ def layer_shapes(
     }
 
 
-class Network:
+class AnyNetwork(ABC):
+    """What an evaluator needs of a network, whatever its architecture and its file."""
+
+    game: Game | None
+    """The one that it was trained for, if its file says."""
+    conventions: Conventions
+
+    def difference_from(self, game: Game) -> tuple[str, str] | None:
+        """The first thing that makes `game` another game: as it is here, and as it is there."""
+        if self.game is None:
+            return None
+        if not isinstance(game, type(self.game)):
+            return type(self.game).__name__, type(game).__name__
+        theirs = game.options
+        for name, ours in self.game.options.items():
+            if name not in _FREE_OPTIONS and theirs[name] != ours:
+                return f"{name}={ours!r}", f"{name}={theirs[name]!r}"
+        return None
+
+    @abstractmethod
+    def prepare(self, game: Game) -> None:
+        """Refuse now what would fail at the first evaluation, and do what would hold it up."""
+
+    @abstractmethod
+    def evaluate(self, observations: Array) -> tuple[Array, Array]:
+        """For a batch of any size: finite logits, and values from -1 to 1."""
+
+
+class Network(AnyNetwork):
     """It takes the parameters under PyTorch's names. A subclass changes only the arithmetic."""
 
     arithmetic = "numpy"
     """A file names it, since each rounds in its own way and a stored network keeps its moves."""
+    game: Game
 
     def __init__(
         self, game: Game, parameters: Mapping[str, Array], conventions: Conventions
@@ -180,24 +248,21 @@ class Network:
             found[f"{name}.weight"] = np.ascontiguousarray(weight)
         return found
 
+    def checksum(self) -> str:
+        return hashlib.sha256(
+            b"".join(map(np.ndarray.tobytes, self.parameters().values()))
+        ).hexdigest()
+
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         return layer_shapes(self.game, self.conventions.hints, self.channels, *self.depth)
 
-    def difference_from(self, game: Game) -> tuple[str, str] | None:
-        """The first thing that makes `game` another game: as it is here, and as it is there."""
-        if not isinstance(game, type(self.game)):
-            return type(self.game).__name__, type(game).__name__
-        theirs = game.options
-        for name, ours in self.game.options.items():
-            if name not in _FREE_OPTIONS and theirs[name] != ours:
-                return f"{name}={ours!r}", f"{name}={theirs[name]!r}"
-        return None
+    def prepare(self, game: Game) -> None:
+        self.compile()
 
     def compile(self) -> None:
         """Do now whatever would hold up the first evaluation."""
 
     def evaluate(self, observations: Array) -> tuple[Array, Array]:
-        """For a batch of any size: finite logits, and values from -1 to 1."""
         games, actions = len(observations), self.game.action_count
         logits, values = np.empty((games, actions), np.float32), np.empty(games, np.float32)
         at_once = max(1, _FEATURES_AT_ONCE // (actions * self.channels))

@@ -54,23 +54,24 @@ def check_evaluator(evaluate: object) -> None:
 def ask(evaluate: Evaluator, observations: Array, masks: Array) -> tuple[Array, Array]:
     """Its logits and values, as float32 arrays that a kernel can take."""
     rows, actions = masks.shape
-    answer = evaluate(observations, masks)
+    return checked_answer(evaluate(observations, masks), rows, actions, "the evaluator")
+
+
+def checked_answer(answer: Any, rows: int, actions: int, who: str) -> tuple[Array, Array]:
     if not isinstance(answer, tuple | list) or len(answer) != 2:
-        raise ValueError(f"the evaluator must return (logits, values), not {type(answer).__name__}")
-    logits, values = _numbers("logits", answer[0]), _numbers("values", answer[1])
+        raise ValueError(f"{who} must return (logits, values), not {type(answer).__name__}")
+    logits, values = _numbers(f"{who}'s logits", answer[0]), _numbers(f"{who}'s values", answer[1])
     if logits.shape != (rows, actions):
         raise ValueError(
-            f"the evaluator's logits must have the shape {(rows, actions)}, not {logits.shape}"
+            f"{who}'s logits must have the shape {(rows, actions)}, not {logits.shape}"
         )
     if values.shape not in ((rows,), (rows, 1)):
-        raise ValueError(
-            f"the evaluator's values must have the shape {(rows,)}, not {values.shape}"
-        )
+        raise ValueError(f"{who}'s values must have the shape {(rows,)}, not {values.shape}")
     if not (largest := logits.max()) < np.inf:
-        raise ValueError(f"the evaluator returned a logit that is {_named(largest)}")
+        raise ValueError(f"{who} returned a logit that is {_named(largest)}")
     if not np.abs(values).max() <= 1 + _ROUNDING:
         worst = _named(values.flat[np.abs(values).argmax()])
-        raise ValueError(f"the evaluator's values must be in the range -1 to 1, but one is {worst}")
+        raise ValueError(f"{who}'s values must be in the range -1 to 1, but one is {worst}")
     return logits, values.reshape(rows)
 
 
@@ -98,9 +99,7 @@ def _numbers(name: str, given: Any) -> Array:
         numbers = np.asarray(given).astype(np.float32, "C", "same_kind", copy=False)
         return np.require(numbers, requirements=["WRITEABLE", "ALIGNED"])
     except (TypeError, ValueError, RuntimeError) as error:
-        raise ValueError(
-            f"the evaluator's {name} must be a NumPy array of numbers: {error}"
-        ) from None
+        raise ValueError(f"{name} must be a NumPy array of numbers: {error}") from None
 
 
 def _named(number: float) -> str:

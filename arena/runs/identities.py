@@ -106,7 +106,7 @@ def identify(spec: str, game: Game, release: str) -> Identity:
         # In between, it asks the solver only for a win in this turn, as no option makes it do.
         if is_steady or agent.seeks_wins():
             options["solver"] = agent.seeks_wins()
-    elif kind == "learned":
+    elif kind in ("learned", "onnx"):
         if not files:
             options.setdefault("network", next(iter(SHIPPED_NETWORKS)))
         if options["simulations"]:

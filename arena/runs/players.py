@@ -21,6 +21,7 @@ import numpy as np
 from jiumoku.agents import Agent
 from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError, cpu_seconds_below
 from jiumoku.agents.learned.agent import LearnedAgent
+from jiumoku.agents.learned.evaluator import is_named_onnx
 from jiumoku.agents.policies import PolicyAgent, as_agent
 from jiumoku.agents.simple import CompiledAgent
 from jiumoku.agents.specs import (
@@ -174,7 +175,7 @@ def enter_one(player: object, game: Game, snapshots: dict[Path, bytes] | None = 
     for option, given in paths.items():
         path = existing_file(f"the {option} of {kind}", given)
         if (real := real_path(path)) not in snapshots:
-            snapshots[real] = read_bytes(path, MAX_FILE_BYTES)
+            snapshots[real] = _read_whole(kind, path)
         files[option] = Snapshot(path, snapshots[real])
     checksums = {option: checksum(file.data) for option, file in files.items()}
     checksums |= {"path": checksum_of(checkpoint)} if checkpoint else {}
@@ -190,6 +191,15 @@ def enter_loaded(load: str | Loader, checkpoint: Path, game: Game) -> Entrant:
     identity = Identity(name, files={"path": checksum_of(checkpoint)})
     spec, pickled = f"{name}({checkpoint})", _pickle(load, module)
     return Entrant(spec[:MAX_NAME_LENGTH], spec, identity, pickled=pickled, checkpoint=checkpoint)
+
+
+def _read_whole(kind: str, path: Path) -> bytes:
+    """An ONNX file may keep its weights in others."""
+    if kind == "onnx" or (kind == "learned" and is_named_onnx(path)):
+        from jiumoku.agents.learned.onnx_files import read_model
+
+        return read_model(path)
+    return read_bytes(path, MAX_FILE_BYTES)
 
 
 def _is_as_made(agent: CompiledAgent | LearnedAgent) -> bool:

@@ -92,5 +92,5 @@ def test_a_network_that_overflows_still_moves_legally(tmp_path):
 def test_other_shapes_never_reach_the_kernel():
     game = Gomoku(size=6)
     network = CompiledNetwork(game, parameters_of(game, 4), Conventions.trained())
-    with pytest.raises(ValueError, match=r"must be shaped \(4, 6, 6\)"):
+    with pytest.raises(ValueError, match=r"must be shaped \(n, 4, 6, 6\)"):
         network.evaluate(np.zeros((1, 4, 9, 9)))

@@ -1,0 +1,149 @@
+"""Networks into PyTorch and out of it. Importing this file does not import PyTorch."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jiumoku.agents.learned.compiled import CompiledNetwork
+from jiumoku.agents.learned.evaluator import ARITHMETICS, load_network, write_network
+from jiumoku.agents.learned.network import Conventions, Network, Origin, input_shape
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.game import Game, as_game
+from jiumoku.envs.support.checks import flag, one_of
+from jiumoku.envs.support.files import FilePath, write_atomically
+from jiumoku.envs.support.paths import writable_file
+
+if TYPE_CHECKING:
+    from torch import nn
+
+_ORIGIN_KEY = "_extra_state"
+_OTHER_DOOR = "agents.export_onnx saves a module of any other kind"
+
+
+def load_module(
+    game: Game, path: FilePath | None = None, *, network: str | None = None
+) -> "nn.Module":
+    """A shipped network, or the one in a file, as a PyTorch module on the CPU.
+
+    It is a `ConvNetwork` that remembers what its values mean and its search's defaults, and so does
+    its `state_dict()`, in the entry `_extra_state`. `save_network` and `export_onnx` keep them.
+
+    Args:
+        game: any board with the size and rules to play.
+        path: a .npz file from `save_network` or `jiumoku train`.
+        network: in place of a path, a shipped one's name: "distilled", the default, or "imitation".
+
+    Returns:
+        A module from the planes of `with_hints` to every action's logit (n, actions) and values
+        (n,), from -1 to 1 for the seat that acts. A network that reads no hints, such as
+        "imitation", takes the observations alone too.
+
+    Raises:
+        ValueError: if the network was trained for another size or rule, or the file is damaged.
+    """
+    from jiumoku.agents.learned.module import NetworkModule
+
+    found = load_network(game, path, network=network).network_for(game)
+    if not isinstance(found, Network):
+        raise ValueError(f"{path}: an ONNX file cannot become a module, but load_network plays it")
+    return NetworkModule.of(found)
+
+
+def save_network(
+    path: FilePath,
+    game: Game,
+    parameters: "nn.Module | Mapping[str, Any]",
+    *,
+    stone_value: float | None = None,
+) -> None:
+    """Write the file that `learned:path=FILE` plays on the fast kernel, without PyTorch.
+
+    Args:
+        path: replaced in one step, so that a crash leaves the old file or the new.
+        game: any board with the size and rules that the network was trained for.
+        parameters: a module from `load_module` or a `ConvNetwork`, on any device, or its
+            `state_dict()`, whose values may be NumPy arrays. The number of its input planes tells
+            whether it reads hints. The `state_dict()` of a `ConvNetwork` that reads none plays in
+            NumPy, which is slower.
+        stone_value: for a `ConvNetwork` that learned to predict rewards for stones, that reward.
+            The value is then the `tanh` of the head plus the mover's lead at that price. Otherwise
+            it is the head, clipped to the range from -1 to 1. Both are for the seat that acts.
+
+    Raises:
+        ValueError: if it has another architecture, for which there is `export_onnx`.
+    """
+    # Through a network, so that no file is written that could not be played.
+    write_network(path, _network_of(as_game(game), parameters, stone_value))
+
+
+def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
+    is_module = hasattr(given, "state_dict")
+    if not isinstance(state := given.state_dict() if is_module else given, Mapping):
+        raise TypeError(f"expected a module or its state_dict(), not {type(given).__name__}")
+    arrays = {name: _as_array(values) for name, values in state.items() if name != _ORIGIN_KEY}
+    if _ORIGIN_KEY in state:
+        origin = Origin.decoded(state[_ORIGIN_KEY])
+        if stone_value not in (None, own := origin.conventions.stone_value):
+            raise ValueError(f"this network has its own stone_value, {own}, not {stone_value!r}")
+    else:
+        planes = np.shape(arrays.get("convolutions.0.weight", ()))[1:2]
+        hints = planes == input_shape(game)[:1] != game.observation_shape[:1]
+        plain = Conventions.plain(0 if stone_value is None else stone_value)
+        origin = Origin(replace(plain, hints=hints))
+    try:
+        network = Network(game, arrays, origin.conventions)
+    except ValueError as error:
+        raise ValueError(f"{error} ({_OTHER_DOOR})") from None
+    if is_module:
+        from jiumoku.agents.learned.module import computes
+
+        if not computes(given, network):
+            raise ValueError(f"the module does not answer as a ConvNetwork does ({_OTHER_DOOR})")
+    # Each arithmetic rounds in its own way, and these two cases have moves to keep.
+    if origin.checksum == network.checksum():
+        kind = ARITHMETICS[one_of("arithmetic", origin.arithmetic, ARITHMETICS)]
+    elif is_module or _ORIGIN_KEY in state or origin.conventions.hints:
+        kind = CompiledNetwork
+    else:
+        return network
+    return kind(game, arrays, origin.conventions)
+
+
+def _as_array(values: Any) -> Array:
+    return np.asarray(values.detach().cpu().float() if hasattr(values, "detach") else values)
+
+
+def export_onnx(
+    path: FilePath, game: Game, module: "nn.Module", *, hints: bool | None = None
+) -> None:
+    """Write any PyTorch module as the one file that `onnx:path=FILE` plays. It needs that extra.
+
+    A copy is exported, in `eval` mode, and the file is checked against it before it is written.
+
+    Args:
+        path: replaced in one step, so that a crash leaves the old file or the new.
+        game: any board with the size and rules that the module was trained for.
+        module: from float32 planes (n, planes, rows, columns) to logits (n, actions) and values
+            (n,) or (n, 1), from -1 to 1 for the seat that acts. A `ConvNetwork`'s are clipped to
+            that range, as by `save_network`.
+        hints: whether it reads the planes of `with_hints`, or the observations alone. By default
+            it gets the hints if it can take them.
+
+    Raises:
+        ValueError: if its inputs or outputs are wrong, or PyTorch cannot export it.
+    """
+    from jiumoku.agents.learned.module import NetworkModule, exported, on_the_cpu, reads_hints
+    from jiumoku.envs.network import ConvNetwork
+
+    game, target, module = as_game(game), writable_file(path), on_the_cpu(module)
+    if type(module) is ConvNetwork:
+        module = NetworkModule.of(_network_of(game, module, None)).eval()
+    if isinstance(module, NetworkModule):
+        conventions = module.origin.conventions
+    else:
+        conventions = replace(Conventions.plain(), hints=reads_hints(game, module))
+    if hints is not None:
+        conventions = replace(conventions, hints=flag("hints", hints))
+    write_atomically(target, exported(game, module, conventions))
