@@ -3,6 +3,7 @@
 from jiumoku.agents.coaching.league import League
 from jiumoku.agents.coaching.mixed import MixedCurriculum
 from jiumoku.agents.coaching.teacher import score_actions
+from jiumoku.agents.external.heuristic import from_heuristic
 from jiumoku.agents.gomoku import GOMOKU_KIT
 from jiumoku.agents.jiu import JIU_KIT
 from jiumoku.agents.kits import KITS
@@ -32,6 +33,7 @@ __all__ = [
     "SearchResult",
     "Weights",
     "export_onnx",
+    "from_heuristic",
     "from_network",
     "from_policy",
     "ladder",

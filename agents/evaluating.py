@@ -8,14 +8,7 @@ import numpy as np
 from jiumoku.agents.kits import KITS, kit_for
 from jiumoku.agents.search.analysis import Analysis
 from jiumoku.agents.search.engines import Engine, Memory
-from jiumoku.agents.search.limits import (
-    MAX_DEPTH,
-    MAX_NODES,
-    MAX_SECONDS,
-    Limits,
-    SearchReport,
-    report,
-)
+from jiumoku.agents.search.limits import SearchReport, checked_limits, report
 from jiumoku.agents.search.scores import WIN
 from jiumoku.agents.search.state import workspace
 from jiumoku.agents.simple import CompiledAgent
@@ -37,7 +30,7 @@ from jiumoku.envs.core.game import Game, check_live
 from jiumoku.envs.core.kinds import game_of
 from jiumoku.envs.core.outcomes import PLAYING
 from jiumoku.envs.core.verbs import plan_turn
-from jiumoku.envs.support.checks import flag, real_number, whole_number
+from jiumoku.envs.support.checks import flag, real_number
 from jiumoku.envs.support.files import FilePath
 from jiumoku.envs.support.paths import existing_file
 
@@ -139,13 +132,8 @@ class AlphaBetaAgent(EvaluatingAgent):
         self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None
     ) -> None:
         """Limit the coming turns, which end at whichever is reached first."""
-        if nodes is None:
-            nodes = DEFAULT_NODES if depth is None and seconds is None else MAX_NODES
-        self._limits = Limits(
-            whole_number("nodes", nodes, 1, MAX_NODES),
-            MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH),
-            np.inf if seconds is None else real_number("seconds", seconds, 0.001, MAX_SECONDS),
-        )
+        is_unlimited = nodes is None and depth is None and seconds is None
+        self._limits = checked_limits(DEFAULT_NODES if is_unlimited else nodes, depth, seconds)
         self.spec = ""
 
     def reset(self, seed: int | None = None) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from jiumoku.agents.search.engines import Engine
+from jiumoku.agents.search.heuristic import Candidates
 from jiumoku.agents.search.proofs import Solver
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
@@ -96,6 +97,8 @@ class Kit:
     rated_boards: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """The options of each game, beside the default one, that has ratings, by its files' suffix."""
     solver: Solver | None = None
+    candidates: Candidates = field(default_factory=Candidates)
+    """For users' heuristics."""
     hints: Hints | None = None
     stones_to_half_a_win: float = 0
     """The lead that `score_actions` takes for that, if its search counts in stones."""

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import Protocol, cast
 
 from jiumoku.agents.evaluating import AlphaBetaAgent, GreedyAgent
+from jiumoku.agents.external.heuristic import load_heuristic
 from jiumoku.agents.external.loading import SavedModel, blamed_on, importing
 from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.learned.agent import LearnedAgent, OnnxAgent
@@ -63,11 +64,13 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
     "onnx": OnnxAgent,
     "scripted": ScriptedAgent,
     "python": load_python,
+    "heuristic": load_heuristic,
     "sb3": SavedModel,
     "pbrain": GomocupEngine,
 }
-# These run the user's code in the process that makes them.
-USER_CODE = ("python", "sb3")
+# These run the user's code in the process that makes them: the first, from a `target`'s source.
+USER_SOURCE = ("python", "heuristic")
+USER_CODE = (*USER_SOURCE, "sb3")
 _FILE_OPTIONS = ("path", "weights", "normalize")
 _FILE_KINDS = {".zip": "sb3", ".npz": "learned", ".onnx": "onnx"}
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
@@ -76,7 +79,7 @@ _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:
 class MadeAgent(Agent, Protocol):
     """For type checkers, which cannot read a spec: all that one agent or another offers.
 
-    Only `pbrain` has `close`, and only `alphabeta` the rest.
+    Only `pbrain` has `close`, only `alphabeta` has `analyse`, and it and `heuristic` the rest.
     """
 
     last_search: SearchReport | None
@@ -191,7 +194,7 @@ def quoted(file: FilePath) -> str:
 def files_in(spec: str) -> dict[str, str]:
     """The user's files that a spec names, by option. That of `target` may be a module's name."""
     name, options = parse_spec(spec)
-    if name == "python" and "target" in options:
+    if name in USER_SOURCE and "target" in options:
         checkpoint = {"path": str(options["path"])} if "path" in options else {}
         return {"target": str(options["target"]).rpartition(":")[0], **checkpoint}
     if is_shipped(options.get("weights")):

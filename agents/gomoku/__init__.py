@@ -5,6 +5,7 @@ from jiumoku.agents.gomoku.hints import HINTS
 from jiumoku.agents.gomoku.levels import RUNGS
 from jiumoku.agents.gomoku.puzzles import SKILLS
 from jiumoku.agents.gomoku.scripted import TRICKS
+from jiumoku.agents.gomoku.search.reference import FOR_HEURISTICS
 from jiumoku.agents.gomoku.simple import play_tactical
 from jiumoku.agents.gomoku.solver.search import SOLVER
 from jiumoku.agents.gomoku.syllabus import lessons_at
@@ -20,6 +21,7 @@ GOMOKU_KIT = Kit(
     rungs=RUNGS,
     rated_boards={"9x9": {"size": 9}, "renju": {"rule": "renju"}},
     solver=SOLVER,
+    candidates=FOR_HEURISTICS,
     hints=HINTS,
     skills=SKILLS,
     tricks=TRICKS,

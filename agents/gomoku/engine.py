@@ -47,7 +47,7 @@ class GomokuEngine:
     ) -> None:
         self._greedy_weights = weights or Weights.shipped("gomoku", "designed")
         self._weights = weights or Weights.shipped("gomoku", "fitted")
-        self._method = METHODS.index(one_of("method", method, METHODS))
+        self._method = METHODS[one_of("method", method, METHODS)]
         self._candidates = CANDIDATES.index(one_of("candidates", candidates, CANDIDATES))
         self._noise = noise
         self.patterns = patterns if weights is None and self._method == FULL else None

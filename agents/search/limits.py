@@ -9,6 +9,7 @@ from jiumoku.envs.compiled.intrinsics import read_clock
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.streams import hash_word
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.support.checks import real_number, whole_number
 
 MAX_DEPTH = 64
 MAX_NODES = 10**12
@@ -22,6 +23,15 @@ class Limits(NamedTuple):
     nodes: int
     depth: int
     seconds: float
+
+
+def checked_limits(nodes: int | None, depth: int | None, seconds: float | None) -> Limits:
+    """From a user's, in which None is no limit."""
+    return Limits(
+        MAX_NODES if nodes is None else whole_number("nodes", nodes, 1, MAX_NODES),
+        MAX_DEPTH if depth is None else whole_number("depth", depth, 1, MAX_DEPTH),
+        np.inf if seconds is None else real_number("seconds", seconds, 0.001, MAX_SECONDS),
+    )
 
 
 class SearchReport(NamedTuple):

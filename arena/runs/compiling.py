@@ -81,6 +81,7 @@ def _teacher(kind: type[Game]) -> None:
 
 def _other_players(kind: type[Game]) -> None:
     players: list[agents.Agent] = [agents.make("random"), agents.make("mcts")]
+    players.append(agents.from_heuristic(np.sum))
     if kit := KITS.get(name_of(kind)):
         players += map(agents.make, ("tactical", "greedy", *kit.other_specs))
         players += [LevelAgent(level) for level in range(len(kit.rungs))]

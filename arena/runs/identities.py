@@ -17,6 +17,7 @@ import numpy as np
 from numba.extending import is_jitted
 
 from jiumoku.agents.evaluating import DEFAULT_NODES, AlphaBetaAgent
+from jiumoku.agents.external.heuristic import DEFAULT_DEPTH
 from jiumoku.agents.kits import KITS, kit_for
 from jiumoku.agents.learned.evaluator import SHIPPED_NETWORKS
 from jiumoku.agents.levels.rungs import Blend, Search
@@ -112,7 +113,11 @@ def identify(spec: str, game: Game, release: str) -> Identity:
         if options["simulations"]:
             options.setdefault("method", DEFAULT_METHOD)
             is_steady = False
-    elif kind == "python":
+    elif kind == "heuristic":
+        if not options.keys() & {"nodes", "seconds"}:
+            options.setdefault("depth", DEFAULT_DEPTH)
+        is_steady = False
+    if "target" in options:
         options["target"] = PurePath(str(options["target"])).name
     spelt = [
         f"{key}={_spelt(value)}"

@@ -19,6 +19,7 @@ import cloudpickle
 import numpy as np
 
 from jiumoku.agents import Agent
+from jiumoku.agents.external.heuristic import HeuristicAgent
 from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError, cpu_seconds_below
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.learned.evaluator import is_named_onnx
@@ -26,6 +27,7 @@ from jiumoku.agents.policies import PolicyAgent, as_agent
 from jiumoku.agents.simple import CompiledAgent
 from jiumoku.agents.specs import (
     USER_CODE,
+    USER_SOURCE,
     Loader,
     check_options,
     files_in,
@@ -102,7 +104,7 @@ class Entrant:
         if self.pickled:
             own = cloudpickle.loads(self.pickled)
             return load_checkpoint(own, self.checkpoint) if self.checkpoint else cast(Agent, own)
-        if self.kind == "python" or not self.files:  # a `Watcher` serves the source
+        if self.kind in USER_SOURCE or not self.files:  # a `Watcher` serves the source
             return make(self.spec)
         with TemporaryDirectory() as folder:
             copies = {
@@ -128,7 +130,7 @@ class Entrant:
         code += [self.files["target"].data] if "target" in self.files else []
         # Code that calls on our players changes with them, and a loader may do so by a spec.
         uses_agents = self.checkpoint or any(map(_USES_AGENTS.search, code))
-        release = version("jiumoku") if uses_agents else None
+        release = version("jiumoku") if uses_agents else self.identity.release
         identity = replace(self.identity, release=release, files=agent.reads.by_name(files))
         return replace(self, identity=identity, reads=agent.reads, is_tried=True)
 
@@ -213,7 +215,7 @@ def _is_as_made(agent: CompiledAgent | LearnedAgent) -> bool:
 def _enter_object(agent: Agent) -> Entrant:
     core: Any = agent.policy if isinstance(agent, PolicyAgent) else agent
     core = core.evaluate if isinstance(core, TreeAgent | LikeliestAgent) else core
-    module, name = _origin(core)
+    module, name = _origin(core.score if isinstance(core, HeuristicAgent) else core)
     spec = (isinstance(agent, CompiledAgent | LearnedAgent) and agent.spec) or name
     return Entrant(spec[:MAX_NAME_LENGTH], spec, Identity(name), pickled=_pickle(agent, module))
 
@@ -360,7 +362,7 @@ class _Host:
         try:
             answer = getattr(self, method)(*args)
         finally:
-            if self._entrant.kind in (OBJECT, "python"):
+            if self._entrant.kind in (OBJECT, *USER_SOURCE):
                 self._watcher.check()
         return answer, self._watcher.take_news()
 

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from jiumoku.agents.levels.ratings import ladder
 from jiumoku.agents.levels.rungs import LADDER_VERSION
+from jiumoku.agents.specs import USER_SOURCE
 from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.results import Clock, LadderRating, PlayedGame, Results
 from jiumoku.arena.rating.statistics import Sprt, paired_games
@@ -244,7 +245,7 @@ def _run(
             stacklevel=3,
         )
     # Only a start shows what code reads, and whether we accept a model that another version did.
-    doubted = [OBJECT, "python"] * (out is not None or not placement.is_this_process)
+    doubted = [OBJECT, *USER_SOURCE] * (out is not None or not placement.is_this_process)
     doubted += ["sb3"] * bool(stored and stored.package_version != release)
     entrants = [each.tried(empty, timeout) if each.kind in doubted else each for each in entrants]
     run = store.Run(

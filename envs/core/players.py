@@ -33,6 +33,8 @@ class CompiledPlayer(ABC):
 
     games_worth_a_thread = 1
     """The fewest turns that take longer to play than a thread takes to wake."""
+    runs_user_code = False
+    """Then it may well raise."""
 
     @abstractmethod
     def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:

@@ -1,74 +1,78 @@
-"""The textbook searches, kept plain to read and to compare with: minimax, and alpha-beta."""
+"""Gomoku's side of the textbook searches: the classical evaluator, and users' candidates."""
 
-from jiumoku.agents.gomoku.evaluation.evaluator import evaluate, make_move, unmake_move
-from jiumoku.agents.gomoku.evaluation.frames import threats_at
-from jiumoku.agents.gomoku.evaluation.knowledge import Knowledge
+from jiumoku.agents.gomoku.evaluation.evaluator import (
+    evaluate,
+    make_move,
+    start_evaluation,
+    unmake_move,
+)
+from jiumoku.agents.gomoku.evaluation.frames import Evaluator, threats_at
+from jiumoku.agents.gomoku.evaluation.knowledge import Knowledge, knowledge_for
 from jiumoku.agents.gomoku.evaluation.patterns import FIVE
-from jiumoku.agents.gomoku.search.moves import list_candidates
+from jiumoku.agents.gomoku.search.moves import CANDIDATES, LINES, list_candidates
 from jiumoku.agents.gomoku.search.root import prepare
-from jiumoku.agents.gomoku.search.state import MINIMAX, TABLE, GomokuSearch
+from jiumoku.agents.gomoku.search.state import GomokuSearch
 from jiumoku.agents.gomoku.search.threats import is_foul
-from jiumoku.agents.search.limits import Limits, begin, spend_node
+from jiumoku.agents.search.heuristic import Candidates, HeuristicSearch
+from jiumoku.agents.search.limits import Limits, begin
 from jiumoku.agents.search.scores import DECIDED, INFINITY, NO_MOVE, WIN
-from jiumoku.agents.search.state import probe, store
-from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.agents.search.textbook import TextbookVerbs, textbook_search
+from jiumoku.agents.weights import Weights
+from jiumoku.envs.compiled.intrinsics import copy_struct
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import count_empty
+from jiumoku.envs.core.board import cell_at, count_empty
 from jiumoku.envs.core.verbs import play_logged
+from jiumoku.envs.gomoku.position import Position
 
 
-@kernel
-def plain_search(
-    search: GomokuSearch,
-    knowledge: Knowledge,
-    ply: int,
-    seat: int,
-    depth: int,
-    alpha: int,
-    beta: int,
-) -> tuple[int, int]:
-    """The value for `seat`, which is to move, and its best move.
+@inline_kernel
+def _seat(search: GomokuSearch, ply: int) -> int:
+    return (search.evaluator.position.to_play + ply) & 1
 
-    MINIMAX tries every candidate. Alpha-beta stops once a move reaches `beta`, which the opponent
-    can avoid. With the TABLE it also skips known positions, and tries their best move first.
-    """
+
+@inline_kernel
+def _leaf_score(
+    search: GomokuSearch, knowledge: Knowledge, ply: int, depth: int
+) -> tuple[bool, int]:
+    frames, seat = search.evaluator.frames, _seat(search, ply)
+    if ply and threats_at(frames[ply - 1], 1 - seat, search.path[ply + 1]) & FIVE:
+        return True, ply - WIN
+    if count_empty(search.evaluator.position) == 0:
+        return True, 0
+    return depth == 0, evaluate(frames[ply], knowledge, seat) if depth == 0 else 0
+
+
+@inline_kernel
+def _table_key(search: GomokuSearch, ply: int) -> int:
+    return search.evaluator.position.key
+
+
+@inline_kernel
+def _list_moves(search: GomokuSearch, knowledge: Knowledge, ply: int) -> int:
     evaluator = search.evaluator
-    frame, key, cells = evaluator.frames[ply], evaluator.position.key, search.moves[ply]
-    if count_empty(evaluator.position) == 0:
-        return 0, NO_MOVE
-    if depth == 0:
-        return evaluate(frame, knowledge, seat), NO_MOVE
-    count = list_candidates(evaluator, frame, search.candidates, cells)
-    if search.method == TABLE:
-        settled, score, first = probe(search, key, ply, depth, alpha, beta)
-        if settled:
-            return score, first
-        for index in range(count):
-            if cells[index] == first:
-                cells[0], cells[index] = first, cells[0]
+    return list_candidates(evaluator, evaluator.frames[ply], search.candidates, search.moves[ply])
 
-    best, best_cell = -INFINITY, NO_MOVE
-    for cell in cells[:count]:
-        if is_foul(evaluator, knowledge, frame, seat, cell):
-            continue
-        if not spend_node(search):
-            break
-        score = WIN - ply - 1
-        if not threats_at(frame, seat, cell) & FIVE:
-            make_move(evaluator, knowledge, ply, seat, cell)
-            bound = max(alpha, best)
-            score = -plain_search(search, knowledge, ply + 1, 1 - seat, depth - 1, -beta, -bound)[0]
-            unmake_move(evaluator, seat, cell)
-        if score > best:
-            best, best_cell = score, cell
-        if best >= beta and search.method != MINIMAX:
-            break
 
-    if best_cell == NO_MOVE:  # no legal point, or none that is worth anything
-        return 0, NO_MOVE
-    if search.method == TABLE:
-        store(search, key, ply, depth, alpha, beta, best, best_cell)
-    return best, best_cell
+@inline_kernel
+def _is_allowed(search: GomokuSearch, knowledge: Knowledge, ply: int, cell: int) -> bool:
+    evaluator = search.evaluator
+    return not is_foul(evaluator, knowledge, evaluator.frames[ply], _seat(search, ply), cell)
+
+
+@inline_kernel
+def _make(search: GomokuSearch, knowledge: Knowledge, ply: int, cell: int) -> tuple[int, bool]:
+    make_move(search.evaluator, knowledge, ply, _seat(search, ply), cell)
+    search.path[ply + 2] = cell
+    return 1, False
+
+
+@inline_kernel
+def _unmake(search: GomokuSearch, ply: int, cell: int) -> None:
+    unmake_move(search.evaluator, _seat(search, ply), cell)
+
+
+TextbookVerbs(_leaf_score, _table_key, _list_moves, _is_allowed, _make, _unmake).serve(GomokuSearch)
 
 
 @kernel
@@ -89,8 +93,7 @@ def play_plain(
         is_forced = prepare(search, knowledge[0], position, streams[game])
         deepest = 0 if is_forced and not search.scores_forced_moves else limits.depth
         for depth in range(1, deepest + 1):
-            seat = position.to_play
-            score, cell = plain_search(search, knowledge[0], 0, seat, depth, -INFINITY, INFINITY)
+            score, cell = textbook_search(search, knowledge[0], 0, depth, -INFINITY, INFINITY)
             if search.stopped or cell == NO_MOVE:
                 break
             search.depth, search.score = depth, score
@@ -99,3 +102,25 @@ def play_plain(
                 break
         logs[0].length = 0
         play_logged(position, search.best_move, logs[0])
+
+
+@kernel
+def _list_for_heuristic(
+    search: HeuristicSearch, knowledge: Knowledge, position: Position, cells: Array
+) -> int:
+    evaluator = search.scratch
+    copy_struct(evaluator.position, position)
+    if search.candidates == LINES:
+        start_evaluation(evaluator, knowledge)
+    count = list_candidates(evaluator, evaluator.frames[0], search.candidates, cells)
+    if count or position.counts[0] or position.counts[1]:
+        return count
+    cells[0] = cell_at(position.rows // 2, position.columns // 2)
+    return 1
+
+
+def _shapes_for(positions: Array) -> Array:
+    return knowledge_for(Weights.shipped("gomoku", "designed"), int(positions["rule"][0]))
+
+
+FOR_HEURISTICS = Candidates(CANDIDATES, _list_for_heuristic, Evaluator, _shapes_for)

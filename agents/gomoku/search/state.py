@@ -5,12 +5,13 @@ import numpy as np
 from jiumoku.agents.gomoku.evaluation.frames import MAX_PLY, Evaluator
 from jiumoku.agents.gomoku.evaluation.nnue import AccumulatorStack
 from jiumoku.agents.gomoku.search.pruning import SETTINGS_DTYPE, Settings
+from jiumoku.agents.search import textbook
 from jiumoku.agents.search.state import Search
 from jiumoku.envs.compiled.structs import Array, field
 from jiumoku.envs.core.board import CELLS, ROW_STEP
 
-METHODS = ("full", "minimax", "plain", "table")
-FULL, MINIMAX, PLAIN, TABLE = range(4)
+FULL = 0
+METHODS = {"full": FULL, **textbook.METHODS}
 
 # In place of a cell: no move, or one that no point is near.
 FAR = CELLS + 8 * ROW_STEP

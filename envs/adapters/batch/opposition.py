@@ -30,7 +30,7 @@ class Opposition:
         self._pools = {0: pool}
         self._policy_seed: int | None = None
         state.settings["pool_size"] = len(pool)
-        self.runs_user_code = not all(isinstance(agent, CompiledPlayer) for agent in pool)
+        self.runs_user_code = _runs_user_code(pool)
 
     def replace(self, opponent: object) -> None:
         self._add(self.latest.replaced(opponent))
@@ -49,7 +49,7 @@ class Opposition:
         self._pools[latest + 1] = pool
         vars(self).pop("_names", None)
         self._state.settings["pool"], self._state.settings["pool_size"] = latest + 1, len(pool)
-        self.runs_user_code |= not all(isinstance(agent, CompiledPlayer) for agent in pool)
+        self.runs_user_code |= _runs_user_code(pool)
 
     def tell_coach(self, endings: Array) -> None:
         """Report the games that have just ended, and take up any new opponent that is chosen."""
@@ -188,6 +188,10 @@ class Opposition:
                 stepping.play_actions(np.zeros(1, np.int64), game._structs, _NO_ACTION)
                 break
         position.view(np.uint8)[:] = game._structs.view(np.uint8)
+
+
+def _runs_user_code(pool: Pool) -> bool:
+    return any(not isinstance(agent, CompiledPlayer) or agent.runs_user_code for agent in pool)
 
 
 def _seed_policies(pool: Pool, seed: int) -> None:

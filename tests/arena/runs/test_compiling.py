@@ -19,6 +19,7 @@ for name, rules in (("Gomoku", {"rule": "renju"}), ("Jiu", {"victory": "double_d
     env_id, spec = f"jiumoku/{name}-v0", f"{name.lower()}:size=8"
     players = ["random", "tactical", "greedy", "alphabeta:nodes=99", "mcts:simulations=5"]
     players += [f"level-{number}" for number in range(13)]
+    players.append(agents.from_heuristic(np.sum, depth=1))
     for opponent in (None, players):
         batch = gymnasium.make_vec(env_id, 40, size=8, opponent=opponent, **rules)
         info = batch.reset(seed=0)[1]
