@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from jiumoku import arena
 from jiumoku.agents.coaching.teacher import DEFAULT_NODES
 from jiumoku.arena.cli import arguments as shared
@@ -14,9 +16,9 @@ from jiumoku.arena.rating.results import Tally
 from jiumoku.arena.report.figures import percent, tally
 from jiumoku.arena.support.games import parse_game
 from jiumoku.arena.support.text import lined_up
-from jiumoku.arena.training.self_play.curve import conclude
-from jiumoku.arena.training.self_play.run import DEVICES, RATING_GAMES
-from jiumoku.arena.training.self_play.store import Point, Progress
+from jiumoku.arena.training.self_play.curve import conclude, costs
+from jiumoku.arena.training.self_play.run import RATING_GAMES
+from jiumoku.arena.training.self_play.store import Progress
 from jiumoku.arena.training.tuning.run import METHODS, Tuning
 from jiumoku.arena.training.tuning.trials import Fit
 from jiumoku.envs.core.kinds import name_of
@@ -118,18 +120,21 @@ def add_train(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("game", metavar="GAME", help=GAME_HELP)
     add("--out", required=True, metavar="DIR", help="for the network; run again to resume")
+    budget = parser.add_mutually_exclusive_group(required=True).add_argument
     minutes = "of training that the folder is to have had in all; raise it to go on"
-    add("--minutes", type=float, required=True, metavar="M", help=minutes)
+    budget("--minutes", type=float, metavar="M", help=minutes)
+    positions = "of self-play, in place of minutes; the same seed and jobs give the same network"
+    budget("--positions", type=int, metavar="N", help=positions)
     add("--network", metavar="FILE", help="an earlier one to start from, of any board size")
     add("--data", metavar="DIR", help="a data set to learn from first")
-    share = "the most of the time that goes to it alone (default: 0.5)"
+    share = "the most of the budget that goes to it alone (default: 0.5)"
     add("--data-share", type=float, metavar="S", help=share)
     add("--channels", type=int, metavar="N", help="the network's width (default: 32)")
     add("--blocks", type=int, metavar="N", help="its depth (default: 3, or 5 over 100 points)")
     add("--simulations", type=int, metavar="N", help="of a full search in self-play (default: 48)")
     add("--seed", type=int, metavar="S", help="of the first weights and the games (default: 0)")
     shared.add_number(parser, "--rating-games", RATING_GAMES, "in each rating, or 0 for none")
-    add("--device", choices=DEVICES, help="for PyTorch (default: cuda, if there is one)")
+    add("--device", help="cpu, cuda, cuda:N or mps (default: the first CUDA card that works)")
     shared.add_worker_flags(parser, default_jobs="one a CPU")
     shared.add_json(parser)
 
@@ -139,11 +144,11 @@ def train(arguments: Namespace) -> None:
 
 
 def _describe_training(made: dict[str, Any]) -> str:
-    lines = ["Trained for {minutes:,.1f} minutes, on {positions:,} positions of its own play."]
+    fields = made | {"seconds": 60 * made["minutes"], "unit": made["budget"]}
+    progress = msgspec.convert(fields, Progress)
+    lines = [f"Training took {', '.join(costs(progress))}."]
     if made["teacher_steps"]:
         lines.append("{teacher_steps:,} of its {steps:,} steps were on the data set.")
-    curve = [Point(**point) for point in made["curve"]]
-    progress = Progress(seconds=60 * made["minutes"], steps=made["steps"], curve=curve)
     conclusion = conclude(made["game"], Path(made["report"]).parent, progress)
     lines.append("The learning curve is in {report}")
     return "\n".join([*(line.format(**made) for line in lines), "", *conclusion.lines()])

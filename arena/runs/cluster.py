@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -110,8 +111,8 @@ class _Actor:
         self._ask()
 
     def call(self, method: str, *args: Any) -> Future[Any]:
-        task: Future[Any] = self._handle.call.remote(method, *args).future()
-        self._task = task
+        task = self._task = Future()
+        self._handle.call.remote(method, *args).future().add_done_callback(partial(_pass_on, task))
         return task
 
     def check(self) -> None:
@@ -132,6 +133,16 @@ class _Actor:
         asked = self._handle.pulse.options(concurrency_group="pulse").remote()
         self.pulse: Future[None] = asked.future()
         self._silence, self._rest = Countdown(PATIENCE_SECONDS), Countdown(_PULSE_SECONDS)
+
+
+def _pass_on(task: Future[Any], answer: Future[Any]) -> None:
+    """An actor's death is a `PlayerError`, as a local worker's is."""
+    with suppress(InvalidStateError):  # it was given up for its silence
+        if (error := answer.exception()) is None:
+            task.set_result(answer.result())
+        else:
+            is_dead = isinstance(error, ray.exceptions.RayActorError)
+            task.set_exception(PlayerError(str(error)) if is_dead else error)
 
 
 def _placed(actors: list[_Actor]) -> list[_Actor]:

@@ -20,6 +20,7 @@ from jiumoku.agents.learned.evaluator import read_network, write_network
 from jiumoku.agents.learned.network import Conventions, Network, inputs_from
 from jiumoku.arena.cli.main import main
 from jiumoku.arena.training.self_play import playing, store
+from jiumoku.arena.training.self_play.budget import Budget
 from jiumoku.arena.training.self_play.examples import Teacher
 from jiumoku.arena.training.self_play.plan import new_plan
 from jiumoku.envs import Gomoku, Jiu
@@ -30,7 +31,7 @@ from tests.support import run_without_network
 torch = pytest.importorskip("torch", reason="needs the train extra")
 events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
 
-from jiumoku.arena.training.self_play import learner, trainer  # noqa: E402
+from jiumoku.arena.training.self_play import devices, learner, models, schedule, trainer  # noqa: E402
 
 GAME = "gomoku:size=7"
 TINY = {
@@ -46,6 +47,8 @@ TINY = {
 def count_calls_as_time(patch):
     """A tenth of a second for each step of self-play or of learning."""
     clock = SimpleNamespace(monotonic=itertools.count(step=0.1).__next__, time=time.time)
+    clock.process_time = time.process_time
+    patch.setattr(schedule, "time", clock)
     patch.setattr(trainer, "time", clock)
     patch.setattr(playing, "time", clock)
 
@@ -131,7 +134,7 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(tmp_path, monkeypatch):
         with pytest.raises(MemoryError):
             arena.train("jiu:size=6", tmp_path, 0.1, **TINY)
     options = {"earlier": None, "teacher": None, "device": "cpu", "has_bar": False}
-    resumed = trainer.Trainer(tmp_path, store.read_plan(tmp_path), 6, **options)
+    resumed = trainer.Trainer(tmp_path, store.read_plan(tmp_path), Budget.of(0.1, None), **options)
     resumed.display.close()
     assert resumed._replay.added == resumed.progress.positions == saved[1][0] > 0
     np.testing.assert_equal(resumed.learner.state(), saved[1][1])
@@ -139,8 +142,11 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(tmp_path, monkeypatch):
     assert made["positions"] > saved[1][0]
     # What a GPU would compute for self-play is what the kernel does.
     network, (_, observations, masks) = read_network(made["network"]), positions(Jiu(size=6))
-    monkeypatch.setattr(learner, "_HAS_FAST_BFLOAT16", False)
-    found = learner.evaluator_on("cpu", network)(observations, masks)
+    monkeypatch.setattr(devices, "_HAS_FAST_BFLOAT16", False)
+    evaluate = models.ModelEvaluator(store.read_plan(tmp_path), "cpu")
+    store.read_checkpoint(tmp_path, resumed.learner.restore)
+    evaluate.load(resumed.learner.averages())
+    found = evaluate(observations, masks)
     for ours, theirs in zip(network.evaluate(observations), found, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
@@ -152,7 +158,7 @@ def edit(file, old, new):
 
 def flip_a_bit(file):
     data = bytearray(file.read_bytes())
-    data[len(data) // 2] ^= 1
+    data[data.index(b"\x93NUMPY", len(data) // 2) + 128] ^= 1  # of an array, after its header
     file.write_bytes(data)
 
 
@@ -241,11 +247,11 @@ def test_it_learns_from_a_smaller_boards_data_set_and_then_by_itself(tmp_path):
 def test_it_is_rated_while_it_learns_from_a_teacher_and_says_when_no_rating_fits(
     tmp_path, monkeypatch, capsys
 ):
-    monkeypatch.setattr(trainer, "_SECONDS_BETWEEN_RATINGS", 1)
-    monkeypatch.setattr(trainer, "_SHARE_FOR_RATINGS", 1)
-    rate = playing.rate
+    monkeypatch.setitem(schedule._BETWEEN_RATINGS, "minutes", 1 / 60)
+    monkeypatch.setattr(schedule, "_SHARE_FOR_RATINGS", 1)
+    rate = schedule.rate
     monkeypatch.setattr(
-        playing, "rate", lambda *given, **more: replace(rate(*given, **more), consistent=False)
+        schedule, "rate", lambda *given, **more: replace(rate(*given, **more), consistent=False)
     )
     arena.dataset(GAME, 50, tmp_path / "data", nodes=10, jobs=1)
     options = TINY | {"data": tmp_path / "data", "data_share": 1, "rating_games": 10}
@@ -267,14 +273,14 @@ def test_a_network_of_version_1_starts_a_run_with_no_weight_on_the_hints():
 
 
 def test_every_block_stays_alive_and_plays_as_it_was_trained(tmp_path, monkeypatch):
-    monkeypatch.setattr(learner, "_HAS_FAST_BFLOAT16", False)
+    monkeypatch.setattr(devices, "_HAS_FAST_BFLOAT16", False)
     monkeypatch.setattr(learner, "_RATE", 0.02)  # at which plain blocks die within these steps
     arena.dataset("gomoku:size=6", 300, tmp_path, nodes=20, jobs=1)
     teacher, rng = Teacher(arena.Dataset(tmp_path)), np.random.default_rng(0)
     game = teacher.data.game
     pupil = learner.Learner(new_plan(game, None, {"channels": 16, "blocks": 3}), "cpu")
     for _ in range(100):
-        pupil.step("teacher", teacher.draw(rng), game, 1, store.Progress())
+        pupil.step("teacher", teacher.draw(64, rng), game, 1, store.Progress())
     observations, fired, model = teacher.data[:]["observations"], [], pupil._model.eval()
     for block in model.network.blocks:
         block.second.register_forward_pre_hook(lambda _, given: fired.append(given[0] > 0))
@@ -287,7 +293,7 @@ def test_every_block_stays_alive_and_plays_as_it_was_trained(tmp_path, monkeypat
 def test_a_teacher_leaves_the_norms_alone_when_self_play_is_resumed(tmp_path):
     arena.dataset(GAME, 50, tmp_path, nodes=10, jobs=1)
     teacher = Teacher(arena.Dataset(tmp_path))
-    game, batch = teacher.data.game, teacher.draw(np.random.default_rng(0))
+    game, batch = teacher.data.game, teacher.draw(64, np.random.default_rng(0))
     for own, are_kept in ((1000, True), (0, False)):
         pupil = learner.Learner(new_plan(game, None, {"channels": 4, "blocks": 1}), "cpu")
         before = pupil.state()
@@ -386,8 +392,8 @@ def test_a_stopped_run_is_saved_whatever_signal_follows(
 ):
     take, write, reached = trainer.Trainer.take, store.write_checkpoint, []
 
-    def take_and_stop(self, *arguments):
-        take(self, *arguments)
+    def take_and_stop(self, *arguments, **options):
+        take(self, *arguments, **options)
         if self.progress.steps > 5:
             reached.append(replace(self.progress))
             stop()
@@ -474,7 +480,7 @@ def test_cuda_is_refused_where_there_is_none(tmp_path, monkeypatch):
 
 
 def test_two_processes_play_different_games(tmp_path):
-    arena.train(GAME, tmp_path, 0.005, **TINY | {"jobs": 2})
+    arena.train(GAME, tmp_path, positions=400, **TINY | {"jobs": 2})
     (file,) = (tmp_path / "replay").iterdir()
     with np.load(file) as arrays:
         boards = arrays["rows"]["observations"]
@@ -490,4 +496,4 @@ def test_self_play_and_the_rating_run_on_ray(tmp_path):
     script = f"import json; from jiumoku import arena; print(json.dumps({call}))"
     made = json.loads(run_without_network("-c", script).stdout.splitlines()[-1])
     assert made["positions"] > 0
-    assert made["elo"] == made["curve"][0]["elo"]
+    assert made["elo"] == made["curve"][-1]["elo"]

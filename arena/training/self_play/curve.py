@@ -29,10 +29,10 @@ def conclude(game: str, folder: Path, progress: Progress) -> Conclusion:
         return Conclusion("The network has not been rated", [], advice)
     first, last = curve[0], curve[-1]
     if len(curve) > 1:
-        headline, *sentences = judge_training([(_when(point), point) for point in curve])
+        headline, *sentences = judge_training([(_when(point, progress), point) for point in curve])
     else:
         headline = "One rating cannot show whether training helps"
-        sentences = [f"It rates {in_words(last)}, {_when(last)}."]
+        sentences = [f"It rates {in_words(last)}, {_when(last, progress)}."]
     sentences.append("The ratings are of the network alone, with no search.")
     if first.steps:
         sentences.append("It was not rated before training began.")
@@ -52,29 +52,56 @@ def _advice(game: str, folder: Path, progress: Progress) -> Iterator[Advice]:
         if not progress.is_rated:
             yield command("Rate it as it is now", "rate", game, player)
     if progress.is_rated and progress.steps:
-        minutes = f"--minutes={max(round(2 * progress.seconds / 60, 1), 0.1):g}"
-        yield command("Train it for as long again", "train", game, f"--out={folder}", minutes)
+        twice = f"--minutes={max(round(2 * progress.seconds / 60, 1), 0.1):g}"
+        if progress.unit == "positions":
+            twice = f"--positions={2 * (progress.positions or progress.teacher_positions)}"
+        yield command("Train it for as long again", "train", game, f"--out={folder}", twice)
 
 
-def _when(point: Point) -> str:
-    return f"after {point.seconds / 60:,.1f} minutes" if point.steps else "before training"
+def _goes_by_positions(progress: Progress) -> bool:
+    """Learning from a data set plays none."""
+    return progress.unit == "positions" and not progress.teacher_steps
+
+
+def _when(point: Point, progress: Progress) -> str:
+    if not point.steps:
+        return "before training"
+    if _goes_by_positions(progress):
+        return f"after {counted(point.positions, 'position')}"
+    return f"after {point.seconds / 60:,.1f} minutes"
+
+
+def costs(progress: Progress) -> list[str]:
+    found = [f"{progress.seconds / 60:,.1f} minutes"]
+    if progress.device:
+        found[0] += f" on {progress.device}"
+    if progress.cpu_seconds is not None:
+        found.append(f"{progress.cpu_seconds / 60:,.1f} CPU-minutes")
+    found.append(counted(progress.positions, "position"))
+    if progress.simulations is not None:
+        found.append(counted(progress.simulations, "simulation"))
+    return found
 
 
 def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
     facts = [
-        f"{progress.seconds / 60:,.1f} minutes",
-        counted(progress.positions, "position"),
+        *costs(progress),
         counted(progress.games, "game"),
         f"{counted(plan.blocks, 'block')} of {counted(plan.channels, 'channel')}",
         f"seed {plan.seed}",
         f"version {plan.package_version}",
     ]
+    if _goes_by_positions(progress):
+        places = [float(point.positions) for point in progress.curve]
+        across = Across.linear("positions of self-play", 1.02 * progress.positions, "{:,}".format)
+    else:
+        places = [point.seconds / _TICK_SECONDS for point in progress.curve]
+        end = 1.02 * progress.seconds / _TICK_SECONDS
+        across = Across.linear("minutes of training", end, lambda x: f"{x * _TICK_SECONDS / 60:g}")
     marks = [
-        Mark(counted(point.steps, "step"), point.seconds / _TICK_SECONDS, point)
-        for point in progress.curve
+        Mark(counted(point.steps, "step"), place, point)
+        for point, place in zip(progress.curve, places, strict=True)
     ]
-    end = 1.02 * progress.seconds / _TICK_SECONDS
-    across = Across.linear("minutes of training", end, lambda x: f"{x * _TICK_SECONDS / 60:g}")
     page = Series(
         "Training by self-play",
         make_game(plan.game),

@@ -20,7 +20,6 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.symmetry import Symmetry
 
-BATCH_SIZE = 64
 _SMALLEST_WINDOW, _LARGEST_WINDOW, _SHARE_IN_WINDOW = 10_000, 500_000, 1 / 3
 _SHARPNESS, _LOGITS_A_STONE = 20, 1.5  # from a teacher's scores to logits
 _SHARE_OF_BEST = 0.3
@@ -166,8 +165,8 @@ class ReplayBuffer:
         self._rows[np.arange(self.added, self.added + len(rows)) % len(self._rows)] = rows
         self.added += len(rows)
 
-    def draw(self, latest: int, rng: np.random.Generator) -> Examples:
-        ages = rng.integers(min(latest, self.added), size=BATCH_SIZE)
+    def draw(self, count: int, latest: int, rng: np.random.Generator) -> Examples:
+        ages = rng.integers(min(latest, self.added), size=count)
         rows = self._rows[(self.added - 1 - ages) % len(self._rows)]
         return unpack(self._game, rows).turned(self._symmetries)
 
@@ -178,8 +177,8 @@ class Teacher:
         self._stones = kit_for(name_of(type(data.game))).stones_to_half_a_win
         self._running_chances = np.cumsum(chances_of(data))
 
-    def draw(self, rng: np.random.Generator) -> Examples:
-        rows = self.data[self._choose(rng)]
+    def draw(self, count: int, rng: np.random.Generator) -> Examples:
+        rows = self.data[self._choose(count, rng)]
         scores = np.nan_to_num(rows["scores"], nan=-1)
         best = scores.max(axis=1)
         is_best = (scores == best[:, None]) * rows["masks"]
@@ -196,12 +195,12 @@ class Teacher:
             policies=policies,
             policy_weights=np.where(best < -UNDECIDED_LIMIT, _WEIGHT_WHEN_LOST, 1),
             values=values,
-            replies=np.full(BATCH_SIZE, -1),
-            futures=np.zeros((BATCH_SIZE, 2, scores.shape[1]), np.int8),
+            replies=np.full(count, -1),
+            futures=np.zeros((count, 2, scores.shape[1]), np.int8),
         ).turned(self._symmetries)
 
-    def _choose(self, rng: np.random.Generator) -> Array:
-        marks = rng.uniform(0, self._running_chances[-1], BATCH_SIZE)
+    def _choose(self, count: int, rng: np.random.Generator) -> Array:
+        marks = rng.uniform(0, self._running_chances[-1], count)
         return np.searchsorted(self._running_chances, marks)
 
 

@@ -1,19 +1,20 @@
-"""The network in PyTorch, with the heads and norms that only training uses, and its steps.
+"""A model's steps of learning, and the running average of its weights, which is what plays.
 
-Batch normalisation is folded into the weights of the network that plays. Without it, the first few
-hundred steps leave most blocks with no unit that ever fires.
+A step reads nothing back from the device, so a GPU works while the next batch is drawn.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from jiumoku.agents.learned.compiled import QuantisedNetwork
-from jiumoku.agents.learned.network import Conventions, Network, input_shape, inputs_from
-from jiumoku.agents.tree.evaluators import Evaluator
+from jiumoku.agents.learned.network import Network, input_shape, inputs_from
 from jiumoku.arena.support.games import make_game
+from jiumoku.arena.training.self_play.devices import on_device
 from jiumoku.arena.training.self_play.examples import Examples
+from jiumoku.arena.training.self_play.models import compiled, copy_into, new_model, tensors_of
 from jiumoku.arena.training.self_play.plan import Plan, stone_value
 from jiumoku.arena.training.self_play.store import Progress
 from jiumoku.envs import Game
@@ -22,10 +23,7 @@ from jiumoku.envs.support.checks import needs_extra
 
 with needs_extra("train"):
     import torch
-    from torch import nn
     from torch.nn import functional
-
-    from jiumoku.envs.network import ConvNetwork, _Block
 
 _RATE, _DECAY = 4e-3, 0.02
 # The optimisers' moments are not saved, so a resumed run warms up again.
@@ -43,167 +41,63 @@ _SHARE_AVERAGED, _MOST_AVERAGED = 0.03, 300
 _WORST_SHORTFALL = 20  # in logits
 _ILLEGAL = -1e4
 _FIRST = "network.convolutions.0.weight"
-# Such a CPU learns about 1.5 times as fast in that type. Others only emulate it, slowly.
-_HAS_FAST_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 _MOMENTUM = 0.95
 # A polynomial that pushes every singular value towards 1, and how often it is applied.
 _A, _B, _C, _NEWTON_SCHULZ_STEPS = 3.4445, -4.775, 2.0315, 5
 _SIZE_OF_ADAMS_STEP = 0.2  # so that one learning rate suits both
 
-_EPSILON = 1e-5
-_FEEDERS = {"first_norm": ("first", "context"), "second_norm": ("second",)}
-
 
 class Muon:
     """Momentum, with each layer's step made orthogonal. It needs far fewer steps than Adam.
 
-    It is for weights of one shape, which are stacked so that a step is a few large products.
-    PyTorch's own takes no convolutions, and computes in bfloat16, which most CPUs do slowly.
+    Weights of one shape are stacked, so that a step is a few large products. PyTorch's own takes
+    no convolutions, and computes in bfloat16, which most CPUs do slowly.
     """
 
     def __init__(self, weights: Sequence[torch.Tensor], decay: float) -> None:
-        self._weights, self._decay = weights, decay
-        self._momentum: torch.Tensor | float = 0.0
+        self._decay, self._momenta = decay, dict[torch.Size, torch.Tensor]()
+        self._groups = defaultdict[torch.Size, list[torch.Tensor]](list)
+        for weight in weights:
+            self._groups[weight.shape].append(weight)
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
-        if not (found := [weight.grad for weight in self._weights if weight.grad is not None]):
-            return
-        gradients = torch.stack(found).flatten(2)
-        self._momentum = _MOMENTUM * self._momentum + gradients
-        steps = gradients + _MOMENTUM * self._momentum
-        steps /= torch.linalg.matrix_norm(steps, keepdim=True) + 1e-12
-        for _ in range(_NEWTON_SCHULZ_STEPS):
-            square = steps @ steps.mT
-            steps = _A * steps + (_B * square + _C * square @ square) @ steps
-        size = rate * _SIZE_OF_ADAMS_STEP * steps.shape[2] ** 0.5
-        for weight, step in zip(self._weights, steps, strict=True):
-            weight.mul_(1 - rate * self._decay).sub_(step.view(weight.shape), alpha=size)
+        for shape, weights in self._groups.items():
+            found = [torch.zeros_like(each) if each.grad is None else each.grad for each in weights]
+            gradients = torch.stack(found).flatten(2)
+            momentum = self._momenta[shape] = _MOMENTUM * self._momenta.get(shape, 0) + gradients
+            steps = _orthogonalised(gradients + _MOMENTUM * momentum).reshape(-1, *shape)
+            size = rate * _SIZE_OF_ADAMS_STEP * max(gradients.shape[1:]) ** 0.5
+            pairs = zip(weights, steps.unbind(), strict=True)
+            if used := [(weight, step) for weight, step in pairs if weight.grad is not None]:
+                moved, moves = map(list, zip(*used, strict=True))
+                torch._foreach_mul_(moved, 1 - rate * self._decay)
+                torch._foreach_sub_(moved, moves, alpha=size)
 
 
-class _Norm(nn.Module):
-    """It starts as the identity, so that an earlier network's weights keep their meaning."""
-
-    mean: torch.Tensor
-    variance: torch.Tensor
-    is_fitted: torch.Tensor
-
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.ones(channels))
-        self.bias = nn.Parameter(torch.zeros(channels))
-        self.register_buffer("mean", torch.zeros(channels))
-        self.register_buffer("variance", torch.full((channels,), 1 - _EPSILON))
-        self.register_buffer("is_fitted", torch.zeros(()))
-
-    def forward(self, sums: torch.Tensor) -> torch.Tensor:
-        if self.training and not self.is_fitted:
-            self._fit(sums.detach().float())
-        statistics = self.mean, self.variance, self.weight, self.bias
-        return functional.batch_norm(sums, *statistics, self.training, eps=_EPSILON)
-
-    @torch.no_grad()
-    def _fit(self, sums: torch.Tensor) -> None:
-        variance, mean = torch.var_mean(sums, (0, 2, 3))
-        self.variance.copy_(variance)
-        self.weight.copy_((variance + _EPSILON).sqrt())
-        self.mean.copy_(mean)
-        self.bias.copy_(mean)
-        self.is_fitted.fill_(1)
-
-
-class _NormalisedBlock(_Block):
-    def __init__(self, channels: int) -> None:
-        super().__init__(channels)
-        self.first_norm, self.second_norm = _Norm(channels), _Norm(channels)
-
-    def forward(self, features: torch.Tensor) -> torch.Tensor:
-        hidden = self.first_norm(self.first_sums(features)).relu_()
-        result: torch.Tensor = self.second_norm(self.second(hidden)).add_(features).relu_()
-        return result
-
-
-def folded(state: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """The weights with which plain blocks compute what the normalised ones do."""
-    plain = {name: values for name, values in state.items() if "_norm." not in name}
-    for norm in [name.removesuffix(".variance") for name in state if name.endswith(".variance")]:
-        block, _, kind = norm.rpartition(".")
-        scale = state[f"{norm}.weight"] / (state[f"{norm}.variance"] + _EPSILON).sqrt()
-        layers = [f"{block}.{layer}" for layer in _FEEDERS[kind]]
-        for name in [f"{layer}.{part}" for layer in layers for part in ("weight", "bias")]:
-            plain[name] = scale.view(-1, *[1] * (state[name].ndim - 1)) * state[name]
-        plain[f"{layers[0]}.bias"] += state[f"{norm}.bias"] - scale * state[f"{norm}.mean"]
-    return plain
-
-
-def choose_device(wanted: str | None) -> str:
-    if wanted == "cuda" and not torch.cuda.is_available():
-        raise ValueError("the device is 'cuda', but PyTorch finds no CUDA device")
-    return wanted or ("cuda" if torch.cuda.is_available() else "cpu")
-
-
-@contextmanager
-def threads_limited(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-class _Model(nn.Module):
-    def __init__(self, game: Game, channels: int, layers: int, blocks: int) -> None:
-        super().__init__()
-        shape, actions = input_shape(game), game.action_count
-        self.network = ConvNetwork(shape, actions, channels=channels, layers=layers, blocks=blocks)
-        self.auxiliary = nn.Conv2d(channels, 3, 1)  # the reply, and each side's future stones
-
-    def forward(self, planes: torch.Tensor, price: float) -> tuple[torch.Tensor, ...]:
-        """Logits, values before their `tanh`, and the auxiliary logits as (batch, 3, points)."""
-        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_FAST_BFLOAT16):
-            features = self.network.trunk(planes)
-        features = features.float()  # the heads must tell close values apart
-        logits, heads = self.network.heads(features)
-        leads = (planes[:, 0] - planes[:, 1]).sum((1, 2))
-        return logits, heads[:, 0] + price * leads, self.auxiliary(features).flatten(2)
-
-
-def _tensors(arrays: Mapping[str, Array]) -> dict[str, torch.Tensor]:
-    return {name: torch.from_numpy(values) for name, values in arrays.items()}
-
-
-def evaluator_on(device: str, network: Network) -> Evaluator:
-    """Self-play's evaluator where there is a GPU."""
-    model = _Model(network.game, network.channels, *network.depth)
-    model.network.load_state_dict(_tensors(network.parameters()))
-    model.to(device)
-
-    @torch.no_grad()
-    def evaluate(observations: Array, masks: Array) -> tuple[Array, Array]:
-        planes = torch.from_numpy(inputs_from(network.game, observations)).to(device)
-        logits, values, _ = model(planes, network.conventions.stone_value)
-        return logits.cpu().numpy(), values.tanh().cpu().numpy()
-
-    return evaluate
+def _orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
+    if matrices.shape[1] > matrices.shape[2]:  # so that the squares are small
+        return _orthogonalised(matrices.mT).mT
+    matrices = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-12)
+    for _ in range(_NEWTON_SCHULZ_STEPS):
+        square = matrices @ matrices.mT
+        matrices = _A * matrices + (_B * square + _C * square @ square) @ matrices
+    return matrices
 
 
 class Learner:
     def __init__(self, plan: Plan, device: str) -> None:
         self._game, self._device, self._steps = make_game(plan.game), device, 0
-        with torch.random.fork_rng([]):
-            torch.default_generator.manual_seed(plan.seed)
-            model = _Model(self._game, plan.channels, plan.layers, 0)
-            model.network.blocks.extend(_NormalisedBlock(plan.channels) for _ in range(plan.blocks))
-        self._model = model.to(device)
-        self._weights = model.state_dict()
+        self._model = model = new_model(plan).to(device)
+        self._weights = tensors_of(model)
         self._averages = {name: values.clone() for name, values in self._weights.items()}
-        square = plan.channels, plan.channels, 3, 3
-        hidden = [weight for weight in model.parameters() if weight.shape == square]
-        others = [weight for weight in model.parameters() if weight.shape != square]
+        hidden = model.hidden_weights()
+        others = [weight for weight in model.parameters() if weight not in set(hidden)]
         self._muon = Muon(hidden, _DECAY)
         self._adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=_DECAY, fused=True)
+        self._unread: list[dict[str, torch.Tensor]] = []
+        self._losses = defaultdict[str, list[float]](list)
 
     def start_from(self, earlier: Network) -> None:
         given = {f"network.{name}": values for name, values in earlier.parameters().items()}
@@ -216,34 +110,32 @@ class Learner:
         self.restore(self.state() | taken)
 
     def state(self) -> dict[str, Array]:
-        return {name: values.cpu().numpy().copy() for name, values in self._state().items()}
+        return self._arrays(self._state())
 
-    @torch.no_grad()
     def restore(self, state: Mapping[str, Array]) -> None:
-        for name, tensor in self._state().items():
-            found = state.get(name)
-            if found is None or found.shape != tensor.shape or found.dtype != np.float32:
-                raise ValueError(f"{name} must be float32 shaped {tuple(tensor.shape)}")
-            tensor.copy_(torch.from_numpy(found))
+        copy_into(self._state(), state)
+
+    def averages(self) -> dict[str, Array]:
+        """For a `ModelEvaluator`."""
+        return self._arrays(self._averages)
 
     def network(self) -> QuantisedNetwork:
-        """The average, which refuses to be made if training has diverged."""
-        parameters = {
-            name.removeprefix("network."): values.cpu().numpy()
-            for name, values in folded(self._averages).items()
-            if name.startswith("network.")
-        }
-        return QuantisedNetwork(
-            self._game, parameters, Conventions.trained(stone_value(self._game))
-        )
+        self._read_losses()
+        return compiled(self._game, self._averages)
+
+    def take_losses(self) -> dict[str, list[float]]:
+        """Those since the last call, by their source and name."""
+        self._read_losses()
+        losses, self._losses = self._losses, defaultdict(list)
+        return losses
 
     def step(
         self, source: str, batch: Examples, game: Game, share_of_rate: float, progress: Progress
-    ) -> dict[str, float]:
-        """Learn from a batch of `game`'s positions. Returns the losses."""
+    ) -> None:
+        """Learn from a batch of `game`'s positions."""
         # Once there are games of its own, they alone set the norms: a teacher's board may differ.
         self._model.train(source == "self_play" or not progress.positions)
-        weights, every = _WEIGHTS[source], self._losses(batch, game, _LOGIT_FACTORS[source])
+        weights, every = _WEIGHTS[source], self._losses_on(batch, game, _LOGIT_FACTORS[source])
         losses = {name: loss for name, loss in every.items() if name in weights}
         self._model.zero_grad()
         torch.autograd.backward(
@@ -255,14 +147,13 @@ class Learner:
         self._adam.step()
         self._muon.step(rate)
         span = 1 + min(progress.steps * _SHARE_AVERAGED, _MOST_AVERAGED)
-        for name, average in self._averages.items():
-            average.lerp_(self._weights[name], 1 / span)
-        return dict(zip(losses, torch.stack(list(losses.values())).tolist(), strict=True))
+        torch._foreach_lerp_([*self._averages.values()], [*self._weights.values()], 1 / span)
+        self._unread.append({f"{source}/{name}_loss": x.detach() for name, x in losses.items()})
 
-    def _losses(self, batch: Examples, game: Game, factor: float) -> dict[str, torch.Tensor]:
+    def _losses_on(self, batch: Examples, game: Game, factor: float) -> dict[str, torch.Tensor]:
         columns = inputs_from(game, batch.observations), *batch[1:]
         planes, masks, policies, weights, values, replies, futures = (
-            torch.from_numpy(column).to(self._device, torch.float32) for column in columns
+            on_device(column, self._device) for column in columns
         )
         logits, raw_values, auxiliary = self._model(planes, stone_value(game))
         logits = (factor * logits).masked_fill(masks == 0, _ILLEGAL)
@@ -277,11 +168,30 @@ class Learner:
             "value": functional.binary_cross_entropy_with_logits(2 * raw_values, (1 + values) / 2),
         }
         points = auxiliary.shape[2]
-        if (is_known := (replies >= 0) & (replies < points)).any():
-            known, stones = auxiliary[is_known], futures[is_known, :, :points]
-            losses["reply"] = functional.cross_entropy(known[:, 0], replies[is_known].long())
-            losses["future"] = functional.binary_cross_entropy_with_logits(known[:, 1:], stones)
-        return losses
+        # By weights, since picking rows would wait for the device to count them.
+        is_known = (replies >= 0) & (replies < points)
+        shares = is_known / is_known.sum().clamp(min=1)
+        targets = (replies * is_known).long()
+        of_replies = functional.cross_entropy(auxiliary[:, 0], targets, reduction="none")
+        of_futures = functional.binary_cross_entropy_with_logits(
+            auxiliary[:, 1:], futures[:, :, :points], reduction="none"
+        )
+        return losses | {"reply": shares @ of_replies, "future": shares @ of_futures.mean((1, 2))}
+
+    def _read_losses(self) -> None:
+        """In one wait for the device. Weights leave only after this check."""
+        if not self._unread:
+            return
+        names, tensors = zip(*(pair for step in self._unread for pair in step.items()), strict=True)
+        for name, loss in zip(names, torch.stack(tensors).tolist(), strict=True):
+            if not math.isfinite(loss):
+                raise ValueError(f"training has diverged: {name} is {loss}")
+            self._losses[name].append(loss)
+        self._unread.clear()
+
+    def _arrays(self, tensors: Mapping[str, torch.Tensor]) -> dict[str, Array]:
+        self._read_losses()
+        return {name: values.cpu().numpy().copy() for name, values in tensors.items()}
 
     def _parts(self) -> dict[str, Mapping[str, torch.Tensor]]:
         return {"latest": self._weights, "average": self._averages}

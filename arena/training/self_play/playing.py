@@ -1,23 +1,18 @@
-"""What a worker does for a run: a round of self-play, or a rating."""
+"""What a worker does for a run: rounds of self-play."""
 
 import math
-import tempfile
 import time
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from jiumoku.agents.learned.compiled import CompiledNetwork, compile_inference
-from jiumoku.agents.learned.evaluator import NetworkEvaluator, write_network
+from jiumoku.agents.learned.compiled import compile_inference
+from jiumoku.agents.learned.evaluator import NetworkEvaluator
 from jiumoku.agents.solving import compile_solver, solver_for
-from jiumoku.agents.specs import quoted
 from jiumoku.agents.tree.evaluators import Evaluator
 from jiumoku.agents.tree.forest import Forest, proved_win, tree_search
 from jiumoku.agents.tree.options import Options
 from jiumoku.agents.tree.results import SearchResult
-from jiumoku.arena.rating.results import LadderRating
-from jiumoku.arena.runs.runs import rate
 from jiumoku.arena.runs.workers import Host
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.dataset.games import scatter
@@ -49,6 +44,7 @@ class SelfPlay:
         self._solver, self._horizon = solver_for(empty._structs), Horizon.of(empty)
         self._steps: list[Step] = []
         self._taken = 0
+        self.simulations = 0  # allowed so far: a search that proves its root stops early
         Forest(self._boards[:0], Options(simulations, "gumbel")).compile()
         compile_solver(empty._structs)
         self._push(self._boards[:0], np.zeros(0, np.int64))
@@ -89,6 +85,7 @@ class SelfPlay:
         found = SearchResult(wins, policies, np.ones(count, np.float32), np.ones(count, bool))
         if (is_open := wins < 0).any():
             simulations = self._simulations // (1 if is_full else _TIMES_QUICKER)
+            self.simulations += int(is_open.sum()) * max(2, simulations)
             searched = tree_search(
                 self._boards[is_open],
                 evaluate,
@@ -130,50 +127,76 @@ def _stones(boards: Positions) -> Array:
     return np.pad(by_seat, ((0, 0), (0, 0), (0, boards._blank.traits.extra_actions)))
 
 
+class Crew(NamedTuple):
+    """How a run's workers play."""
+
+    plan: Plan
+    device: str
+
+    @property
+    def boards(self) -> int:
+        return _BOARDS_ON_A_CPU if self.device == "cpu" else _BOARDS_ON_A_GPU
+
+    @property
+    def uses_torch(self) -> bool:
+        return self.device != "cpu"
+
+
+class Round(NamedTuple):
+    weights: Any
+    """A network for the kernel, arrays for PyTorch, or None if they are as in the last round."""
+    steps: int
+    seconds: float
+    """It is cut short after so many, which are infinite unless the budget is a time."""
+
+
 class Played(NamedTuple):
     rows: Array
     games: int
+    simulations: int
+    cpu_seconds: float
+    """Of the worker's process since its last round."""
 
 
-class Rated(NamedTuple):
-    rating: LadderRating
-    seconds: float
+class CpuClock:
+    def __init__(self) -> None:
+        self._last = 0.0
+
+    def lap(self) -> float:
+        """This process's CPU time since the last call, or since it started."""
+        last, self._last = self._last, time.process_time()
+        return self._last - last
 
 
 class Actor(Host):
-    def __init__(self, plan: Plan, device: str) -> None:
-        self._plan, self._device, self._empty = plan, device, make_game(plan.game)
+    _evaluate: Any
+
+    def __init__(self, crew: Crew) -> None:
+        self._crew, self._empty, self._clock = crew, make_game(crew.plan.game), CpuClock()
 
     def start(self) -> None:
-        compile_inference(self._empty)
+        if self._crew.uses_torch:
+            from jiumoku.arena.training.self_play.models import ModelEvaluator
+
+            self._evaluate = ModelEvaluator(self._crew.plan, self._crew.device)
+        else:
+            compile_inference(self._empty)
 
     def deal(self, seed: list[int]) -> None:
         """Set up the boards, and compile."""
-        boards = _BOARDS_ON_A_CPU if self._device == "cpu" else _BOARDS_ON_A_GPU
         rng = np.random.default_rng(seed)
-        self._games = SelfPlay(self._empty, boards, self._plan.simulations, rng)
+        self._games = SelfPlay(self._empty, self._crew.boards, self._crew.plan.simulations, rng)
 
-    def play(self, task: tuple[CompiledNetwork, float]) -> Played:
-        """A round with a network, for about so many seconds."""
-        network, seconds = task
-        evaluate, deadline = self._evaluator(network), time.monotonic() + seconds
-        ended = self._games.step(evaluate)
-        while time.monotonic() < deadline:
-            ended += self._games.step(evaluate)
-        return Played(pack(self._empty, self._games.take_examples()), ended)
-
-    def rate(self, network: CompiledNetwork, games: int) -> Rated:
-        """Without search, and from the same openings each time."""
-        start = time.monotonic()
-        with tempfile.TemporaryDirectory() as folder:
-            write_network(file := Path(folder, "network.npz"), network)
-            spec = f"learned:path={quoted(file)}"
-            rating = rate(self._empty, spec, games=games, seed=self._plan.seed, jobs=1)
-        return Rated(rating, time.monotonic() - start)
-
-    def _evaluator(self, network: CompiledNetwork) -> Evaluator:
-        if self._device == "cpu":
-            return NetworkEvaluator(network, "the network", "")
-        from jiumoku.arena.training.self_play.learner import evaluator_on  # which needs PyTorch
-
-        return evaluator_on(self._device, network)
+    def play(self, task: Round) -> Played:
+        games, deadline = self._games, time.monotonic() + task.seconds
+        if task.weights and self._crew.uses_torch:
+            self._evaluate.load(task.weights)
+        elif task.weights:
+            self._evaluate = NetworkEvaluator(task.weights, "the network", "")
+        ended, simulations = 0, games.simulations
+        for _ in range(task.steps):
+            ended += games.step(self._evaluate)
+            if time.monotonic() >= deadline:
+                break
+        rows = pack(self._empty, games.take_examples())
+        return Played(rows, ended, games.simulations - simulations, self._clock.lap())

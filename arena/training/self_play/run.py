@@ -5,6 +5,7 @@ A run's data set and first network are known by their content, wherever they mov
 
 import hashlib
 import os
+import re
 import signal
 import sys
 import threading
@@ -29,20 +30,21 @@ from jiumoku.arena.runs.workers import MAX_JOBS, Placement, start_workers
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.training.dataset.shards import Dataset
 from jiumoku.arena.training.self_play import store
+from jiumoku.arena.training.self_play.budget import Budget
 from jiumoku.arena.training.self_play.examples import Teacher
 from jiumoku.arena.training.self_play.plan import Plan, check_same_kind, new_plan
-from jiumoku.arena.training.self_play.playing import Actor
+from jiumoku.arena.training.self_play.playing import Actor, Crew
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.linking import cores
 from jiumoku.envs.core.kinds import name_of
-from jiumoku.envs.support.checks import flag, one_of, real_number, whole_number
+from jiumoku.envs.support.checks import flag, whole_number
 from jiumoku.envs.support.paths import FilePath, as_path, existing_file, kind_of
 
-DEVICES = ("cpu", "cuda")
+_DEVICE = re.compile(r"cpu|mps|cuda(:(0|[1-9][0-9]?))?")
 RATING_GAMES = 60
-MAX_MINUTES = 1_000_000
 _OF_A_RATING = "elo", "elo_low", "elo_high", "consistent", "level", "caveat"
-_MOST_JOBS_ON_A_GPU = 4  # each takes some hundreds of megabytes of its memory
+_JOBS_ON_A_GPU = 4  # each takes some hundreds of megabytes of its memory
+_MOST_THREADS = 16  # a batch gains nothing from more
 
 _DEFAULTS = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL}
 
@@ -50,8 +52,9 @@ _DEFAULTS = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.S
 def train(
     game: str | Game,
     out: FilePath,
-    minutes: float,
+    minutes: float | None = None,
     *,
+    positions: int | None = None,
     network: FilePath | None = None,
     data: FilePath | None = None,
     data_share: float | None = None,
@@ -66,9 +69,9 @@ def train(
     address: str | None = None,
     progress: bool = False,
 ) -> dict[str, Any]:
-    """Train `out/network.npz` by self-play, until the folder has had so many minutes in all.
+    """Train `out/network.npz` by self-play, until the folder has had its budget.
 
-    Call it again to resume, or with more minutes to go on. The options from `network` to `seed`
+    Call it again to resume, or with a larger budget to go on. The options from `network` to `seed`
     are kept in the folder, and need not be given again. Ctrl-C and SIGTERM save the run. It needs
     the `train` extra.
 
@@ -76,32 +79,39 @@ def train(
         game: a spec such as "gomoku:size=9", or a board with that size and those rules.
         out: the run's folder.
         minutes: of training, over all the calls on this folder.
+        positions: of self-play, in place of `minutes`. On one kind of CPU, the same call with the
+            same `jobs` then gives the same network. With a `data_share` of 1 there is no
+            self-play, and it counts the positions that are drawn from `data`.
         network: an earlier network's file to start from, of any size and rule of this game.
         data: a data set's folder to learn from first.
-        data_share: the most of the time that goes to `data` alone. By default it is 0.5.
+        data_share: the most of the budget that goes to `data` alone. By default it is 0.5.
         channels: the network's width: by default 32, or that of `network`.
         blocks: its residual blocks: by default 3 on up to 100 points, and otherwise 5.
         simulations: of a full search in self-play. By default there are 48.
         seed: for the first weights, the games and the ratings. By default it is 0.
         rating_games: in each rating, or 0 for none.
-        device: "cpu" or "cuda". By default it is "cuda" if PyTorch finds a GPU.
+        device: "cpu", "cuda", "cuda:N" or "mps". By default it is the first CUDA card that
+            PyTorch can run, or else the CPU.
         jobs: the processes that play. By default there is one a core, or up to 4 with a GPU.
         backend: "local" or "ray".
         address: of a Ray cluster to join.
         progress: show a progress bar.
 
     Returns:
-        What `--json` prints, with the paths of the `network` and the `report`, the
-        `positions`, `games` and `steps` so far, the last rating's `elo`, and the `curve`.
+        What `--json` prints: the paths of the `network` and the `report`, the last rating's `elo`,
+        the `curve`, the `device`, and the `positions`, `games`, `steps`, `simulations` and
+        `cpu_seconds` of all the calls. The simulations are those that self-play's searches were
+        allowed, and the CPU time includes the workers' and the ratings'. Both are None for a run
+        that release 0.2.0 began.
     """
     empty, folder = make_game(game), as_path(out)
-    seconds = 60 * real_number("minutes", minutes, 0.001, MAX_MINUTES)
+    budget = Budget.of(minutes, positions)
     has_bar = flag("progress", progress)
     if whole_number("rating_games", rating_games, 0):
         check_rating_games(rating_games)
         kit_for(name_of(type(empty)))  # which refuses a game that has no ladder
-    if device is not None:
-        one_of("device", device, DEVICES)
+    if device is not None and not _DEVICE.fullmatch(device := str(device)):
+        raise ValueError(f"device must be 'cpu', 'cuda', 'cuda:N' or 'mps', not {device!r:.100}")
     placement = Placement(jobs, backend, address)
     paths = {"network": network, "data": data}
     places = {name: None if path is None else absolute(path) for name, path in paths.items()}
@@ -127,32 +137,36 @@ def train(
     teacher = Teacher(lessons) if lessons else None
 
     # These need the extra, and take seconds to import.
-    from jiumoku.arena.training.self_play.learner import choose_device, threads_limited
-    from jiumoku.arena.training.self_play.trainer import Schedule, Trainer
+    from jiumoku.arena.training.self_play.devices import choose_device, threads_limited
+    from jiumoku.arena.training.self_play.schedule import Ratings, Schedule
+    from jiumoku.arena.training.self_play.trainer import Trainer
 
     device = choose_device(device)
-    own_cores = cores() if address else min(jobs or cores(), cores())
+    crew = Crew(plan, device if backend == "local" and device.startswith("cuda") else "cpu")
     if backend == "local" and jobs is None:
-        placement = Placement(cores() if device == "cpu" else min(cores(), _MOST_JOBS_ON_A_GPU))
-    make_actor = partial(Actor, plan, device if backend == "local" else "cpu")
-    shares_cores = device == "cpu" and not address
-    with store.claim(folder, asked), threads_limited(own_cores):
+        placement = Placement(min(cores(), MAX_JOBS if crew.device == "cpu" else _JOBS_ON_A_GPU))
+    with store.claim(folder, asked), threads_limited(1):
         trainer = Trainer(
-            folder, plan, seconds, earlier=earlier, teacher=teacher, device=device, has_bar=has_bar
+            folder, plan, budget, earlier=earlier, teacher=teacher, device=device, has_bar=has_bar
         )
-        if trainer.seconds_left <= 0:  # at most the last rating is left to do
+        if trainer.spent == 1:  # at most the last rating is left to do
             placement = Placement()
         with (
-            closing(trainer.display),
-            start_workers(placement, MAX_JOBS, make_actor) as workers,
+            closing(trainer),
+            start_workers(placement, MAX_JOBS, partial(Actor, crew)) as workers,
+            Ratings(trainer, rating_games, len(workers)) as ratings,
             saving_when_stopped(trainer.save),
         ):
-            schedule = Schedule(trainer, workers, rating_games, shares_cores)
-            schedule.imitate()
-            with threads_limited(max(1, own_cores // 2) if shares_cores else own_cores):
+            schedule = Schedule(trainer, ratings, crew, workers, placement.is_this_process)
+            # Threads change how sums are rounded, so they follow the jobs. The number of cores
+            # counts only beside a cluster, whose jobs say nothing of this machine.
+            threads = min(cores() if address else len(workers), _MOST_THREADS)
+            with threads_limited(threads):
+                schedule.imitate()
+            with threads_limited(max(1, threads // 2)):
                 schedule.play()
             trainer.save()
-    return _summary(folder, plan, trainer.progress) | {"device": device}
+    return _summary(folder, plan, trainer.progress) | {"device": trainer.progress.device or device}
 
 
 def _summary(folder: Path, plan: Plan, progress: store.Progress) -> dict[str, Any]:
@@ -163,10 +177,14 @@ def _summary(folder: Path, plan: Plan, progress: store.Progress) -> dict[str, An
         "network": os.fspath(folder / store.NETWORK_FILE),
         "report": os.fspath(folder / store.REPORT_FILE),
         "minutes": progress.seconds / 60,
+        "cpu_seconds": progress.cpu_seconds,
+        "budget": progress.unit,
         "positions": progress.positions,
+        "simulations": progress.simulations,
         "games": progress.games,
         "steps": progress.steps,
         "teacher_steps": progress.teacher_steps,
+        "teacher_positions": progress.teacher_positions,
         **{name: last.get(name) for name in _OF_A_RATING},
         "curve": curve,
     }

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -25,10 +25,12 @@ _NEXT_FILE = ".next.npz"
 _HEADER = {"format": FORMAT.name, "version": FORMAT.version}
 _SHARD_NAME = re.compile(r"(\d+)-(\d+)\.npz")
 _SHARD_ROWS = 50_000
+_RELEASED_BATCH = 64
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**15)]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e15)]
 Elo = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
+Unit = Literal["minutes", "positions"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,17 @@ class Progress:
     steps: Count = 0
     teacher_steps: Count = 0
     curve: list[Point] = field(default_factory=list)
+    teacher_positions: Count = 0
+    """Drawn from the data set."""
+    # These two are None in a run that release 0.2.0 began, as it did not count them.
+    simulations: Count | None = None
+    cpu_seconds: Seconds | None = None
+    # Of the latest step.
+    device: str | None = None
+    unit: Unit = "minutes"
+
+    def __post_init__(self) -> None:
+        self.teacher_positions = self.teacher_positions or _RELEASED_BATCH * self.teacher_steps
 
     @property
     def is_rated(self) -> bool:

@@ -118,9 +118,9 @@ def test_only_the_latest_positions_are_drawn(monkeypatch):
     game, rng = Gomoku(size=5), np.random.default_rng(0)
     replay = ReplayBuffer(game)
     replay.add(numbered_rows(game, range(7)))
-    assert set(replay.draw(10, rng).values) == set(range(7))
+    assert set(replay.draw(64, 10, rng).values) == set(range(7))
     replay.add(numbered_rows(game, range(7, 13)))
-    assert set(replay.draw(5, rng).values) == set(range(8, 13))
+    assert set(replay.draw(64, 5, rng).values) == set(range(8, 13))
 
 
 def test_stored_positions_are_pruned_and_a_damaged_file_is_passed_over(tmp_path):
@@ -142,6 +142,8 @@ def test_stored_positions_are_pruned_and_a_damaged_file_is_passed_over(tmp_path)
     [
         ("--minutes 0", "minutes must be a number from"),
         ("--minutes nan", "minutes must be a number from"),
+        ("--positions 5", "not allowed with argument --minutes"),
+        ("--device cuda:x", "device must be 'cpu', 'cuda', 'cuda:N' or 'mps'"),
         ("--channels 1000", "channels must be a whole number from 1 to 256"),
         ("--simulations 1", "simulations must be"),
         ("--seed -1", "seed must be"),
@@ -164,9 +166,23 @@ def test_bad_input_is_named_and_leaves_nothing(command, tmp_path, flags, cause):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.parametrize(
+    ("budget", "cause"),
+    [
+        ({}, "either minutes or positions"),
+        ({"minutes": 1, "positions": 1}, "either minutes or positions"),
+        ({"positions": 0}, "positions must be a whole number from 1"),
+        ({"positions": 1.5}, "positions must be a whole number from 1"),
+    ],
+)
+def test_there_is_one_budget(tmp_path, budget, cause):
+    with pytest.raises(ValueError, match=cause):
+        arena.train("gomoku", tmp_path / "run", **budget)
+
+
 def test_without_pytorch_the_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.delitem(sys.modules, "jiumoku.arena.training.self_play.learner", raising=False)
+    monkeypatch.delitem(sys.modules, "jiumoku.arena.training.self_play.devices", raising=False)
     with pytest.raises(ImportError, match=r"jiumoku\[train\]"):
         arena.train("gomoku", tmp_path / "run", 1)
     assert not (tmp_path / "run").exists()
@@ -177,8 +193,8 @@ def test_a_teachers_targets_favour_its_best_action_and_follow_its_score(game, tm
     arena.dataset(game, 300, tmp_path, nodes=30, jobs=1)
     teacher = Teacher(arena.Dataset(tmp_path))
     teacher._symmetries = teacher._symmetries[:1]
-    rows = teacher.data[teacher._choose(np.random.default_rng(0))]
-    found = teacher.draw(np.random.default_rng(0))
+    rows = teacher.data[teacher._choose(64, np.random.default_rng(0))]
+    found = teacher.draw(64, np.random.default_rng(0))
     np.testing.assert_equal(found.observations, rows["observations"])
     np.testing.assert_allclose(found.policies.sum(axis=1), 1, atol=1e-5)
     assert not found.policies[rows["masks"] == 0].any()
