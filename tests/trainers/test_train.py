@@ -71,6 +71,10 @@ def run(finished, tmp_path, _counted):
     return shutil.copytree(finished[0], tmp_path / "run")
 
 
+def unrounded(network):
+    return Network(network.game, network.parameters(), network.conventions)
+
+
 def score(folder, opponent):
     return arena.match(GAME, f"learned:path={folder}/network.npz", opponent, games=60).score().score
 
@@ -147,7 +151,7 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(tmp_path, monkeypatch):
     store.read_checkpoint(tmp_path, resumed.learner.restore)
     evaluate.load(resumed.learner.averages())
     found = evaluate(observations, masks)
-    for ours, theirs in zip(network.evaluate(observations), found, strict=True):
+    for ours, theirs in zip(unrounded(network).evaluate(observations), found, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
@@ -268,7 +272,7 @@ def test_a_network_of_version_1_starts_a_run_with_no_weight_on_the_hints():
     pupil = learner.Learner(new_plan(game, earlier, {"blocks": 1}), "cpu")
     pupil.start_from(earlier)
     observations = positions(game)[1]
-    found = pupil.network().evaluate(observations)[0]
+    found = unrounded(pupil.network()).evaluate(observations)[0]
     np.testing.assert_allclose(found, earlier.evaluate(observations)[0], atol=1e-3)
 
 
@@ -287,7 +291,9 @@ def test_every_block_stays_alive_and_plays_as_it_was_trained(tmp_path, monkeypat
     with torch.no_grad():
         logits = model(torch.from_numpy(inputs_from(game, observations)), 0)[0]
     assert min(it.float().mean((0, 2, 3)).median() for it in fired) > 0.2
-    np.testing.assert_allclose(pupil.network().evaluate(observations)[0], logits, atol=1e-3)
+    np.testing.assert_allclose(
+        unrounded(pupil.network()).evaluate(observations)[0], logits, atol=1e-3
+    )
 
 
 def test_a_teacher_leaves_the_norms_alone_when_self_play_is_resumed(tmp_path):
