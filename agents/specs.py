@@ -191,6 +191,10 @@ def quoted(file: FilePath) -> str:
     return f"'{path}'" if '"' in path else f'"{path}"'
 
 
+def loaded_spec(target: str, path: FilePath) -> str:
+    return f"python:target={quoted(target)},path={quoted(path)}"
+
+
 def files_in(spec: str) -> dict[str, str]:
     """The user's files that a spec names, by option. That of `target` may be a module's name."""
     name, options = parse_spec(spec)

@@ -1,9 +1,11 @@
 """Stable-Baselines3 callbacks for a rating, a curriculum and a league. Needs the `sb3` extra."""
 
+import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,21 @@ from jiumoku.agents.coaching.mixed import MixedCurriculum
 from jiumoku.agents.coaching.progress import Progress
 from jiumoku.agents.external.frozen import FrozenModel, History, Snapshot
 from jiumoku.arena.rating.results import LadderRating
-from jiumoku.arena.runs.runs import DEFAULT_GAMES, check_rating_games, rate
+from jiumoku.arena.runs.runs import DEFAULT_GAMES, check_rating_games, climb
+from jiumoku.arena.series.checkpoint_files import read_model, statistics_of
+from jiumoku.arena.series.checkpoints import (
+    TABLE_FILE,
+    LearningCurve,
+    rate_checkpoint,
+    rate_checkpoints,
+    write_curve,
+)
+from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
 from jiumoku.envs.sb3 import BatchVecEnv
 from jiumoku.envs.support.checks import needs_extra, real_number, whole_number
+from jiumoku.envs.support.files import FilePath, write_atomically
 
 with needs_extra("sb3"):
     from sb3_contrib import MaskablePPO
@@ -38,22 +50,32 @@ class RatingCallback(BaseCallback):
         every: the steps between two ratings. The model is also rated when training ends.
         games: for each rating; even, and at least 10.
         seed: of each rating's games.
+        out: a folder that gets what `rate_checkpoints` writes, after each rating. The models that
+            were rated are kept in its `models`, and a resumed training adds to their curve.
 
     Attributes:
         ratings: each `LadderRating` so far, by the model's steps.
+        curve: the same as a `LearningCurve`, or None before the first.
     """
 
     def __init__(
-        self, game: str | Game, *, every: int = 100_000, games: int = DEFAULT_GAMES, seed: int = 0
+        self,
+        game: str | Game,
+        *,
+        every: int = 100_000,
+        games: int = DEFAULT_GAMES,
+        seed: int = 0,
+        out: FilePath | None = None,
     ) -> None:
         super().__init__()
         self._game, self._every = make_game(game), whole_number("every", every, 1)
-        self._games, self._seed = (
-            check_rating_games(games),
-            whole_number("seed", seed, 0, 2**64 - 1),
-        )
+        self._games = check_rating_games(games)
+        self._seed = whole_number("seed", seed, 0, 2**64 - 1)
+        self._rater = Rater(partial(climb, games=games, seed=seed), TABLE_FILE, out, None, False)
+        self._models = self._rater.out and self._rater.out / "models"
         self._last_rated = 0
         self.ratings: dict[int, LadderRating] = {}
+        self.curve: LearningCurve | None = None
 
     def _on_training_start(self) -> None:
         if not isinstance(self.model, MaskablePPO):
@@ -66,6 +88,10 @@ class RatingCallback(BaseCallback):
                 "trains on"
             )
         self._last_rated = self.model.num_timesteps
+        if self._models and not self.curve and any(self._models.glob("*.zip")):
+            self.curve = rate_checkpoints(
+                self._game, self._models, games=self._games, seed=self._seed, out=self._rater.out
+            )
 
     def _on_rollout_start(self) -> None:
         if self.model.num_timesteps >= self._last_rated + self._every:
@@ -80,16 +106,22 @@ class RatingCallback(BaseCallback):
 
     def _rate(self) -> None:
         self._last_rated = steps = self.model.num_timesteps
-        with tempfile.TemporaryDirectory() as folder:
-            self.model.save(path := Path(folder, "model.zip"))
-            spec = f'sb3:path="{path}"'
+        with tempfile.TemporaryDirectory() as scratch:
+            self.model.save(saved := Path(scratch, f"model_{steps}_steps.zip"))
+            file = (self._models or saved.parent) / saved.name
+            file.parent.mkdir(parents=True, exist_ok=True)
             if (normaliser := self.model.get_vec_normalize_env()) is not None:
-                normaliser.save(statistics := str(Path(folder, "statistics.pkl")))
-                spec += f',normalize="{statistics}"'
-            rating = rate(self._game, spec, games=self._games, seed=self._seed)
+                write_atomically(statistics_of(file), pickle.dumps(normaliser))
+            write_atomically(file, saved.read_bytes())
+            rated = rate_checkpoint(self._rater, self._game, read_model(file, self._game))
+        rating = replace(rated.rating, name=f"the model after {steps:,} steps")
+        so_far = {each.steps: each for each in self.curve.checkpoints} if self.curve else {}
+        so_far[steps] = rated if self._models else rated._replace(rating=rating)
+        folder = self._models or "this training"
+        self.curve = write_curve(self._rater, self._game, folder, self._seed, so_far.values())
         if rating.caveat and not self.ratings:
             self.logger.warn(f"{rating.caveat}.")
-        self.ratings[steps] = rating = replace(rating, name=f"the model after {steps:,} steps")
+        self.ratings[steps] = rating
         # Dumping the model's own logger would take the `train/` figures out of its next row.
         logger = Logger(self.logger.dir, self.logger.output_formats)
         logger.set_level(self.logger.level)

@@ -1,13 +1,13 @@
 """The commands that play and rate agents, and show the results."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
 
 from jiumoku import arena
 from jiumoku.agents.levels.ratings import caveat, ladder, save_ladder
 from jiumoku.agents.levels.rungs import LADDER_VERSION
-from jiumoku.agents.specs import builders, usages
+from jiumoku.agents.specs import builders, loaded_spec, usages
 from jiumoku.arena.cli import arguments as shared
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, keywords, output_file, show
 from jiumoku.arena.cli.tables import describe, describe_calibration, level_table
@@ -53,11 +53,16 @@ def tournament(arguments: Namespace) -> None:
 def add_rate(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=GAME_HELP)
     parser.add_argument("player", metavar="A", help=f"{PLAYER_HELP}. Or a folder of checkpoints")
+    text = "a function from the path of any kind of checkpoint to an agent, a policy or a spec"
+    parser.add_argument("--load", metavar="MODULE:NAME", help=text)
     _add_run_flags(parser, "in all, or for each checkpoint")
 
 
 def rate(arguments: Namespace) -> None:
-    if _means_folder(arguments.player):
+    if arguments.load is not None and kind_of(as_path(arguments.player)) == "file":
+        arguments.player = loaded_spec(arguments.load, arguments.player)
+        arguments.load = None
+    if arguments.load is not None or _means_folder(arguments.player):
         _check_paths(arguments)
         options = keywords(arguments, "player")
         show(arguments, arena.rate_checkpoints(folder=arguments.player, **options))
@@ -85,6 +90,13 @@ def add_compare(parser: ArgumentParser) -> None:
     ):
         text = f"the budgets of {whose} (default: {' '.join(map(str, default))})"
         add(flag, nargs="+", type=int, default=default, metavar="N", help=text)
+    add("--players", nargs="+", action="extend", metavar="SPEC", help=f"others, each {PLAYER_HELP}")
+    add("--names", nargs="+", metavar="NAME", help="for those, in order (default: the specs)")
+    for flag, whose, default in (
+        ("--alphabeta-solver", "alpha-beta with learned patterns", "in long turns"),
+        ("--network-solver", "the network's tree search", "as its file says"),
+    ):
+        add(flag, action=BooleanOptionalAction, help=f"the solver for {whose} (default: {default})")
     _add_run_flags(parser, "for each player")
 
 

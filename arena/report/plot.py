@@ -10,6 +10,7 @@ from jiumoku.arena.report.figures import Axis, EloEstimate, duration
 _HEIGHT, _DIGIT, _LINE, _POINT = 304, 7.5, 12, 12
 _ANY_WIDTH, _WIDE = range(200, 1100, 20), range(560, 1100, 20)
 _SHORTEST_TIME = 1e-6  # what a game's record resolves
+_COLOURS = 10  # in plot.css
 _SHORTEST_AXIS = 5  # as its ticks are whole numbers
 
 
@@ -94,6 +95,10 @@ class Plot(NamedTuple):
             lines.setdefault(mark.line, []).append(mark)
         return list(lines.values())
 
+    def colour(self, line: int) -> str:
+        """The style of a line, counted from 0."""
+        return f"series-{line % _COLOURS + 1}"
+
     @property
     def elos(self) -> Axis:
         ratings = [mark.rating for mark in self.marks]
@@ -107,7 +112,10 @@ class Plot(NamedTuple):
             points[mark] = Label("", self.across.share(mark.x), down * _HEIGHT, 0, 0, _POINT)
         placed: dict[Mark, Label] = {}
         for widths in (_ANY_WIDTH, _WIDE):
-            for mark in [mark for mark in points if mark.label and mark not in placed]:
+            # A name matters more than a number.
+            for mark in sorted(points, key=lambda mark: not mark.label[:1].isalpha()):
+                if not mark.label or mark in placed:
+                    continue
                 taken = [*points.values(), *placed.values()]
                 peers = [point for peer, point in points.items() if peer.line == mark.line]
                 for label in _around(points[mark], mark.label):

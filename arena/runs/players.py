@@ -32,10 +32,10 @@ from jiumoku.agents.specs import (
     check_options,
     files_in,
     load_checkpoint,
+    loaded_spec,
     make,
     make_with,
     parse_spec,
-    quoted,
 )
 from jiumoku.agents.tree.agent import LikeliestAgent, TreeAgent
 from jiumoku.arena.runs.identities import (
@@ -188,7 +188,7 @@ def enter_one(player: object, game: Game, snapshots: dict[Path, bytes] | None = 
 def enter_loaded(load: str | Loader, checkpoint: Path, game: Game) -> Entrant:
     """The player that a function, or MODULE:NAME, will make of a path in a process of its own."""
     if isinstance(load, str):
-        return enter_one(f"python:target={quoted(load)},path={quoted(checkpoint)}", game)
+        return enter_one(loaded_spec(load, checkpoint), game)
     module, name = _origin(load.func if isinstance(load, partial) else load)
     identity = Identity(name, files={"path": checksum_of(checkpoint)})
     spec, pickled = f"{name}({checkpoint})", _pickle(load, module)

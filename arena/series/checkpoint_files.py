@@ -4,88 +4,99 @@ import io
 import json
 import math
 import re
+import warnings
 import zipfile
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jiumoku.agents.external.processes import UnfitPlayerError
 from jiumoku.agents.learned.evaluator import read_network
-from jiumoku.agents.specs import quoted
-from jiumoku.arena.runs.players import Entrant, enter_one
+from jiumoku.agents.specs import Loader, quoted
+from jiumoku.arena.runs.players import Entrant, enter_loaded, enter_one
+from jiumoku.arena.series.checkpoint_names import MOST_STEPS, split_name, steps_in
+from jiumoku.arena.support.text import printable
 from jiumoku.envs import Game
-from jiumoku.envs.support.paths import existing_file, kind_of
+from jiumoku.envs.support.paths import FilePath, existing_file, kind_of
 
 MAX_CHECKPOINTS = 1000
 _MAX_SETTINGS_BYTES = 64 << 20
-_MOST_STEPS = 10**15
-_SUFFIXES = (".zip", ".npz")
-_EVALUATION_LOG = "evaluations.npz"  # which EvalCallback writes beside best_model.zip
-# Groups of three, unless the first is a label's, as in run3_250_000 or seed_1_500.
-_LABEL = r"(?:(?<![a-z])|(?<=step)|(?<=steps))(?<!seed[-_=])(?<!run[-_=])(?<!trial[-_=])"
-_GROUPED = (
-    rf"(?:{_LABEL}|(?=\d+_0\d\d))\d{{1,3}}(?:_\d{{3}}){{1,4}}"
-    r"|\d{1,3}(?:(?:[,'\s]\d{3}){1,4}|(?:\.\d{3}){2,4}|\.000|(?:-\d{3}){0,3}-000)"
+_OWN = (".zip", ".npz", ".onnx")
+_WEIGHTS = (".pt", ".pth", ".ckpt", ".safetensors", ".h5", ".keras", ".msgpack", ".eqx")
+_TEXTS = (".json", ".txt", ".yaml", ".yml", ".toml", ".csv")
+# What trainers leave beside their checkpoints.
+_CLUTTER = re.compile(
+    r"^\.|^evaluations\.npz$|tfevents|(vecnormalize|replay_buffer).*\.pkl$|~$|\.log\.\d+$"
+    r"|\.(onnx_data|data|log|out|err|jsonl|md|html|png|jpe?g|svg|pdf|gif|mp4|sgf|pyc?|ipynb|sh"
+    r"|ini|cfg|lock|tmp|part|bak|sha256|wandb)$",
+    re.IGNORECASE,
 )
-_PLAIN = r"\d{1,15}(?:\.\d+(?=[kmbge])|\.0+)?(?:e\+?\d{1,2})?"
-_NUMBER = rf"(?<!\d)(?<!\d\.)((?P<grouped>{_GROUPED})|{_PLAIN})(?!\d)(?P<unit>[kmbg](?![a-rt-z])|)"
-_STEPS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{_NUMBER}[-_ ]?(?:time)?steps?(?![-_= ]?\d)",
-        rf"steps?[-_= ]?{_NUMBER}",
-    )
-]
-_LAST_NUMBER = re.compile(rf"(?<!\dx){_NUMBER}$", re.IGNORECASE)  # but not a board's size
-_FACTORS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_HOW_TO_LOAD = (
+    "write a function that takes the path and returns an agent, a policy function or a spec, and "
+    "name it with --load, as in --load mine.py:load (in Python, load=)"
+)
 
 
 class Checkpoint(NamedTuple):
     file: Path
     steps: int | None
-    spec: str
+    spec: str | None
+    """None if it is for the user's loader."""
 
-    def enter(self, empty: Game) -> tuple[Entrant, int | None]:
+    def enter(self, empty: Game, load: str | Loader | None) -> tuple[Entrant, int | None]:
         """The player and its steps, of one moment, as a trainer writes over best_model.zip."""
         try:
+            if load and not self.spec:
+                return enter_loaded(load, self.file, empty), self.steps
             entrant = enter_one(self.spec, empty)
             snapshot = io.BytesIO(entrant.files["path"].data)
-            found = _model(self.file, empty, snapshot) if entrant.kind == "sb3" else self
+            found = read_model(self.file, empty, snapshot) if entrant.kind == "sb3" else self
         except (ValueError, OSError) as error:  # it is gone, or is half written
             raise UnfitPlayerError(str(error)) from None
         return entrant, found.steps
 
     def run_name(self, entrant: Entrant) -> str:
-        """With the checksum of each of its files."""
+        """With the checksum of each of its files, or one of all that its loader reads."""
         stem = re.sub("[\ud800-\udfff]", "_", self.file.stem[:60])  # bytes that are no UTF-8
-        return "-".join([stem, *(digest[:8] for digest in entrant.identity.files.values())])
+        digests = entrant.identity.files.values() if self.spec else [entrant.identity.digest]
+        return "-".join([stem, *(digest[:8] for digest in digests)])
 
 
-def find_checkpoints(folder: Path, empty: Game) -> tuple[list[Checkpoint], list[str]]:
-    """Those that suit the game, earliest first; and why each other .zip or .npz does not."""
+def find_checkpoints(
+    folder: Path, empty: Game, has_loader: bool = False
+) -> tuple[list[Checkpoint], list[str]]:
+    """Those that suit the game, earliest first; and why each other of our kinds does not.
+
+    A loader gets all that we cannot read, or every checkpoint if they are all of our kinds.
+    """
     if (kind := kind_of(folder)) != "folder":
         cause = f"it is a {kind}" if kind else "there is no such folder"
         raise ValueError(f"{folder} must be a folder of checkpoints, but {cause}")
-    files = sorted(filter(_may_be_checkpoint, folder.iterdir()), key=_natural_order)
-    if not files:
+    entries = [entry for entry in folder.iterdir() if not _CLUTTER.search(entry.name)]
+    own, others = _of_kinds(entries, _OWN), _for_a_loader(entries)
+    if not has_loader:
+        _suggest_loader(folder, own, _of_kinds(others, _WEIGHTS) if own else others)
+        others = []
+    elif not own + others:
+        raise ValueError(f"{folder} holds no checkpoint, but only logs, code and the like")
+    if (count := len(own + others)) > MAX_CHECKPOINTS:
         raise ValueError(
-            f"{folder} holds no checkpoint: neither a MaskablePPO model (.zip) nor a network "
-            "(.npz). Folders inside it are not searched"
+            f"{folder} holds {count:,} checkpoints, and at most {MAX_CHECKPOINTS:,} are rated"
         )
-    if len(files) > MAX_CHECKPOINTS:
-        raise ValueError(
-            f"{folder} holds {len(files):,} checkpoints, and at most {MAX_CHECKPOINTS:,} are rated"
-        )
+    if has_loader and not others:
+        own, others = [], own
     found, faults = [], []
-    for file in files:
+    for file in sorted(own, key=_natural_order):
         try:
-            existing_file("a checkpoint", file)
-            found.append((_model if file.suffix.lower() == ".zip" else _network)(file, empty))
+            found.append(_read_own(file, empty))
         except (ValueError, OSError) as error:
-            faults.append(str(error))
+            others += [file] * has_loader
+            faults += [str(error)] * (not has_loader)
+    found += [Checkpoint(file, steps_in(file.name), None) for file in others]
     if not found:
         raise ValueError(f"no checkpoint in {folder} can be rated. {faults[0]}")
-    return sorted(found, key=lambda checkpoint: by_steps(checkpoint.steps)), faults
+    return sorted(found, key=lambda each: (by_steps(each.steps), _natural_order(each.file))), faults
 
 
 def by_steps(steps: int | None) -> float:
@@ -93,16 +104,41 @@ def by_steps(steps: int | None) -> float:
     return math.inf if steps is None else steps
 
 
-def training_run_of(name: str) -> str:
-    """What the names of one training run's checkpoints share."""
-    stem = Path(name).stem
-    match = _search(stem, *_STEPS, _LAST_NUMBER)
-    return f"{stem[: match.start(1)]}/{stem[match.end('unit') :]}" if match else name
+def _of_kinds(entries: Iterable[Path], suffixes: Iterable[str]) -> list[Path]:
+    return [entry for entry in entries if split_name(entry.name)[1] in suffixes]
 
 
-def _may_be_checkpoint(file: Path) -> bool:
-    is_hidden = file.name.startswith(".")
-    return file.suffix.lower() in _SUFFIXES and not is_hidden and file.name != _EVALUATION_LOG
+def _for_a_loader(entries: list[Path]) -> list[Path]:
+    """Nothing but their names tells checkpoints of unknown kinds from configs and results."""
+    own = {split_name(file.name)[0] for file in _of_kinds(entries, _OWN)}
+    others = set(entries) - set(_of_kinds(entries, _OWN))
+    named = {
+        entry
+        for entry in others
+        if steps_in(entry.name) is not None or re.search("best|last|latest|final", entry.name)
+    }
+    folders = set(filter(Path.is_dir, others))
+    texts = set(_of_kinds(others, _TEXTS)) - folders
+    binaries = others - folders - texts
+    kinds = {*_WEIGHTS, *(split_name(file.name)[1] for file in binaries & named)}
+    choices = [
+        [file for file in _of_kinds(binaries, kinds) if file in named or file.suffix],
+        [file for file in texts & named if split_name(file.name)[0] not in own],
+        *([] if own else [folders & named, binaries, texts]),
+    ]
+    return sorted(next(filter(None, choices), []), key=_natural_order)
+
+
+def _suggest_loader(folder: Path, own: list[Path], others: list[Path]) -> None:
+    example = others[0].name if others else "ckpt_100.pt"
+    advice = printable(f"To rate others, such as {example}, {_HOW_TO_LOAD}")
+    if not own:
+        raise ValueError(
+            f"{folder} holds no checkpoint that needs no loader (.onnx, a network's .npz or a "
+            f"MaskablePPO .zip), and folders inside it are not searched. {advice}"
+        )
+    if others:
+        warnings.warn(f"only .onnx, .npz and .zip files are rated. {advice}", stacklevel=4)
 
 
 def _natural_order(file: Path) -> list[str | int]:
@@ -110,14 +146,21 @@ def _natural_order(file: Path) -> list[str | int]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
-def _network(file: Path, empty: Game) -> Checkpoint:
-    if difference := read_network(file).difference_from(empty):
+def _read_own(file: Path, empty: Game) -> Checkpoint:
+    existing_file("a checkpoint", file)
+    if (suffix := file.suffix.lower()) == ".zip":
+        return read_model(file, empty)
+    if suffix == ".npz" and (difference := read_network(file).difference_from(empty)):
         raise ValueError(f"{file}: it was trained for {difference[0]}, not {difference[1]}")
-    steps = _steps_in(file.stem, *_STEPS, _LAST_NUMBER)
-    return Checkpoint(file, steps, f"learned:path={quoted(file)}")
+    return Checkpoint(file, steps_in(file.name), network_spec(file))
 
 
-def _model(file: Path, empty: Game, snapshot: io.BytesIO | None = None) -> Checkpoint:
+def network_spec(file: FilePath) -> str:
+    return f"{'onnx' if Path(file).suffix.lower() == '.onnx' else 'learned'}:path={quoted(file)}"
+
+
+def read_model(file: Path, empty: Game, snapshot: io.BytesIO | None = None) -> Checkpoint:
+    """A MaskablePPO model's, with any statistics that lie beside it."""
     settings = _read_settings(file, snapshot)
     space = settings["observation_space"]
     shape = space.get("_shape") if isinstance(space, dict) else None
@@ -125,17 +168,20 @@ def _model(file: Path, empty: Game, snapshot: io.BytesIO | None = None) -> Check
         raise ValueError(
             f"{file}: it takes observations shaped {tuple(shape)}, not {empty.observation_shape}"
         )
-    steps, stored = _steps_in(file.stem, *_STEPS), settings.get("num_timesteps")
-    is_known = isinstance(stored, int) and 0 <= stored <= _MOST_STEPS
+    steps, stored = steps_in(file.name, only_stated=True), settings.get("num_timesteps")
+    is_known = isinstance(stored, int) and 0 <= stored <= MOST_STEPS
     # CheckpointCallback's ppo_1_500_steps is of 500 steps, as the model can tell.
     if is_known and (steps is None or file.stem.endswith(f"_{stored}_steps")):
         steps = stored
-    spec = f"sb3:path={quoted(file)}"
-    # As CheckpointCallback(save_vecnormalize=True) names it.
-    statistics = file.with_name(re.sub(r"(\d+_steps)$", r"vecnormalize_\1", file.stem) + ".pkl")
+    spec, statistics = f"sb3:path={quoted(file)}", statistics_of(file)
     if "vecnormalize_" in statistics.name and statistics.is_file():
         spec += f",normalize={quoted(statistics)}"
     return Checkpoint(file, steps, spec)
+
+
+def statistics_of(model: Path) -> Path:
+    """Where CheckpointCallback(save_vecnormalize=True) saves them."""
+    return model.with_name(re.sub(r"(\d+_steps)$", r"vecnormalize_\1", model.stem) + ".pkl")
 
 
 def _read_settings(file: Path, snapshot: io.BytesIO | None) -> dict[str, Any]:
@@ -153,15 +199,3 @@ def _read_settings(file: Path, snapshot: io.BytesIO | None) -> dict[str, Any]:
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise ValueError(f"{file}: this is not a saved model, or is damaged: {error}") from None
     return settings
-
-
-def _search(stem: str, *patterns: re.Pattern[str]) -> re.Match[str] | None:
-    return next(filter(None, (pattern.search(stem) for pattern in patterns)), None)
-
-
-def _steps_in(stem: str, *patterns: re.Pattern[str]) -> int | None:
-    if not (match := _search(stem, *patterns)):
-        return None
-    number = re.sub(r"\D", "", match[1]) if match["grouped"] else match[1]
-    steps = round(float(number) * _FACTORS[match["unit"].lower()])
-    return steps if steps <= _MOST_STEPS else None

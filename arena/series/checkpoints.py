@@ -1,15 +1,20 @@
 """`rate_checkpoints`: the ratings of a folder of checkpoints, against their training steps."""
 
+import re
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-from jiumoku.agents.external.processes import UnfitPlayerError
+from jiumoku.agents.external.loading import importing
+from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError
+from jiumoku.agents.specs import Loader, quoted
 from jiumoku.arena.rating.results import LadderRating, as_json
-from jiumoku.arena.report.conclusion import Conclusion, command
+from jiumoku.arena.report.conclusion import Conclusion, command, is_spec
 from jiumoku.arena.report.figures import UNKNOWN, counted
 from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.series import (
@@ -21,9 +26,11 @@ from jiumoku.arena.report.series import (
     judge_training,
     scale_of,
 )
-from jiumoku.arena.runs.players import files_of
-from jiumoku.arena.runs.runs import DEFAULT_GAMES, DEFAULT_TIMEOUT, rate
-from jiumoku.arena.series.checkpoint_files import by_steps, find_checkpoints, training_run_of
+from jiumoku.arena.runs.players import START_SECONDS, files_of
+from jiumoku.arena.runs.runs import DEFAULT_GAMES, DEFAULT_TIMEOUT, climb
+from jiumoku.arena.runs.workers import Remote
+from jiumoku.arena.series.checkpoint_files import Checkpoint, by_steps, find_checkpoints
+from jiumoku.arena.series.checkpoint_names import training_run_of
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.support.text import printable
@@ -33,6 +40,8 @@ from jiumoku.envs.support.paths import FilePath, as_folder
 TABLE_FILE = "checkpoints.csv"
 _UNITS = ((10**9, "G"), (10**6, "M"), (10**3, "k"))
 _FEWEST_STEPS = 5  # that the plot spans
+_REPR = r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")"""
+_SPEC_IN_FAULT = re.compile(rf"(?:the player {_REPR} cannot start|bad spec {_REPR}): ")
 
 
 class RatedCheckpoint(NamedTuple):
@@ -100,6 +109,7 @@ def rate_checkpoints(
     game: str | Game,
     folder: FilePath,
     *,
+    load: str | Loader | None = None,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     timeout: float = DEFAULT_TIMEOUT,
@@ -110,44 +120,96 @@ def rate_checkpoints(
     report: FilePath | None = None,
     progress: bool = False,
 ) -> LearningCurve:
-    """Rate each MaskablePPO model (.zip) and network (.npz) in a folder, as `rate` would.
+    """Rate each checkpoint in a folder, as `rate` would.
 
-    A file that is damaged, is for another board or lacks its normaliser is left out with a
-    warning. The arguments that are not listed here are those of `rate`.
+    Networks (.onnx or .npz) and MaskablePPO models (.zip) need no loader. A file that is damaged,
+    is for another board, lacks its normaliser or makes the loader fail is left out with a warning.
+    The arguments that are not listed here are those of `rate`.
 
     Args:
         folder: of up to 1,000 checkpoints. Folders inside it are not searched.
+        load: a function, or its MODULE:NAME, that takes a checkpoint's `Path` and returns an agent,
+            a policy function or a spec. It runs in the player's own process. It gets the files
+            that end in .pt, .pth, .ckpt, .safetensors, .h5, .keras, .msgpack or .eqx, and those of
+            any other kind of which one has steps, "best", "last", "latest" or "final" in its name.
+            Failing those, it gets the text files that are so named, or else such inner folders.
+            It gets files that need no loader only if there are no others. Logs, pictures, code and
+            hidden files are passed over.
         games: for each checkpoint.
         out: a folder that gets the page, a CSV file and a run's folder for each checkpoint. The
             same call resumes from it.
         report: another place to write the page.
     """
     empty, folder = make_game(game), as_folder(folder)
-    rate_one = partial(
-        rate, games=games, seed=seed, timeout=timeout, jobs=jobs, backend=backend, address=address
+    climb_one = partial(
+        climb, games=games, seed=seed, timeout=timeout, jobs=jobs, backend=backend, address=address
     )
-    rater = Rater(rate_one, TABLE_FILE, out, report, progress)
-    checkpoints, left_out = find_checkpoints(folder, empty)
-    rater.protect(files_of(checkpoint.spec for checkpoint in checkpoints))
+    rater = Rater(climb_one, TABLE_FILE, out, report, progress)
+    if not (load is None or isinstance(load, str) or callable(load)):
+        raise TypeError(f"load must be a function of a path, or its MODULE:NAME, not {load!r}")
+    checkpoints, left_out = find_checkpoints(folder, empty, load is not None)
+    specs = [each.spec for each in checkpoints]
+    if isinstance(load, str):
+        _check_loader(load)
+        specs.append(f"python:target={quoted(load)}")
+    rater.protect([*(each.file for each in checkpoints), *files_of(specs)])
     for fault in left_out:
         warnings.warn(printable(f"left out {fault}"), stacklevel=2)
-    rated: list[RatedCheckpoint] = []
-    for name, checkpoint in rater.each({each.file.name: each for each in checkpoints}):
+    rated, faults = [], []
+    for checkpoint in rater.each([(each.file.name, each) for each in checkpoints]):
         try:
-            entrant, steps = checkpoint.enter(empty)
-            rating = rater.rate(empty, entrant, run := checkpoint.run_name(entrant))
-            rated.append(RatedCheckpoint(name, steps, rating, run if rater.out else None))
+            rated.append(rate_checkpoint(rater, empty, checkpoint, load, timeout))
         except UnfitPlayerError as error:
-            cause = str(error).rpartition(f"bad spec {checkpoint.spec!r}: ")[2]
+            cause = _SPEC_IN_FAULT.sub("", str(error))
             is_named = cause.startswith(str(checkpoint.file))
-            left_out.append(cause if is_named else f"{checkpoint.file}: {cause}")
-            warnings.warn(printable(f"left out {left_out[-1]}"), stacklevel=2)
+            faults.append(cause if is_named else f"{checkpoint.file}: {cause}")
+            warnings.warn(printable(f"left out {faults[-1]}"), stacklevel=2)
     if not rated:
-        raise ValueError(f"no checkpoint in {folder} can be rated. {left_out[-1]}")
-    rated.sort(key=lambda checkpoint: by_steps(checkpoint.steps))
-    curve = LearningCurve(empty, str(folder), seed, tuple(rated), tuple(left_out))
+        raise ValueError(f"no checkpoint in {folder} can be rated. {faults[0]}")
+    return write_curve(rater, empty, folder, seed, rated, left_out + faults)
+
+
+def rate_checkpoint(
+    rater: Rater,
+    empty: Game,
+    checkpoint: Checkpoint,
+    load: str | Loader | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> RatedCheckpoint:
+    entrant, steps = checkpoint.enter(empty, load)
+    if rater.out and entrant.checkpoint:  # its run is named after all that the loader reads
+        entrant = entrant.tried(empty, timeout)
+    rating, _ = rater.rate(empty, entrant, run := checkpoint.run_name(entrant))
+    return RatedCheckpoint(checkpoint.file.name, steps, rating, run if rater.out else None)
+
+
+def write_curve(
+    rater: Rater,
+    empty: Game,
+    folder: FilePath,
+    seed: int,
+    rated: Iterable[RatedCheckpoint],
+    left_out: Iterable[str] = (),
+) -> LearningCurve:
+    in_order = sorted(rated, key=lambda checkpoint: by_steps(checkpoint.steps))
+    curve = LearningCurve(empty, str(folder), seed, tuple(in_order), tuple(left_out))
     rater.write(series_of(curve), curve.summary()["checkpoints"])
     return curve
+
+
+def _check_loader(target: str) -> None:
+    """Once, where a crash is contained, rather than for each of a thousand files."""
+    with closing(Remote(_is_function, target)) as remote:
+        try:
+            if not remote.call("__bool__", timeout=START_SECONDS):
+                raise ValueError("it is not a function")
+        except FAULTS as error:
+            raise ValueError(f"the loader {target} cannot be used: {error}") from None
+
+
+def _is_function(target: str) -> bool:
+    with importing(target) as found:
+        return callable(found)
 
 
 def series_of(curve: LearningCurve) -> Series:
@@ -215,6 +277,7 @@ def _conclude(curve: LearningCurve) -> Conclusion:
         headline = f"The one checkpoint is nearest to {best.rating.level}"
     else:
         headline = f"{'No checkpoint is shown to be' if rivals else f'{best.file} is'} the best"
+    advice *= is_spec(player)
     if curve.left_out:
         sentences.append(f"{counted(len(curve.left_out), 'file')} could not be rated.")
     sentences += cautions(curve.game, ratings, "checkpoint")

@@ -1,43 +1,40 @@
 """`compare`: heuristic and learned players at several budgets, by strength against time."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from jiumoku.agents.learned.evaluator import load_network
-from jiumoku.agents.search.limits import MAX_NODES
-from jiumoku.agents.specs import quoted
-from jiumoku.agents.tree.options import MAX_SIMULATIONS
-from jiumoku.arena.rating.results import LadderRating, as_json
-from jiumoku.arena.report.conclusion import Conclusion, command
-from jiumoku.arena.report.figures import counted, duration
+from jiumoku.agents.solving import solver_for
+from jiumoku.arena.rating.results import Clock, LadderRating, as_json
+from jiumoku.arena.report.conclusion import Conclusion, command, is_spec
+from jiumoku.arena.report.figures import UNKNOWN, counted, duration
 from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.series import Row, Series, cautions, in_words, is_above, scale_of
 from jiumoku.arena.runs.folders import MATCH
-from jiumoku.arena.runs.players import Entrant, enter_one
-from jiumoku.arena.runs.runs import DEFAULT_GAMES, DEFAULT_TIMEOUT, rate
+from jiumoku.arena.runs.players import files_of
+from jiumoku.arena.runs.runs import DEFAULT_GAMES, DEFAULT_TIMEOUT, check_rating_games, climb
 from jiumoku.arena.runs.store import read_run
+from jiumoku.arena.series.contenders import KINDS, Contender, Lineup, budgets
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.arena.support.text import printable
+from jiumoku.arena.support.text import listed, printable
 from jiumoku.envs import Game
-from jiumoku.envs.support.checks import whole_number
+from jiumoku.envs.support.checks import real_number
 from jiumoku.envs.support.paths import FilePath, as_path
 
 TABLE_FILE, PICTURE_FILE = "comparison.csv", "comparison.svg"
 NODES, SIMULATIONS = (30, 300, 3000), (8, 32, 128)
-MAX_BUDGETS = 20
-KINDS = {
-    "designed": "alpha-beta with the designed evaluator",
-    "patterns": "alpha-beta with learned patterns",
-    "network": "the network alone",
-    "search": "the network with tree search",
-}
-_KEY = "Further left is quicker. Labels, where there is room, are nodes or simulations."
+# Windows counts CPU time in steps of 16 ms, and forgets the processes that have ended.
+_CLOCK: Clock = "wall" if os.name == "nt" else "cpu"
+_KEY = "Further left is quicker. Numbers, where there is room, are budgets or levels."
 _TERMS = (
     "Alpha-beta looks ahead, and judges positions by designed rules or by learned patterns.",
     "The neural network plays its first choice, or guides a tree search.",
@@ -49,21 +46,32 @@ class ComparedPlayer(NamedTuple):
     """One player of a `Comparison`."""
 
     kind: str
+    """One of "designed", "patterns", "network" and "search". For a player of your own, its name,
+    or what the specs on its line of the plot share."""
     budget: int
-    """Its nodes or simulations, or 0 for the network alone."""
+    """Its nodes, simulations, depth or level, or else 0."""
     rating: LadderRating
-    """Whose name is the player's spec."""
+    """Whose name is the player's spec, unless you named it."""
+    spec: str
+    has_solver: bool | None
+    """Whether it seeks forced wins with our solver; None for Python code or an engine."""
+    clock: Clock
+    """Of its rating's `seconds_per_turn`: "cpu" or "wall"."""
+    run: str
+    """The name of the folder, inside any `out`, that has its games."""
 
     @property
     def title(self) -> str:
-        """Its kind and budget, in words."""
+        """Its kind and budget in words, or its name."""
+        if self.kind not in KINDS:
+            return self.rating.name
         budget = counted(self.budget, "simulation" if self.kind == "search" else "node")
         return f"{KINDS[self.kind]} ({budget})" if self.budget else KINDS[self.kind]
 
     @property
     def time(self) -> str:
         """For a turn, with its unit."""
-        return duration(self.rating.seconds_per_turn)
+        return duration(self.rating.seconds_per_turn) + " by the clock" * (self.clock == "wall")
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,15 +82,18 @@ class Comparison:
         game: an empty board of the size and rules played.
         network: its file, or None for the shipped one.
         seed: of each rating's games.
-        players: each with its `kind`, its `budget` of nodes or simulations, and its `rating`.
-        has_solver: whether the tree search asks the solver about each leaf.
+        players: each with its `kind`, `budget`, `rating`, `spec`, `has_solver`, `clock` and `run`.
     """
 
     game: Game
     network: str | None
     seed: int
     players: tuple[ComparedPlayer, ...]
-    has_solver: bool
+
+    @property
+    def has_solver(self) -> bool:
+        """Whether the network's tree search asks the solver about each leaf."""
+        return any(player.has_solver for player in self.players if player.kind == "search")
 
     def summary(self) -> dict[str, Any]:
         """The figures as plain data, which is what `--json` prints."""
@@ -94,7 +105,8 @@ class Comparison:
             "has_solver": self.has_solver,
             "players": [
                 {"kind": kind, "budget": budget, **as_json(rating)}
-                for kind, budget, rating in self.players
+                | {"spec": spec, "has_solver": has_solver, "clock": clock, "run": run}
+                for kind, budget, rating, spec, has_solver, clock, run in self.players
             ],
         }
 
@@ -103,8 +115,8 @@ class Comparison:
 
     def __str__(self) -> str:
         series = series_of(self)
-        lines = [f"{game_spec(self.game)}, with {self.network or 'the shipped network'}", ""]
-        lines += [*series.table("Player", "A turn"), "", *_notes(self), ""]
+        lines = [f"{game_spec(self.game)}, with {_network_of(self)}", ""]
+        lines += [*series.table("Player", "Solver", "A turn"), "", *_notes(self), ""]
         return "\n".join(map(printable, lines + series.conclusion.lines()))
 
 
@@ -114,6 +126,10 @@ def compare(
     network: FilePath | None = None,
     nodes: Iterable[int] = NODES,
     simulations: Iterable[int] = SIMULATIONS,
+    players: Sequence[object] = (),
+    names: Sequence[str] | None = None,
+    alphabeta_solver: bool | None = None,
+    network_solver: bool | None = None,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
     timeout: float = DEFAULT_TIMEOUT,
@@ -124,109 +140,139 @@ def compare(
     report: FilePath | None = None,
     progress: bool = False,
 ) -> Comparison:
-    """Rate alpha-beta and a network at several budgets, and plot strength against thinking time.
+    """Rate alpha-beta, a network and any other players, and plot strength against thinking time.
 
+    The time is CPU time, with that of a player's threads and child processes, and without any
+    waiting, as for a GPU or a server. Our players, with one job, are charged for every thread of
+    this process. On Windows, and in the runs that release 0.2.0 began, the time is by the clock.
     The arguments that are not listed here are those of `rate`.
 
     Args:
-        network: a file, in place of the shipped one.
+        network: an .npz or .onnx file, in place of the shipped one. If none is shipped for the
+            game and there are `players`, the network is left out.
         nodes: up to 20 budgets for alpha-beta, with the designed evaluator and with the patterns.
         simulations: up to 20 budgets for the network's tree search. It is also rated alone.
+        players: up to 100 more specs, agents or policy functions. A line joins the levels, and the
+            specs that differ only in their `nodes`, `simulations` or `depth`.
+        names: one for each of those, which are then not joined. By default, their specs.
+        alphabeta_solver: whether alpha-beta with the patterns has the solver. By default it has in
+            turns that are long enough. With the designed evaluator it never has.
+        network_solver: whether the tree search asks the solver about each leaf, which only
+            Gomoku's can. By default the network's file says.
         games: for each player.
         out: a folder that gets the page, its plot as a picture, a CSV file and a run's folder for
             each player. The same call resumes from it.
         report: another place to write the page.
     """
-    nodes = _budgets("nodes", nodes, MAX_NODES)
-    simulations = _budgets("simulations", simulations, MAX_SIMULATIONS)
-    rate_one = partial(
-        rate, games=games, seed=seed, timeout=timeout, jobs=jobs, backend=backend, address=address
-    )
-    rater = Rater(rate_one, TABLE_FILE, out, report, progress)
+    nodes, simulations = budgets("nodes", nodes), budgets("simulations", simulations)
+    where: dict[str, Any] = {"jobs": jobs, "backend": backend, "address": address, "clock": _CLOCK}
+    games, timeout = check_rating_games(games), real_number("timeout", timeout, 0.001, 86_400)
+    climb_one = partial(climb, games=games, seed=seed, timeout=timeout, **where)
+    rater = Rater(climb_one, TABLE_FILE, out, report, progress)
     empty, file = make_game(game), None if network is None else os.fspath(as_path(network))
-    has_solver = load_network(empty, file).uses_solver(empty)  # which refuses another board's
-    rater.protect([as_path(file)] if file else [])
-    snapshots: dict[Path, bytes] = {}  # so that all its players have one network
-    entrants = {
-        _run_name(kind, budget): (kind, budget, enter_one(spec, empty, snapshots))
-        for kind, budget, spec in _specs(file, nodes, simulations)
-    }
+    lineup = Lineup(empty)
+    lineup.add_alphabeta(nodes, alphabeta_solver)
+    if _has_network(empty, file, is_needed=bool(file) or not players):
+        lineup.add_network(file, simulations, network_solver)
+    lineup.add_own(players, names, timeout)
+    rater.protect(files_of(each.entrant for each in lineup.contenders if not each.entrant.pickled))
     if rater.out:
-        _check_one_release({rater.out / run: entrant for run, (*_, entrant) in entrants.items()})
-    players = tuple(
-        ComparedPlayer(kind, budget, rater.rate(empty, entrant, run))
-        for run, (kind, budget, entrant) in rater.each(entrants)
-    )
-    comparison = Comparison(empty, file, seed, players, has_solver)
+        _check_one_release(rater.out, lineup.contenders)
+    rated = []
+    for each in rater.each([(each.name, each) for each in lineup.contenders]):
+        rating, clock = rater.rate(empty, each.entrant, each.run)
+        rating, spec = replace(rating, name=each.name), each.entrant.spec
+        rated.append(
+            ComparedPlayer(each.kind, each.budget, rating, spec, each.has_solver, clock, each.run)
+        )
+    comparison = Comparison(empty, file, seed, tuple(rated))
     rater.write(series := series_of(comparison), comparison.summary()["players"])
     if rater.out:
         series.page().write(rater.out / PICTURE_FILE, "comparison.svg")
     return comparison
 
 
-def _run_name(kind: str, budget: int) -> str:
-    return f"{kind}-{budget}" if budget else kind
+def _has_network(empty: Game, file: str | None, is_needed: bool) -> bool:
+    with suppress(*[ValueError] * (not is_needed)):
+        load_network(empty, file)  # which refuses another board's
+        return True
+    return False
 
 
-def _check_one_release(runs: dict[Path, Entrant]) -> None:
+def _check_one_release(out: Path, contenders: list[Contender]) -> None:
     """A line of the plot may not join one version's player to another's."""
-    releases = {
-        read_run(folder).resolved[0].release if MATCH.is_in(folder) else entrant.identity.release
-        for folder, entrant in runs.items()
-    }
-    if len(versions := sorted(filter(None, releases))) > 1:
-        raise ValueError(
-            f"{next(iter(runs)).parent} would compare the searches of jiumoku "
-            f"{' and '.join(versions)} as one player: choose another folder"
-        )
-
-
-def _budgets(name: str, given: Iterable[int], most: int) -> list[int]:
-    listed = list(given) if isinstance(given, Iterable) else []
-    if not 1 <= len(listed) <= MAX_BUDGETS:
-        raise ValueError(f"{name} must be a list of 1 to {MAX_BUDGETS} numbers")
-    return sorted({whole_number(name, budget, 1, most) for budget in listed})
-
-
-def _specs(
-    file: str | None, nodes: list[int], simulations: list[int]
-) -> list[tuple[str, int, str]]:
-    alone = f"learned:path={quoted(file)}" if file else "learned"
-    searching = f"{alone}," if file else "learned:"
-    return [
-        *(("designed", count, f"alphabeta:nodes={count},weights=designed") for count in nodes),
-        *(("patterns", count, f"alphabeta:nodes={count}") for count in nodes),
-        ("network", 0, alone),
-        *(("search", count, f"{searching}simulations={count}") for count in simulations),
-    ]
+    releases = defaultdict(set)
+    for kind, _, _, entrant, run, _ in contenders:
+        identity = read_run(out / run).resolved[0] if MATCH.is_in(out / run) else entrant.identity
+        releases[kind].add(identity.release)
+        if len(versions := sorted(filter(None, releases[kind]))) > 1:
+            raise ValueError(
+                f"{out} would compare the searches of jiumoku {' and '.join(versions)} as one "
+                "player: choose another folder"
+            )
 
 
 def series_of(comparison: Comparison) -> Series:
+    players = comparison.players
+    kinds = list(dict.fromkeys(player.kind for player in players))
+    # Colours alone could not tell so many apart.
+    own = enumerate(kind for kind in kinds if kind not in KINDS)
+    letters = {kind: ascii_uppercase[place % 26] * (place // 26 + 1) for place, kind in own}
+    time = "CPU time per turn" if all(each.clock == "cpu" for each in players) else "time per turn"
     marks, rows = [], []
-    for player in comparison.players:
-        kind, budget, rating = player
-        label = f"{budget:,}" if budget else ""
-        marks.append(Mark(player.title, rating.seconds_per_turn or 0, rating, kind, label))
-        cells = {"Player": player.title, "Time per turn": player.time}
-        rows.append(Row.of(cells, rating, _run_name(kind, budget)))
-    across = Across.time_per_turn(mark.x for mark in marks)
-    network = comparison.network or "the shipped network"
+    for player in sorted(players, key=lambda player: (kinds.index(player.kind), player.budget)):
+        kind, budget, rating, title = *player[:3], printable(player.title)
+        label = f"{letters.get(kind, '')} {f'{budget:,}' if budget else ''}".strip()
+        marks.append(Mark(title, rating.seconds_per_turn or 0, rating, kind, label))
+        solver = {True: "yes", False: "no", None: UNKNOWN}[player.has_solver]
+        cells = {"Player": title, "Solver": solver, time[0].upper() + time[1:]: player.time}
+        rows.append(Row.of(cells, rating, player.run))
+    across = Across.time_per_turn(mark.x for mark in marks)._replace(caption=time)
+    key = tuple(KINDS.get(kind) or f"{letters[kind]}: {printable(kind)}" for kind in kinds)
     return Series(
         "Heuristic against learned",
         comparison.game,
-        [network, f"seed {comparison.seed}", f"version {version('jiumoku')}"],
+        [_network_of(comparison), f"seed {comparison.seed}", f"version {version('jiumoku')}"],
         _conclude(comparison),
-        Plot("Strength against thinking time", marks, across, key=tuple(KINDS.values())),
+        Plot("Strength against thinking time", marks, across, key=key),
         "Players",
         rows,
         [_KEY, *_notes(comparison)],
     )
 
 
+def _network_of(comparison: Comparison) -> str:
+    if any(player.kind == "network" for player in comparison.players):
+        return comparison.network or "the shipped network"
+    return "no network, as none is shipped for this game"
+
+
 def _notes(comparison: Comparison) -> list[str]:
-    solver = "The tree search also has the solver, which finds forced wins."
-    times = "Times depend on the machine, and on what else it was running."
-    return [*_TERMS, *[solver] * comparison.has_solver, times]
+    players, notes = comparison.players, [*_TERMS, "The solver finds forced wins."]
+    for kind in ("patterns", "search"):
+        sides = [player for player in players if player.kind == kind]
+        having = [f"{player.budget:,}" for player in sides if player.has_solver]
+        if sides:
+            has = "has the solver" if having else "has no solver"
+            some = f" only at {listed(having)} nodes" if 0 < len(having) < len(sides) else ""
+            notes.append(f"{KINDS[kind].capitalize()} {has}{some}.")
+    if (solver := solver_for(comparison.game._structs)) and solver.winning_actions:
+        notes.append(
+            "Even without it, tree searches take any win within the turn, and so does alpha-beta "
+            "with learned patterns unless the solver is switched off."
+        )
+    by_clock = sum(player.clock == "wall" for player in players)
+    if by_clock < len(players):
+        notes.append(
+            "CPU time depends on the machine. It counts a player's threads and child processes, "
+            "and no waiting, as for a GPU or a server."
+        )
+    if by_clock:
+        notes.append(
+            f"CPU time was not measured for {counted(by_clock, 'player')}. A time by the clock "
+            "depends on the machine, and on what else it was running."
+        )
+    return notes
 
 
 def _conclude(comparison: Comparison) -> Conclusion:
@@ -245,7 +291,11 @@ def _conclude(comparison: Comparison) -> Conclusion:
         sentences.append("Its interval lies above every other, so its lead is more than luck.")
     rival = next(other for other in others if other.kind != best.kind)
     is_clear = all(other.kind == best.kind for other in rivals)
-    headline = f"The strongest here is {KINDS[best.kind]}" if is_clear else "No clear winner"
+    headline = (
+        f"The strongest here is {KINDS.get(best.kind, best.title)}"
+        if is_clear
+        else "No clear winner"
+    )
     sentences.append(f"The best of another kind is {rival.title}, at {in_words(rival.rating)}.")
     sentences.append(f"The first takes {best.time} a turn, and the second {rival.time}.")
     quickest = min([best, *rivals], key=lambda player: player.rating.seconds_per_turn or 0)
@@ -256,5 +306,6 @@ def _conclude(comparison: Comparison) -> Conclusion:
         )
     sentences += cautions(game, [player.rating for player in players], "player")
     words = "For a closer test, play the first against the second"
-    match = command(words, "match", game_spec(game), best.rating.name, rival.rating.name)
-    return Conclusion(headline, sentences, [match], scale_of(game))
+    match = command(words, "match", game_spec(game), best.spec, rival.spec)
+    advice = [match] * (is_spec(best.spec) and is_spec(rival.spec))
+    return Conclusion(headline, sentences, advice, scale_of(game))

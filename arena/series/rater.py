@@ -4,9 +4,9 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from jiumoku.arena.rating.results import LadderRating
+from jiumoku.arena.rating.results import Clock, LadderRating, Results
 from jiumoku.arena.report.series import Series
 from jiumoku.arena.report.tables import encode_records
 from jiumoku.arena.runs.folders import MATCH, check_not_of_run
@@ -31,18 +31,18 @@ Player = TypeVar("Player")
 class Rater:
     """`table` names the CSV file in `out`, and `report` is another place for the page.
 
-    `rate` is the arena's, with the options that all the players share.
+    `climb` is the arena's, with the options that all the players share.
     """
 
     def __init__(
         self,
-        rate: Callable[..., LadderRating],
+        climb: Callable[..., Results],
         table: str,
         out: FilePath | None,
         report: FilePath | None,
         progress: bool,
     ) -> None:
-        self._rate, self._table, self._progress = rate, table, progress
+        self._climb, self._table, self._progress = climb, table, progress
         self.out = None if out is None else self._checked_out(as_folder(out))
         self._report = None if report is None else self._checked_report(as_path(report))
 
@@ -68,16 +68,18 @@ class Rater:
         if self._report:
             check_not_input(self._report, inputs)
 
-    def each(self, players: Mapping[str, Player]) -> Iterator[tuple[str, Player]]:
+    def each(self, players: Sequence[tuple[str, Player]]) -> Iterator[Player]:
         """Names each as its turn comes."""
-        for number, (name, player) in enumerate(players.items(), start=1):
+        for number, (name, player) in enumerate(players, start=1):
             if self._progress:
                 print(f"{number} of {len(players)}: {printable(name)}", file=sys.stderr)
-            yield name, player
+            yield player
 
-    def rate(self, empty: Game, entrant: Entrant, run: str) -> LadderRating:
+    def rate(self, empty: Game, entrant: Entrant, run: str) -> tuple[LadderRating, Clock]:
         """`run` names its folder in `out`."""
-        return self._rate(empty, entrant, out=self.out and self.out / run, progress=self._progress)
+        out = self.out and self.out / run
+        results = self._climb(empty, entrant, out=out, progress=self._progress)
+        return cast(LadderRating, results.ladder_rating()), results.clock
 
     def write(self, series: Series, records: Sequence[Mapping[str, Any]]) -> None:
         if self.out:

@@ -155,6 +155,20 @@ def test_the_callback_logs_ratings_while_a_curriculum_climbs(tmp_path):
     logged = {int(row["time/total_timesteps"]): float(row["ladder/elo"]) for row in rows}
     assert logged == {steps: callback.ratings[steps].elo for steps in (256, 384)}
     assert (callback.ratings[384].forfeits, curriculum.level > 0) == (0, True)
+    assert {each.steps: each.rating for each in callback.curve.checkpoints} == callback.ratings
+
+
+@pytest.mark.process
+def test_the_callback_keeps_one_curve_across_a_resumed_training(tmp_path):
+    envs = BatchVecEnv(env_id(Gomoku), 4, **STRICT)
+    model = sb3_contrib.MaskablePPO(ConvPolicy, envs, n_steps=16, n_epochs=1, seed=0)
+    for _ in range(2):
+        callback = RatingCallback("gomoku:size=6", games=10, out=tmp_path)
+        model.learn(64, callback, reset_num_timesteps=False)
+    rows = list(csv.DictReader((tmp_path / "checkpoints.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["steps"] for row in rows] == ["64", "128"]
+    assert float(rows[1]["elo"]) == callback.ratings[128].elo
+    assert (tmp_path / "report.html").read_text("utf-8").count("<circle") == 2
 
 
 @pytest.mark.parametrize("line", ["gomoku", "jiu --curriculum --size 8 --against level-2"])

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from jiumoku import agents, arena
+from jiumoku import agents
 from jiumoku.agents.specs import parse_spec
 from jiumoku.envs import Gomoku, Jiu
 from tests.support import env_id, random_play
@@ -17,6 +17,7 @@ sb3_contrib = pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
 from stable_baselines3.common import vec_env  # noqa: E402
 from stable_baselines3.common.monitor import Monitor  # noqa: E402
 
+from jiumoku.arena.runs.runs import climb  # noqa: E402
 from jiumoku.arena.sb3 import RatingCallback  # noqa: E402
 from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy  # noqa: E402
 
@@ -120,12 +121,12 @@ def test_a_normalised_model_is_known_although_its_space_is_plain(tmp_path):
 
 
 def test_the_callback_rates_the_model_with_its_statistics(monkeypatch):
-    def rate(game, spec, **options):
-        stored = vec_env.VecNormalize.load(parse_spec(spec)[1]["normalize"], envs.venv)
+    def rate(game, entrant, **options):
+        stored = vec_env.VecNormalize.load(parse_spec(entrant.spec)[1]["normalize"], envs.venv)
         assert np.array_equal(stored.obs_rms.mean, envs.obs_rms.mean)
-        return arena.rate(game, "random", **options)
+        return climb(game, "random", **options)
 
-    monkeypatch.setattr("jiumoku.arena.sb3.rate", rate)
+    monkeypatch.setattr("jiumoku.arena.sb3.climb", rate)
     envs = vec_env.VecNormalize(BatchVecEnv(env_id(Gomoku), 2, **STRICT))
     callback = RatingCallback("gomoku:size=6", games=10)
     small_ppo(ConvPolicy, envs).learn(32, callback)

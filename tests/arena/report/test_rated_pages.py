@@ -92,10 +92,10 @@ def compared(elos, times):
         (kind, it) for kind, some in (budgets | {"search": (8, 32, 128)}).items() for it in some
     ]
     players = (
-        ComparedPlayer(*name, rating(elo, time))
+        ComparedPlayer(*name, rating(elo, time), "random", False, "cpu", "run")
         for name, elo, time in zip(names, elos, times, strict=True)
     )
-    return Comparison(Gomoku(9), None, 0, tuple(players), False)
+    return Comparison(Gomoku(9), None, 0, tuple(players))
 
 
 @pytest.mark.parametrize(

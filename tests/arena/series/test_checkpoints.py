@@ -11,7 +11,9 @@ import pytest
 from jiumoku import agents, arena
 from jiumoku.arena.rating.field import Field
 from jiumoku.arena.report.tables import encode_records
-from jiumoku.arena.series.checkpoint_files import find_checkpoints, training_run_of
+from jiumoku.arena.runs.runs import climb
+from jiumoku.arena.series.checkpoint_files import find_checkpoints
+from jiumoku.arena.series.checkpoint_names import steps_in, training_run_of
 from jiumoku.arena.series.checkpoints import LearningCurve, RatedCheckpoint
 from jiumoku.envs import Gomoku
 from tests.agents.learned.samples import random_parameters
@@ -82,11 +84,32 @@ def test_steps_come_from_the_name_or_the_model_and_set_the_order(tmp_path):
         ("9x9_250_000", 250_000),
         ("net_1_2500", 2500),
         ("net_9e99", None),
+        *((f"net_500K{tail}", 500_000) for tail in ("_v2", "_final", "_seed3", "-v2_run1")),
+        *((f"net_1{point}5M", 1_500_000) for point in "_p,"),
+        ("net_1_25M_steps", 1_250_000),
+        ("net_2_10M", 10**7),
+        *((f"{label}_5M", 5 * 10**6) for label in ("seed_1", "run3", "9x9", "v2")),
+        ("net_500_v2", 500),
+        ("net500_seed2", 500),
+        ("net_v2", 2),
+        ("epoch=3-step=500-v1", 500),
+        ("epoch=3-val_loss=0.32", 3),
     ],
 )
-def test_steps_are_read_as_people_write_numbers(stem, steps, tmp_path):
-    save(tmp_path / f"{stem}.npz")
-    assert find_checkpoints(tmp_path, Gomoku(7))[0][0].steps == steps
+def test_steps_are_read_as_people_write_numbers(stem, steps):
+    assert steps_in(f"{stem}.npz") == steps_in(f"{stem}.pth.tar") == steps
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("epoch=3-step=500.ckpt", "epoch=7-step=1000.ckpt"),
+        ("step_5_loss_0.31.pt", "step_10_loss_0.2.pt"),
+        ("net_500K_v2.pt", "net_1_5M_v2.pt"),
+    ],
+)
+def test_what_changes_during_a_run_does_not_split_its_curve(names):
+    assert len(set(map(training_run_of, names))) == 1
 
 
 def test_a_model_settles_whether_a_number_is_its_prefix_and_groups_join_one_series(tmp_path):
@@ -123,11 +146,11 @@ def test_a_folder_resumes_under_any_spelling_and_after_a_move(command):
 def test_a_checkpoint_that_goes_before_its_turn_is_left_out(tmp_path, monkeypatch):
     def rate(*args, **options):
         (tmp_path / "net-2.npz").unlink()
-        return arena.rate(*args, **options)
+        return climb(*args, **options)
 
     for name in ("net-1.npz", "net-2.npz"):
         save(tmp_path / name)
-    monkeypatch.setattr("jiumoku.arena.series.checkpoints.rate", rate)
+    monkeypatch.setattr("jiumoku.arena.series.checkpoints.climb", rate)
     with pytest.warns(UserWarning, match="left out .*net-2.npz"):
         curve = arena.rate_checkpoints(GAME, tmp_path, games=10)
     assert [each.file for each in curve.checkpoints] == ["net-1.npz"]

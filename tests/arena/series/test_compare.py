@@ -3,13 +3,19 @@
 import csv
 import itertools
 import json
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 from jiumoku import agents, arena
 from jiumoku.arena.cli.main import main
+from jiumoku.arena.runs.runs import climb
 from jiumoku.envs import Gomoku
 from tests.agents.learned.samples import random_parameters
 from tests.support import untimed
@@ -62,12 +68,12 @@ def test_each_kind_is_rated_as_rate_would_and_drawn(network, tmp_path, capsys):
 def test_a_network_that_is_replaced_meanwhile_is_rated_as_it_was(network, tmp_path, monkeypatch):
     def rate(*args, **options):
         agents.save_network(network, Gomoku(9), random_parameters(Gomoku(9), seed=next(seeds)))
-        return arena.rate(*args, **options)
+        return climb(*args, **options)
 
     options = {"network": network, "nodes": [1], "simulations": [2], "games": 10}
     seeds, out = itertools.count(1), tmp_path / "out"
     arena.compare(GAME, out=tmp_path / "still", **options)
-    monkeypatch.setattr("jiumoku.arena.series.comparison.rate", rate)
+    monkeypatch.setattr("jiumoku.arena.series.comparison.climb", rate)
     arena.compare(GAME, out=out, **options)
     for run in ("network", "search-2"):
         assert untimed(arena.load(out / run)) == untimed(arena.load(tmp_path / "still" / run))
@@ -84,10 +90,82 @@ def test_a_search_of_another_version_is_not_joined_to_todays(tmp_path):
         arena.compare(GAME, simulations=[1, 2], **options)
 
 
-def test_it_says_when_the_search_has_the_solver(network):
-    for file, has_solver in ((None, True), (network, False)):
-        found = arena.compare(GAME, network=file, nodes=[1], simulations=[1], games=10, jobs=1)
-        assert ("has the solver" in str(found)) == found.summary()["has_solver"] == has_solver
+@pytest.mark.parametrize(
+    ("flags", "solvers", "words"),
+    [
+        ("", [False, False], "patterns has no solver. The network with tree search has no solver"),
+        ("--alphabeta-solver --no-network-solver", [True, False], "patterns has the solver"),
+        ("--no-alphabeta-solver --network-solver", [False, True], "search has the solver"),
+    ],
+)
+def test_each_side_has_the_solver_as_its_flag_says(flags, solvers, words, network, command):
+    line = f"compare {GAME} --network {network} --nodes 1 --simulations 1 --games 10 --out out"
+    _, patterns, _, search = json.loads(command(f"{line} {flags} --json"))["players"]
+    assert [patterns["has_solver"], search["has_solver"]] == solvers
+    assert ["solver=true" in patterns["spec"], "solver_nodes=300" in search["spec"]] == solvers
+    assert words in Path("out/report.html").read_text("utf-8")
+
+
+def test_any_specs_join_the_picture_even_where_no_network_is_shipped(command):
+    specs = ["level-3", "mcts:simulations=8", "level-1", "mcts:simulations=2", "greedy"]
+    line = f"compare gomoku:size=7 --nodes 1 --games 10 --out out --players {' '.join(specs)}"
+    players = json.loads(command(f"{line} --json"))["players"]
+    assert [each["name"] for each in players[2:]] == specs
+    assert players[-1]["elo"] == arena.rate("gomoku:size=7", "greedy", games=10).elo
+    page = Path("out/report.html").read_text("utf-8")
+    assert (page.count("<circle"), page.count('class="trend"')) == (7, 2)
+    assert "none is shipped" in page
+
+    names = ["<b>&\x07", "network", "a", "a", "=1" * 400]
+    renamed = json.loads(command(f"{line} --json --names {' '.join(names)}"))["players"]
+    assert [each["name"] for each in renamed[3:6]] == ["network (2)", "a", "a (4)"]
+    assert [each["run"] for each in renamed] == [each["run"] for each in players]
+    assert "<b>" not in Path("out/report.html").read_text("utf-8")
+    assert "A: <b>&\\x07" in ElementTree.parse("out/comparison.svg").getroot().itertext()
+
+
+WORK = "import time\nend = time.thread_time() + 0.005\nwhile time.thread_time() < end: pass"
+
+ENGINE = """
+import sys
+free = [f"{x},{y}" for x in range(6) for y in range(6)]
+for line in sys.stdin:
+    word = line.split()[0]
+    free = [point for point in free if point != line.split()[-1][:3]]
+    if word == "END":
+        break
+    if word == "START":
+        print("OK", flush=True)
+    elif word in ("BEGIN", "TURN", "DONE"):
+        exec(WORK)
+        print(free.pop(), flush=True)
+"""
+
+
+@pytest.mark.process
+def test_cpu_time_counts_threads_and_processes_but_no_waiting(tmp_path):
+    def playing(work):
+        def policy(observation, mask):
+            work()
+            return mask.argmax()
+
+        return policy
+
+    def in_a_thread():
+        with ThreadPoolExecutor() as pool:
+            pool.submit(exec, WORK, {}).result()
+
+    def in_a_process():
+        subprocess.run([sys.executable, "-S", "-c", WORK], check=True)
+
+    engine = tmp_path / "engine.py"
+    engine.write_text(ENGINE.replace("WORK", repr(WORK)))
+    players = [*map(playing, (lambda: time.sleep(0.005), in_a_thread, in_a_process))]
+    players.append(f"pbrain:path={engine}")
+    found = arena.compare("gomoku:size=6", nodes=[1], players=players, games=10)
+    assert [(each.clock, each.rating.forfeits) for each in found.players] == [("cpu", 0)] * 6
+    waiting, *working = (each.rating.seconds_per_turn for each in found.players[2:])
+    assert waiting < 0.0025 < min(working)
 
 
 @pytest.mark.parametrize(
@@ -99,6 +177,12 @@ def test_it_says_when_the_search_has_the_solver(network):
         ({"nodes": 100}, "nodes must be a list of 1 to 20"),
         ({"simulations": [0]}, "simulations must be"),
         ({"games": 3}, "games must be"),
+        ({"players": "greedy"}, "players must be a list"),
+        ({"players": ["greedy", "nobody"]}, "unknown agent"),
+        ({"players": ["alphabeta:style=defensive"]}, "style"),
+        ({"players": ["greedy"], "names": ["a", "b"]}, "a name for each"),
+        ({"alphabeta_solver": "yes"}, "alphabeta_solver must be"),
+        ({"game": "jiu", "network_solver": True}, "no solver for the leaves"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(options, cause, tmp_path):
