@@ -21,6 +21,12 @@ OUTSIDE_DATA = ROOT.parent / "shared" / "data"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SOURCES = [file for part in ("envs", "agents", "arena") for file in (ROOT / part).rglob("*.py")]
 
+
+def slow(*values):
+    """A case of a parametrised test that the plain `pytest` leaves out."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 # Every rule set, on boards small enough for random play to reach every kind of ending.
 RULE_SETS = {
     "freestyle": (Gomoku, {"size": 9}),
@@ -36,8 +42,8 @@ RULE_SETS = {
     ),
 }
 every_rule_set = pytest.mark.parametrize(("kind", "options"), RULE_SETS.values(), ids=RULE_SETS)
-# The shared checks also take a game that has its rules and nothing else.
-WITH_THIRD_GAME = {**RULE_SETS, "snort": (Snort, {"size": (6, 7)})}
+# The shared checks also take a game that has only its rules. All is compiled once more for it.
+WITH_THIRD_GAME = {**RULE_SETS, "snort": slow(Snort, {"size": (6, 7)})}
 every_game = pytest.mark.parametrize(
     ("kind", "options"), WITH_THIRD_GAME.values(), ids=WITH_THIRD_GAME
 )
@@ -60,7 +66,8 @@ def outside_cases(name):
 
 
 def choose(mask, rng):
-    return int(rng.choice(np.flatnonzero(mask)))
+    legal = np.flatnonzero(mask)
+    return int(legal[rng.integers(len(legal))])
 
 
 def random_play(game, seed):

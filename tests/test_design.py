@@ -1,6 +1,7 @@
 """Imports run one way, and every public name is documented."""
 
 import ast
+import functools
 import importlib
 import inspect
 import re
@@ -12,22 +13,26 @@ import pytest
 from tests.support import PAGES, ROOT, SOURCES
 
 
+@functools.cache
 def parsed(file):
-    return ast.walk(ast.parse(file.read_text("utf-8")))
+    return ast.parse(file.read_text("utf-8"))
 
 
+@functools.cache
 def imports(file):
     """Every dotted name that a file imports, lazily too."""
-    for node in parsed(file):
+    names = []
+    for node in ast.walk(parsed(file)):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return names
 
 
 def exported(file):
     """The names in a written `__all__`, or those imported as themselves."""
-    for node in parsed(file):
+    for node in ast.walk(parsed(file)):
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
             yield from ast.literal_eval(node.value) if isinstance(node.value, ast.List) else ()
         elif isinstance(node, ast.ImportFrom):
@@ -124,7 +129,7 @@ def test_every_public_name_is_in_the_reference(module):
     documented = {
         node.name
         for file in SOURCES
-        for node in ast.parse(file.read_text("utf-8")).body
+        for node in parsed(file).body
         if isinstance(node, ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node)
     }
     assert public

@@ -22,6 +22,7 @@ SPECS = [
 ]
 
 
+@pytest.mark.sweep
 @every_rule_set
 @pytest.mark.parametrize("spec", [*SPECS, "alphabeta:nodes=1"])
 def test_it_acts_legally_anywhere_in_a_turn_and_leaves_the_game_alone(kind, options, spec):
@@ -40,6 +41,7 @@ def test_the_extreme_boards(kind, size):
         assert play_out(kind(size), [agents.make(spec, seed=0) for spec in pair]).outcome()
 
 
+@pytest.mark.sweep
 @both_games
 @pytest.mark.parametrize("spec", SPECS)
 def test_the_same_seed_gives_the_same_moves(kind, spec):

@@ -40,6 +40,7 @@ def test_just_the_moves_that_make_or_stop_five_are_accepted(rule):
             assert [action for action in game.legal_actions() if accepts(puzzle, [action])] == right
 
 
+@pytest.mark.sweep("size=9")
 @pytest.mark.parametrize("game", ["gomoku:size=9", "gomoku:size=11,rule=standard"])
 def test_about_half_the_fours_must_be_blocked_by_a_side_with_an_open_three(game):
     def has_open_three(board):
@@ -52,6 +53,7 @@ def test_about_half_the_fours_must_be_blocked_by_a_side_with_an_open_three(game)
     assert 13 <= sum(has_open_three(puzzle.game) for puzzle in puzzles_of(game, "block", 40)) <= 27
 
 
+@pytest.mark.sweep("standard")
 @pytest.mark.parametrize(("rule", "name"), [("standard", "open_three"), ("renju", "avoid_foul")])
 def test_a_quiet_defence_is_accepted_just_if_it_leaves_no_win_in_two(rule, name):
     (puzzle,) = puzzles_of(f"gomoku:size=7,rule={rule}", name, 1)
@@ -122,6 +124,7 @@ def test_jius_tasks_decide_the_game(name):
     assert verdicts == {False, True}
 
 
+@pytest.mark.sweep("renju", "jiu:size=6")
 @pytest.mark.parametrize(
     "spec",
     ["gomoku", "gomoku:rule=standard", "gomoku:rule=renju", "gomoku:size=9", "jiu", "jiu:size=6"],

@@ -7,6 +7,7 @@ from jiumoku import agents
 from tests.support import both_games, env_id
 
 
+@pytest.mark.sweep
 @both_games
 @pytest.mark.parametrize(
     "spec",

@@ -62,6 +62,7 @@ def forced(scores):
     return np.sign(scores) * (abs(scores) > 0.98)
 
 
+@pytest.mark.sweep("standard", "renju", "both", "formation")
 @every_rule_set
 @pytest.mark.parametrize("nodes", [1, 200])
 def test_legal_actions_have_scores_and_an_immediate_win_is_one(kind, options, nodes):
@@ -115,6 +116,7 @@ def test_quicker_wins_outrank_slower_ones_and_bad_moves_differ():
     assert len(np.unique(scores)) > 30
 
 
+@pytest.mark.sweep("renju")
 @pytest.mark.parametrize("rule", ["freestyle", "standard", "renju"])
 def test_gomoku_endings_agree_with_minimax(rule):
     boards = random_games(Gomoku(size=7, rule=rule), 150)

@@ -105,18 +105,23 @@ def wins_jiu_within(plain, winner, turns):
 
 @cache
 def _spans(rows, columns):
-    """Every five points in a line."""
+    """Every five points in a line, as a slice of the board read row by row."""
     starts = product(range(rows), range(columns), DIRECTIONS)
-    spans = ([(r + n * down, c + n * across) for n in range(5)] for r, c, (down, across) in starts)
-    return [span for span in spans if span[4][0] < rows and 0 <= span[4][1] < columns]
+    return [
+        slice(
+            r * columns + c, (r + 4 * down) * columns + c + 4 * across + 1, down * columns + across
+        )
+        for r, c, (down, across) in starts
+        if r + 4 * down < rows and 0 <= c + 4 * across < columns
+    ]
 
 
 def gaps(plain, seat, stones):
     """The empty points of the spans that hold so many of a seat's stones, and no others."""
-    wanted, found = sorted("XO"[seat] * stones + "." * (5 - stones)), set()
-    for span in _spans(len(plain.board) // plain.columns, plain.columns):
-        if sorted(map(plain.board.get, span)) == wanted:
-            found |= {r * plain.columns + c for r, c in span if plain.board[r, c] == "."}
+    board, own, found = "".join(plain.board.values()), "XO"[seat], set()
+    for span in _spans(len(board) // plain.columns, plain.columns):
+        if board[span].count(own) == stones and board[span].count(".") == 5 - stones:
+            found |= {point for point in range(len(board))[span] if board[point] == "."}
     return sorted(found)
 
 

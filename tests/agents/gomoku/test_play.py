@@ -15,6 +15,7 @@ SEEING = [
 ]
 
 
+@pytest.mark.sweep("renju")
 @pytest.mark.parametrize("rule", RULES)
 def test_it_makes_five_or_else_blocks_five(rule):
     players, cases = [agents.make(spec, seed=0) for spec in SEEING], 0

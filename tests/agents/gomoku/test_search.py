@@ -53,6 +53,7 @@ def unforced(size, rule, seeds):
     ]
 
 
+@pytest.mark.sweep("renju")
 @pytest.mark.parametrize("rule", RULES)
 def test_minimax_is_that_of_the_rules(rule):
     for game in unforced((6, 7), rule, [0])[3::5]:
@@ -105,6 +106,7 @@ def test_the_node_count_signature():
     assert search("method=table,depth=4", opening())[1].nodes == 413305
 
 
+@pytest.mark.sweep("renju")
 @pytest.mark.parametrize("rule", RULES)
 def test_a_forced_win_is_real(rule):
     """Whatever a stronger defender, which tries every point, can do about it."""
@@ -141,6 +143,7 @@ def test_no_defence_is_left_out(rule):
     assert cases > 30
 
 
+@pytest.mark.slow
 def test_it_converts_every_real_win_by_fours():
     cases = outside_cases("gomoku/wins-by-fours.jsonl")
     for case in cases:

@@ -58,6 +58,7 @@ def proofs_among(games, turns, nodes=3000):
             yield game, proof
 
 
+@pytest.mark.sweep("renju")
 @pytest.mark.parametrize("rule", RULES)
 def test_brute_force_bears_out_each_proof_on_crowded_boards(rule):
     kinds = set()
@@ -68,6 +69,7 @@ def test_brute_force_bears_out_each_proof_on_crowded_boards(rule):
     assert len(kinds) == 4
 
 
+@pytest.mark.sweep("standard")
 @pytest.mark.parametrize("rule", RULES)
 def test_short_wins_are_never_missed(rule):
     found = 0

@@ -51,6 +51,7 @@ def minimax(game, depth, plans, turn=0):
     return max(scores)
 
 
+@pytest.mark.sweep("both", "formation")
 @every_rule
 def test_unpruned_it_finds_minimaxs_value(options):
     searches, phases = workspace(JiuSearch), set()

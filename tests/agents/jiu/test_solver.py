@@ -136,6 +136,7 @@ def test_each_ending_in_this_turn_is_seen_exactly_where_brute_force_finds_it(rea
             break
 
 
+@pytest.mark.sweep("dalian", "stones", "legal", "quiet")
 @pytest.mark.parametrize("reason", ENDINGS)
 def test_brute_force_bears_out_longer_proofs_of_each_ending(reason):
     found = 0
@@ -186,6 +187,7 @@ def test_a_batch_of_games_has_each_of_its_wins_taken():
     assert np.array_equal(batch.winners == seats, has_win)
 
 
+@pytest.mark.sweep("none")
 @pytest.mark.parametrize("options", OPTIONS[:2], ids=str)
 def test_every_score_beyond_the_limit_has_a_proof(options):
     signs = Counter()

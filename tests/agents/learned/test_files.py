@@ -144,6 +144,7 @@ def test_an_array_may_have_numpys_longer_header(file):
     assert read_network(file).game.size == GAME.size
 
 
+@pytest.mark.sweep("compressed")
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
 def test_damage_is_refused_or_changes_nothing(file, save):
     write(file, save=save)

@@ -57,6 +57,7 @@ def test_the_new_level_really_plays():
     assert climbing.unwrapped.game.history == fixed.unwrapped.game.history
 
 
+@pytest.mark.sweep("NEXT_STEP")
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_a_batch_climbs_to_about_the_learners_own_level(mode):
     curriculum = Curriculum(window=60, promote_at=0.7)

@@ -16,7 +16,7 @@ from jiumoku.envs import Gomoku, Jiu, sample_actions
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.core.game import game_at
 from jiumoku.envs.core.verbs import TurnLog, plan_turn
-from tests.support import both_games, env_id, every_rule_set, play_out
+from tests.support import both_games, env_id, every_rule_set, play_out, slow
 
 # The levels that each ladder version added.
 # If a level's moves change, follow "Changing an engine" in docs/development/shipped.md.
@@ -70,11 +70,12 @@ def signature(kind, number):
 
 
 @both_games
-def test_no_levels_moves_have_changed(kind):
-    found = [signature(kind, number) for number in range(len(rungs(kind)))]
+@pytest.mark.parametrize("first", [0, slow(1), slow(2), slow(3)])
+def test_no_levels_moves_have_changed(kind, first):
+    found = [signature(kind, number) for number in range(first, len(rungs(kind)), 4)]
     assert max(SIGNATURES) == LADDER_VERSION
     added = (it.get(kind.__name__.lower(), "") for it in SIGNATURES.values())
-    assert found == " ".join(added).split()
+    assert found == " ".join(added).split()[first::4]
 
 
 @pytest.mark.parametrize(("kind", "fewest"), [(Gomoku, 12), (Jiu, 8)])
@@ -92,6 +93,7 @@ def test_the_shipped_ratings_are_of_these_levels_and_rise_in_even_steps(kind, fe
         assert level.elo - below.elo == pytest.approx(step, abs=1)
 
 
+@pytest.mark.sweep("renju", "formation")
 @every_rule_set
 def test_every_level_plays_every_size_and_rule(kind, options):
     for number, rung in enumerate(rungs(kind)):
@@ -118,6 +120,7 @@ def test_a_level_plays_through_act_as_it_does_in_a_batch(kind, number):
     assert positions.tobytes() == b"".join(games)
 
 
+@pytest.mark.sweep("Gomoku")
 @pytest.mark.parametrize(("kind", "highest"), [(Gomoku, 14), (Jiu, 20)])
 def test_weak_levels_do_not_repeat_a_line_against_a_fixed_player(kind, highest):
     for number in range(0, highest + 1, 2):

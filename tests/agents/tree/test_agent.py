@@ -37,6 +37,7 @@ def check_tree(agent):
     return nodes[0]["visits"]
 
 
+@pytest.mark.sweep("renju", "both", "formation")
 @every_game
 @both_methods
 def test_it_plays_whole_games_and_keeps_its_subtree(kind, options, method):

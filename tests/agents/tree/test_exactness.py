@@ -10,7 +10,7 @@ from jiumoku import agents
 from jiumoku.envs import Gomoku, Jiu, Positions
 from tests.agents.tree.evaluators import Watched, arbitrary, constant
 from tests.snort import Snort
-from tests.support import padded, random_play
+from tests.support import padded, random_play, slow
 
 MCTX = json.loads(Path(__file__).with_name("mctx.json").read_text("utf-8"))
 both_methods = pytest.mark.parametrize("method", ["gumbel", "puct"])
@@ -66,11 +66,12 @@ ENDINGS = {
 }
 
 
-@pytest.fixture(scope="module", params=ENDINGS)
+@pytest.fixture(scope="module", params=["gomoku", "renju", "jiu", slow("snort")])
 def solved(request):
     return request.param, *zip(*endings(*ENDINGS[request.param]), strict=True)
 
 
+@pytest.mark.sweep
 @both_methods
 @pytest.mark.parametrize("evaluate", [constant, arbitrary])
 def test_it_agrees_with_minimax(solved, method, evaluate):

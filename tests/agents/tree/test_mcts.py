@@ -3,7 +3,7 @@ import pytest
 from jiumoku import agents
 from jiumoku.envs import Gomoku, Jiu
 from tests.snort import Snort
-from tests.support import padded, random_play
+from tests.support import padded, random_play, slow
 
 
 def turn_ends(game, seat):
@@ -47,7 +47,7 @@ def test_it_wins_rather_than_blocks():
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [(Gomoku, {"size": 6, "rule": "renju"}), (Jiu, {"size": 6}), (Snort, {"size": 5})],
+    [(Gomoku, {"size": 6, "rule": "renju"}), (Jiu, {"size": 6}), slow(Snort, {"size": 5})],
 )
 def test_it_takes_every_win_and_stops_every_loss_that_one_turn_can(kind, options):
     wins = rescues = 0

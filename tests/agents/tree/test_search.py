@@ -21,6 +21,7 @@ def same(first, second):
     return all((a == b).all() for a, b in zip(first, second, strict=True))
 
 
+@pytest.mark.sweep
 @every_game
 @both_methods
 def test_every_position_gets_a_legal_action_and_a_policy(kind, options, method):

@@ -28,6 +28,7 @@ def fives(game, seat):
     return points
 
 
+@pytest.mark.sweep("renju")
 @pytest.mark.parametrize("rule", ["freestyle", "standard", "renju"])
 def test_it_plays_legally_makes_five_and_else_blocks_five(rule):
     rng, wins, blocks, fouls = np.random.default_rng(0), 0, 0, 0

@@ -94,7 +94,8 @@ def test_advice_needs_no_other_import(tmp_path):
     )
 
 
-def test_a_board_with_no_shipped_puzzles_has_its_own_as_starts():
+def test_a_board_with_no_shipped_puzzles_has_its_own_as_starts(monkeypatch):
+    monkeypatch.setattr("jiumoku.agents.puzzles._FOR_PRACTICE", 6)
     empty = arena.make_game("gomoku:size=7x8,rule=standard")
     batch = gymnasium.make_vec("jiumoku/Gomoku-v0", 100, starts="puzzles", **empty.options)
     batch.reset(seed=0)
@@ -168,6 +169,7 @@ def test_bad_input(command, arguments, message):
     assert message in command(f"examine {arguments}", status=2)
 
 
+@pytest.mark.sweep("9x9", "6x6")
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.stem)
 def test_the_shipped_puzzles_are_starts_with_every_side_up(file):
     empty = arena.make_game(shlex.split(file.read_text().splitlines()[1])[3])

@@ -46,6 +46,7 @@ def winning_move(game):
     return proof.line[:1] if proof else []
 
 
+@pytest.mark.sweep("1")
 @pytest.mark.parametrize("seed", range(2))
 def test_a_blunder_planted_in_a_sound_game_is_where_it_was_thrown_away(seed):
     """The players block until one ignores a threat that it could have met."""

@@ -186,6 +186,7 @@ def test_every_result_names_the_ladders_version(command):
         assert '"ladder_version"' in Path("run", name).read_text()
 
 
+@pytest.mark.sweep("gomoku")
 @pytest.mark.parametrize("game", ["gomoku:size=11", "gomoku:size=13,rule=renju", "jiu:size=10"])
 def test_other_games_are_told_that_the_ratings_are_a_guide(command, game):
     assert "only a guide" in command(f"rate {game} random --games 10 --report page.html")
@@ -194,6 +195,7 @@ def test_other_games_are_told_that_the_ratings_are_a_guide(command, game):
     assert "only a guide" in json.loads(command(f"agents {game} --json"))["caveat"]
 
 
+@pytest.mark.sweep("size=9", "size=6")
 @pytest.mark.parametrize("game", ["gomoku:size=9", "gomoku:rule=renju", "jiu:size=6", "jiu:size=8"])
 def test_the_other_rated_boards_have_ratings_of_their_own(command, game):
     listed = json.loads(command(f"agents {game} --json"))

@@ -137,6 +137,7 @@ def test_a_gap_that_only_the_prior_sets_is_noticed():
     assert not statistics.rests_on_prior(table({(0, 1): even, (0, 2): sweep, (1, 2): even}))
 
 
+@pytest.mark.sweep("12-150")
 @pytest.mark.parametrize(
     ("players", "gap", "count", "draws"),
     [(4, 130, 25, 0), (4, 130, 25, 0.4), (12, 150, 10, 0.1), (8, 300, 50, 0)],

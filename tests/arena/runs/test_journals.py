@@ -33,6 +33,7 @@ def limited(limit, value, *arguments):
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.sweep("-1", "-4096")
 @pytest.mark.parametrize("nuls", [1, 2, 3, 4096, 4097])
 @pytest.mark.parametrize("torn", [b"", b'{"number":6,"pla'])
 def test_a_tail_of_nul_bytes_costs_no_game(journal, nuls, torn):

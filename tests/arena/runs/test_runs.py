@@ -82,11 +82,12 @@ def test_a_tournament_orders_the_players():
     assert [score.games for score in results.scores()] == [20] * 10
 
 
-def test_mcts_finds_a_win_and_beats_random():
+@pytest.mark.sweep("gomoku")
+@pytest.mark.parametrize("spec", ["gomoku:size=7", "jiu:size=6,quiet_result=count"])
+def test_mcts_finds_a_win_and_beats_random(spec):
     game = Gomoku.from_diagram("XXXX./OO.../O..../...O./.....")
     assert agents.make("mcts:simulations=500", seed=0).act(game) == 4
-    for spec in ("gomoku:size=7", "jiu:size=6,quiet_result=count"):
-        assert arena.match(spec, "mcts:simulations=200", "random", games=10).score().wins >= 9
+    assert arena.match(spec, "mcts:simulations=200", "random", games=10).score().wins >= 9
 
 
 @pytest.mark.parametrize(("epsilon", "verdict"), [(0.3, "H1"), (0, "H0")])

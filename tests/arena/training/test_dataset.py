@@ -40,6 +40,7 @@ def column(folder, name):
     return np.concatenate([np.load(path)[name] for path in sorted(folder.glob("*.npz"))])
 
 
+@pytest.mark.sweep("renju", "jiu")
 @pytest.mark.parametrize("game", ["gomoku:size=7x9,rule=renju", "gomoku:size=5", "jiu:size=6"])
 def test_rows_are_distinct_and_describe_their_boards(tmp_path, small_shards, game):
     assert make(tmp_path, 620, game)["positions"] == 620
@@ -99,6 +100,7 @@ def test_extending_and_mending_give_the_files_of_one_run(tmp_path, small_shards)
     assert len({*column(tmp_path / "other", "keys")} & {*column(whole, "keys")}) < 20
 
 
+@pytest.mark.sweep("2", "3")
 @pytest.mark.parametrize("writes", range(6))
 def test_it_resumes_from_a_stop_before_any_write(tmp_path, small_shards, monkeypatch, writes):
     whole, folder, left, write = tmp_path / "a", tmp_path / "b", [writes], shards.replace_file

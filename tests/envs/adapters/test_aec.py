@@ -25,6 +25,7 @@ def play_on(env, seed):
     return seen
 
 
+@pytest.mark.sweep("standard", "renju", "both", "formation")
 @every_game
 @pytest.mark.parametrize("full_size", [False, True])
 def test_pettingzoo_conformance(kind, options, full_size):

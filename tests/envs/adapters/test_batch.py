@@ -76,10 +76,13 @@ def assert_same_info(ours, theirs):
         assert (present == theirs[f"_{key}"]).all()
         if key == "final_info":
             assert_same_info(ours[key], theirs[key])
+        elif ours[key].dtype != object:
+            assert np.array_equal(ours[key][present], theirs[key][present]), key
         else:
             np.testing.assert_equal(list(ours[key][present]), list(theirs[key][present]))
 
 
+@pytest.mark.sweep("renju", "both", "formation")
 @every_mode
 @every_game
 @allow_forfeits
@@ -116,6 +119,7 @@ def test_the_options_work_alike(kind, options, mode):
     assert_same_as_singles(kind, mode, 250, **options)
 
 
+@pytest.mark.sweep
 @both_games
 @pytest.mark.parametrize(
     ("opponent", "count"),
@@ -135,6 +139,7 @@ def test_results_do_not_depend_on_the_thread_count(kind, opponent, count):
     assert data_equivalence(*results, exact=True)
 
 
+@pytest.mark.sweep
 @every_mode
 @pytest.mark.parametrize("count", [8, 6000], ids=["small", "recycled"])
 def test_returned_arrays_are_never_overwritten(mode, count):

@@ -45,6 +45,7 @@ def ending_of(fixed, default):
     return "draw" if winner is None else winner
 
 
+@pytest.mark.sweep
 @both_games
 @pytest.mark.parametrize("opponent", [None, "random"])
 def test_a_single_environment(kind, opponent):
@@ -61,6 +62,7 @@ def test_a_single_environment(kind, opponent):
     assert ("seat" in pairs[0][0]) == (opponent is not None)
 
 
+@pytest.mark.sweep
 @both_games
 @with_or_without_mask
 @pytest.mark.parametrize("api", ["aec", "parallel"])
@@ -98,6 +100,7 @@ def row_of(info, game):
     return {key: info[key][game] for key in keys if info[f"_{key}"][game]}
 
 
+@pytest.mark.sweep
 @both_games
 @with_or_without_mask
 @pytest.mark.parametrize("mode", AutoresetMode)

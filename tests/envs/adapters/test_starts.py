@@ -97,6 +97,7 @@ def test_a_position_given_to_reset_comes_first():
     assert {env.unwrapped.game.key(), *batch.positions().keys().tolist()} == {after("a1").key()}
 
 
+@pytest.mark.sweep("renju", "formation")
 @every_game
 @allow_forfeits
 def test_a_batch_starts_as_single_environments_do(kind, options):
@@ -105,6 +106,7 @@ def test_a_batch_starts_as_single_environments_do(kind, options):
     assert_same_as_singles(kind, mode, 120, opponent="random", **starts, **options)
 
 
+@pytest.mark.sweep
 @every_mode
 @allow_forfeits
 @pytest.mark.parametrize("opponent", [None, {"greedy": 3, "random": 1, "tactical": 0.5}])

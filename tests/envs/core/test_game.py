@@ -44,6 +44,7 @@ def test_every_masked_action_is_refused_with_a_reason(kind, options):
             assert snapshot(game) == before
 
 
+@pytest.mark.sweep
 @every_game
 @pytest.mark.parametrize(
     "clone", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]

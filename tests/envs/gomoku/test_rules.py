@@ -8,21 +8,22 @@ from tests.support import padded, plane, random_play
 RULES = ["freestyle", "standard", "renju"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("size", [5, (6, 13), (11, 7), (5, 22), (22, 5)])
-def test_random_games_match_the_plain_rules(rule, size):
-    for seed in range(4):
-        game = Gomoku(size, rule)
-        plain = PlainGomoku(game.diagram(), 0, rule)
-        rng = np.random.default_rng(seed)
-        while actions := plain.legal_actions():
-            assert (game.legal_actions(), game.outcome()) == (actions, None)
-            action = rng.choice(actions)
-            game.push(action)
-            plain.push(int(action))
-        assert (game.outcome().winner, game.to_play) == (plain.winner, plain.to_play)
-        assert game.diagram().replace("\n", "") == "".join(plain.board.values())
-        assert game.legal_actions() == []
+@pytest.mark.parametrize("seed", range(4))
+def test_random_games_match_the_plain_rules(rule, size, seed):
+    game = Gomoku(size, rule)
+    plain = PlainGomoku(game.diagram(), 0, rule)
+    rng = np.random.default_rng(seed)
+    while actions := plain.legal_actions():
+        assert (game.legal_actions(), game.outcome()) == (actions, None)
+        action = rng.choice(actions)
+        game.push(action)
+        plain.push(int(action))
+    assert (game.outcome().winner, game.to_play) == (plain.winner, plain.to_play)
+    assert game.diagram().replace("\n", "") == "".join(plain.board.values())
+    assert game.legal_actions() == []
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -166,6 +166,7 @@ def test_any_move_that_closes_a_square_holds_off_two_dalian(white, flies, can_cl
     assert game.outcome() == (None if can_close else Outcome(1, "double_dalian"))
 
 
+@pytest.mark.sweep("both")
 @pytest.mark.parametrize("ban", BANS)
 def test_closing_moves_match_the_plain_rules(ban):
     rng, answers = np.random.default_rng(0), Counter()
@@ -244,6 +245,7 @@ def test_line_captures_in_notation_stop_when_no_enemy_stone_is_left():
     assert game.stone_counts() == (0, 8)
 
 
+@pytest.mark.sweep("goldfish", "lhasa")
 @pytest.mark.parametrize("name", FORMATIONS)
 def test_building_each_formation_matches_the_plain_rules(name):
     rng, wins = np.random.default_rng(0), 0
@@ -264,6 +266,7 @@ def test_building_each_formation_matches_the_plain_rules(name):
     assert wins >= 5
 
 
+@pytest.mark.sweep("stronger")
 @pytest.mark.parametrize("ban", BANS)
 def test_planted_dalian_and_lines_match_the_plain_rules(ban):
     rng, seen = np.random.default_rng(0), Counter()
@@ -281,6 +284,7 @@ def test_planted_dalian_and_lines_match_the_plain_rules(ban):
     assert min(seen[None], seen["double_dalian"], seen["long"]) >= 3
 
 
+@pytest.mark.sweep("6-")
 @pytest.mark.parametrize("victory", ["double_dalian", "formation"])
 @pytest.mark.parametrize("size", [6, (8, 6)])
 def test_random_games_match_the_plain_rules(victory, size):

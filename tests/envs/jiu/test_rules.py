@@ -20,6 +20,7 @@ def battle(picture, black=9, white=9, **options):
     return Jiu.from_diagram("/".join(rows), to_play=1, **options)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("ban", BANS)
 @pytest.mark.parametrize("size", [6, (6, 10), (8, 6)])
 def test_random_games_match_the_plain_rules(ban, size):
@@ -37,6 +38,7 @@ def test_a_large_game_matches_the_plain_rules(size):
     assert game.outcome()
 
 
+@pytest.mark.sweep("both")
 @pytest.mark.parametrize("ban", BANS)
 def test_random_positions_match_the_plain_rules(ban):
     rng, endings = np.random.default_rng(1), Counter()

@@ -58,6 +58,7 @@ def swapped(text):
     return re.sub("|".join(map(re.escape, SWAP)), lambda colour: SWAP[colour[0]], text)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("reason", BLACK_WON)
 @pytest.mark.parametrize("name", FORMS)
 def test_either_side_may_be_named_first(read, name, reason):

@@ -27,14 +27,15 @@ def saved_and_read(path, games):
     return read_records(path)
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize(("kind", "options"), BOARDS)
-def test_whole_games_come_back(tmp_path, kind, options):
-    for seed in range(5):
-        game = finished(kind(**options), seed)
-        for extension in EXTENSIONS[kind]:
-            (record,) = saved_and_read(tmp_path / f"game{extension}", game)
-            assert snapshot(record.game()) == snapshot(game)
-            assert (record.options, record.outcome) == (game.options, game.outcome())
+def test_whole_games_come_back(tmp_path, kind, options, seed):
+    game = finished(kind(**options), seed)
+    for extension in EXTENSIONS[kind]:
+        (record,) = saved_and_read(tmp_path / f"game{extension}", game)
+        assert snapshot(record.game()) == snapshot(game)
+        assert (record.options, record.outcome) == (game.options, game.outcome())
 
 
 @pytest.mark.parametrize(("kind", "extension"), MULTI_GAME_FORMATS)

@@ -100,6 +100,7 @@ def test_the_networks_error_lies_between_the_noise_and_guessing(extra):
     assert 0.9 * fit.noise_floor < fit.held_out_error < 0.6 * fit.error_of_mean
 
 
+@pytest.mark.sweep("jiu")
 @pytest.mark.parametrize(("game", "nodes", "games"), [("gomoku", 300, 200), ("jiu", 100, 20)])
 def test_the_shipped_tuned_weights_beat_the_designed_ones(game, nodes, games):
     openings = list(islice(generate_openings(make_game(game), 1), games // 2))
