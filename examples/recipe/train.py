@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from filelock import AcquireReturnProxy, FileLock, SoftFileLock, Timeout
 from imitation import Imitation
 from learner import DEVICE, Learner, Policy
 from ppo import STONE_REWARD, Ppo
 from progress import Progress
 
 from jiumoku import agents, arena
-from jiumoku.arena.runs.folders import locked
 
 CHECKPOINT_SECONDS = 20
 PAST_VERSIONS = 2
@@ -147,6 +147,16 @@ class Run:
         return pool
 
 
+def locked(folder: Path) -> AcquireReturnProxy:
+    """Where the file system has no locks, a file marks the folder. Delete it after a kill."""
+    try:
+        return FileLock(folder / ".lock", timeout=0).acquire()
+    except Timeout:
+        raise
+    except (OSError, NotImplementedError):
+        return SoftFileLock(folder / ".in-use", timeout=0).acquire()
+
+
 def main() -> None:
     arguments = parse_arguments()
     arena.make_game(arguments.game)  # before a folder is made for a misspelt one
@@ -167,5 +177,7 @@ if __name__ == "__main__":
         main()
     except KeyboardInterrupt:
         sys.exit("\nStopped. The same command resumes from the last checkpoint.")
+    except Timeout as busy:
+        sys.exit(f"error: another run is writing to that folder, and holds {busy.lock_file}")
     except (ValueError, OSError) as error:
         sys.exit(f"error: {error}")
