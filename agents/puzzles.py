@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -13,7 +13,7 @@ from jiumoku.agents.search.proofs import Proof
 from jiumoku.agents.solving import play_first_turn, solve
 from jiumoku.envs.adapters.starts import PUZZLES, shipped_file, turned
 from jiumoku.envs.compiled.structs import copy_structs
-from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.game import Game, replay
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.players import Agent
 from jiumoku.envs.core.positions import Positions
@@ -90,13 +90,6 @@ def _actions_since(before: Game, game: Game) -> list[int]:
     return game.history[len(before.history) :]
 
 
-def after(game: Game, actions: Sequence[int]) -> Game:
-    later = game.copy()
-    for action in actions:
-        later.push(action)
-    return later
-
-
 class OneTurn(Puzzle):
     """Solved by any turn after which `is_solved(game, seat)` holds for the seat that played."""
 
@@ -153,8 +146,7 @@ def _defend(game: Game, defender: Agent) -> list[int]:
         take_turn(defender, game)
         return []
     turn = _first_turn(game, proof.line)
-    for action in turn:
-        game.push(action)
+    replay(game, turn)
     return [] if proof.winner == seat else proof.line[len(turn) :]
 
 

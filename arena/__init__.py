@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from jiumoku.arena.inspect.examine.run import examine as examine
     from jiumoku.arena.inspect.review.findings import Review as Review
     from jiumoku.arena.inspect.review.run import review as review
+    from jiumoku.arena.rating.games import PlayedGame as PlayedGame
     from jiumoku.arena.rating.results import LadderRating as LadderRating
-    from jiumoku.arena.rating.results import PlayedGame as PlayedGame
     from jiumoku.arena.rating.results import Rating as Rating
     from jiumoku.arena.rating.results import Results as Results
     from jiumoku.arena.rating.results import Score as Score
-    from jiumoku.arena.report import write_csv as write_csv
-    from jiumoku.arena.report import write_report as write_report
+    from jiumoku.arena.report.page import write_report as write_report
+    from jiumoku.arena.report.tables import write_csv as write_csv
     from jiumoku.arena.runs.compiling import compile_kernels as compile_kernels
     from jiumoku.arena.runs.runs import load as load
     from jiumoku.arena.runs.runs import match as match

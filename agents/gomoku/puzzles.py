@@ -9,9 +9,9 @@ from jiumoku.agents.evaluating import GreedyAgent
 from jiumoku.agents.gomoku.scripted import race
 from jiumoku.agents.gomoku.spans import DIRECTIONS, FIVE, gaps
 from jiumoku.agents.kits import Miss, PlayTurn, Pose, Puzzle, Skill, Source
-from jiumoku.agents.puzzles import OneTurn, PlayOut, after, has_won
+from jiumoku.agents.puzzles import OneTurn, PlayOut, has_won
 from jiumoku.agents.solving import solve
-from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.game import Game, after
 from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.gomoku.position import BLACK, WHITE
 

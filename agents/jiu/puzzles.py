@@ -11,12 +11,12 @@ import numpy as np
 
 from jiumoku.agents.evaluating import GreedyAgent
 from jiumoku.agents.kits import Pose, Puzzle, Skill
-from jiumoku.agents.puzzles import OneTurn, PlayOut, after, has_won, take_turn
+from jiumoku.agents.puzzles import OneTurn, PlayOut, has_won, take_turn
 from jiumoku.agents.simple import TacticalAgent
 from jiumoku.agents.solving import solve
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import EMPTY, write_diagram
-from jiumoku.envs.core.game import Game, game_at
+from jiumoku.envs.core.game import Game, after, game_at
 from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.core.turns import Turn
 from jiumoku.envs.jiu.game import Jiu

@@ -1,76 +1,35 @@
-"""The games of a run, and the figures that follow from them."""
+"""The results of a run: the figures that follow from its games."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from jiumoku.agents.levels.ratings import caveat
 from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.arena.rating import beliefs, statistics
-from jiumoku.arena.rating.field import STARTS, Field
+from jiumoku.arena.rating.field import Field
+from jiumoku.arena.rating.games import (
+    FORFEITS,
+    PairCount,
+    PlayedGame,
+    Tally,
+    forfeits_of,
+    seconds_per_turn_of,
+    tally_field,
+    tally_of,
+)
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.records import GameRecord
-from jiumoku.envs.records.record import begin
 from jiumoku.envs.support.checks import whole_number
 
-# Why a player lost a game other than by the rules.
-FORFEITS = ("illegal_action", "crash", "timeout")
-
 Clock = Literal["wall", "cpu"]
-
-
-@dataclass(frozen=True, slots=True)
-class PlayedGame:
-    """One game. Games `2 * n` and `2 * n + 1` are a pair: one opening, with the seats swapped.
-
-    Attributes:
-        number: its place in the run, from 0.
-        players: by seat, the places in `Results.names`.
-        start: the diagram and side to play, if the opening is a set-up position.
-        opening_length: how many of the actions were given rather than chosen.
-        actions: all of them, with the opening's.
-        winner: the seat, or None for a draw.
-        reason: the outcome's, or a forfeit's: "illegal_action", "crash" or "timeout".
-        detail: what the loser did, if it forfeited.
-        turns: by seat, how many were chosen.
-        seconds: by seat, the time that they took, by the run's `clock`.
-    """
-
-    number: int
-    players: tuple[int, int]
-    start: tuple[str, int] | None
-    opening_length: int
-    actions: tuple[int, ...]
-    winner: int | None
-    reason: str
-    detail: str
-    turns: tuple[int, int]
-    seconds: tuple[float, float]
-
-    def board(self, empty: Game) -> Game:
-        """The game replayed, under the size and rules of an empty board."""
-        board = begin(type(empty), empty.options, self.start)
-        for action in self.actions:
-            board.push(action)
-        return board
-
-    def points(self, player: int) -> float:
-        """1, ½ or 0 for the player at this place in `Results.names`."""
-        return 0.5 if self.winner is None else float(self.players[self.winner] == player)
-
-
-class Tally(NamedTuple):
-    wins: int
-    draws: int
-    losses: int
 
 
 @dataclass(frozen=True)
@@ -213,8 +172,8 @@ class Results:
             self.names[own],
             self.names[other],
             len(games),
-            *_tally(games, own),
-            by_seat=(_tally(first, own), _tally(second, own)),
+            *tally_of(games, own),
+            by_seat=(tally_of(first, own), tally_of(second, own)),
             pairs=pairs,
             sample=sample,
             score=score,
@@ -224,10 +183,10 @@ class Results:
             elo_low=statistics.elo_of(low),
             elo_high=statistics.elo_of(high),
             distinct_games=len({(game.start, game.actions) for game in games}),
-            forfeits=_forfeits(games, own),
-            opponent_forfeits=_forfeits(games, other),
-            seconds_per_turn=_seconds_per_turn(games, own),
-            opponent_seconds_per_turn=_seconds_per_turn(games, other),
+            forfeits=forfeits_of(games, own),
+            opponent_forfeits=forfeits_of(games, other),
+            seconds_per_turn=seconds_per_turn_of(games, own),
+            opponent_seconds_per_turn=seconds_per_turn_of(games, other),
         )
 
     def scores(self) -> list[Score]:
@@ -243,7 +202,7 @@ class Results:
         table = []
         for player, elo, margin in zip(players, elos.tolist(), margins.tolist(), strict=True):
             games = [game for game in self.games if player in game.players]
-            tally = _tally(games, player)
+            tally = tally_of(games, player)
             score = (tally.wins + tally.draws / 2) / len(games)
             table.append(
                 Rating(
@@ -254,8 +213,8 @@ class Results:
                     len(games),
                     *tally,
                     score=score,
-                    forfeits=_forfeits(games, player),
-                    seconds_per_turn=_seconds_per_turn(games, player),
+                    forfeits=forfeits_of(games, player),
+                    seconds_per_turn=seconds_per_turn_of(games, player),
                 )
             )
         return sorted(table, key=lambda rating: -rating.elo)
@@ -289,8 +248,8 @@ class Results:
             high,
             level=self.specs[1 + abs(elos - elo).argmin()],
             games=len(games),
-            forfeits=_forfeits(games, 0),
-            seconds_per_turn=_seconds_per_turn(games, 0),
+            forfeits=forfeits_of(games, 0),
+            seconds_per_turn=seconds_per_turn_of(games, 0),
             ladder_version=self.ladder_version,
             caveat=caveat(self.game, make_game(field.rated_on) if field else type(self.game)()),
             consistent=consistent,
@@ -359,7 +318,7 @@ class Results:
         return dict(pairings)
 
     @cached_property
-    def _counts(self) -> dict[tuple[int, int], "PairCount"]:
+    def _counts(self) -> dict[tuple[int, int], PairCount]:
         counts: dict[tuple[int, int], PairCount] = defaultdict(PairCount)
         for first, second in zip(self.games[::2], self.games[1::2], strict=True):
             for own, other in (first.players, second.players):
@@ -372,56 +331,6 @@ class Results:
         for pairing, count in self._counts.items():
             samples[pairing] = count.sample
         return samples
-
-
-class PairCount:
-    """How many pairs gave a player 0, ½, 1, 1½ and 2 points."""
-
-    def __init__(self) -> None:
-        self.pairs = [0] * len(statistics.PAIR_SCORES)
-        self._distinct: set[object] = set()
-
-    def add(self, first: PlayedGame, second: PlayedGame, player: int) -> None:
-        self.pairs[int(2 * (first.points(player) + second.points(player)))] += 1
-        self._distinct.add((first.start, first.actions, second.actions))
-
-    @property
-    def sample(self) -> tuple[float, ...]:
-        """The same, scaled down to the distinct pairs: a repeated one is no new evidence."""
-        return tuple(count * len(self._distinct) / sum(self.pairs) for count in self.pairs)
-
-
-def meeting_of(game: PlayedGame) -> tuple[int, int]:
-    """In a run of `rate`, the opponent's place in the field and the start's in `STARTS`."""
-    return max(game.players) - 1, STARTS.index("opening" if game.opening_length else "empty")
-
-
-def tally_field(
-    field: Field, games: Sequence[PlayedGame], *, repeats: bool = False
-) -> tuple[Array, Array]:
-    """Player 0's games and points, by opponent and start. `games` is of whole pairs, in order."""
-    counts: dict[tuple[int, int], PairCount] = defaultdict(PairCount)
-    for first, second in zip(games[::2], games[1::2], strict=True):
-        counts[meeting_of(first)].add(first, second, 0)
-    pairs = np.zeros((len(field.opponents), len(STARTS), len(statistics.PAIR_SCORES)))
-    for meeting, count in counts.items():
-        pairs[meeting] = count.pairs if repeats else count.sample
-    return 2 * pairs.sum(axis=2), 2 * pairs @ statistics.PAIR_SCORES
-
-
-def _tally(games: list[PlayedGame], player: int) -> Tally:
-    counts = Counter(game.points(player) for game in games)
-    return Tally(counts[1], counts[0.5], counts[0])
-
-
-def _forfeits(games: list[PlayedGame], player: int) -> int:
-    return sum(game.reason in FORFEITS and game.points(player) == 0 for game in games)
-
-
-def _seconds_per_turn(games: list[PlayedGame], player: int) -> float | None:
-    turns = sum(game.turns[game.players.index(player)] for game in games)
-    seconds = sum(game.seconds[game.players.index(player)] for game in games)
-    return seconds / turns if turns else None
 
 
 def as_json(rating: LadderRating) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from jiumoku.agents.kits import KITS
 from jiumoku.agents.specs import builders
-from jiumoku.arena.rating.results import FORFEITS, Results, Score
+from jiumoku.arena.rating.games import FORFEITS
+from jiumoku.arena.rating.results import Results, Score
 from jiumoku.arena.rating.statistics import Sprt, score_of
 from jiumoku.arena.report.figures import by_forfeit, counted, percent
 from jiumoku.arena.support.games import game_spec

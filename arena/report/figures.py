@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from jiumoku.arena.rating.results import Rating, Score, Tally
+from jiumoku.arena.rating.games import Tally
+from jiumoku.arena.rating.results import Rating, Score
 
 TOO_FEW, UNKNOWN = "too few games to tell", "\N{EN DASH}"
 _MOST_TICKS = 5

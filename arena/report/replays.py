@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from jiumoku.arena.rating.results import FORFEITS, PlayedGame, Results
+from jiumoku.arena.rating.games import FORFEITS, PlayedGame
+from jiumoku.arena.rating.results import Results
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.records.jiu_turns import FIRST_MOVE

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, fields
 from typing import TypeAlias
 
-from jiumoku.arena.rating.results import Rating, Results, Score, Tally
+from jiumoku.arena.rating.games import Tally
+from jiumoku.arena.rating.results import Rating, Results, Score
 from jiumoku.arena.report.replays import opening_turns, play_through
 from jiumoku.envs.support.files import FilePath, write_atomically
 from jiumoku.envs.support.paths import as_folder
@@ -100,10 +101,9 @@ def _ratings(results: Results) -> Rows:
     if placed := results.ladder_rating():
         row = asdict(placed)
         # The released columns keep their places.
-        consistent, remarks = row.pop("consistent"), " ".join(row.pop("remarks"))
+        said = _flattened(row.pop("consistent")), " ".join(row.pop("remarks"))
         yield (*row, "spec", "consistent", "remarks")
-        said = None if consistent is None else str(consistent).lower()
-        yield (*row.values(), results.specs[0], said, remarks)
+        yield (*row.values(), results.specs[0], *said)
         return
     yield (*(field.name for field in fields(Rating)), "spec", "ladder_version")
     specs = dict(zip(results.names, results.specs, strict=True))

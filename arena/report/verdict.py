@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 from jiumoku.agents.kits import kit_for
 from jiumoku.agents.levels.rungs import Search
 from jiumoku.arena.rating.field import Field
-from jiumoku.arena.rating.results import LadderRating, Results, tally_field
+from jiumoku.arena.rating.games import tally_field
+from jiumoku.arena.rating.results import LadderRating, Results
 from jiumoku.arena.report.conclusion import Advice, command, is_spec
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.support.games import game_spec

@@ -12,7 +12,8 @@ from jiumoku.agents import Agent
 from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.external.processes import FAULTS
 from jiumoku.agents.simple import CompiledAgent
-from jiumoku.arena.rating.results import Clock, PlayedGame
+from jiumoku.arena.rating.games import PlayedGame
+from jiumoku.arena.rating.results import Clock
 from jiumoku.arena.runs.players import (
     ContainedAgent,
     Entrant,

@@ -16,9 +16,11 @@ from jiumoku.agents.levels.ratings import ladder
 from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.agents.specs import USER_SOURCE
 from jiumoku.arena.rating.field import Field
-from jiumoku.arena.rating.results import Clock, LadderRating, PlayedGame, Results
+from jiumoku.arena.rating.games import PlayedGame
+from jiumoku.arena.rating.results import Clock, LadderRating, Results
 from jiumoku.arena.rating.statistics import Sprt, paired_games
-from jiumoku.arena.report import CSV_FILES, write_csv, write_report
+from jiumoku.arena.report.page import write_report
+from jiumoku.arena.report.tables import CSV_FILES, write_csv
 from jiumoku.arena.runs import store
 from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.identities import OBJECT

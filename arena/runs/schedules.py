@@ -8,7 +8,7 @@ import numpy as np
 
 from jiumoku.arena.rating import beliefs
 from jiumoku.arena.rating.field import STARTS, Field
-from jiumoku.arena.rating.results import PairCount, PlayedGame, meeting_of, tally_field
+from jiumoku.arena.rating.games import PairCount, PlayedGame, meeting_of, tally_field
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.runs.referee import Task
 from jiumoku.envs.compiled.structs import Array

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from jiumoku.arena.rating.field import MOST_ELO, Field
-from jiumoku.arena.rating.results import FORFEITS, Clock, PlayedGame
+from jiumoku.arena.rating.games import FORFEITS, PlayedGame
+from jiumoku.arena.rating.results import Clock
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.runs.folders import MATCH, from_fields
 from jiumoku.arena.runs.identities import Identity, migrate

@@ -22,8 +22,8 @@ from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
-from jiumoku.envs.support.checks import as_integer, flag
+from jiumoku.envs.core.outcomes import Outcome
+from jiumoku.envs.support.checks import flag
 
 AGENTS = ("player_0", "player_1")
 _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
@@ -160,14 +160,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
         game, shaping = self.game, self._rules.shaping
         seat = game.to_play
         before = shaping.per_stone and potential(game, seat, shaping)
-        try:
-            game.push(action)
-        except IllegalActionError as error:
-            if as_integer(action) is None:
-                raise
-            self._outcome = self._rules.forfeit(seat, error)
-        else:
-            self._outcome = game.outcome()
+        self._outcome = self._rules.take(game, action)
         self.agent_selection, self._awaits_mask = AGENTS[game.to_play], [True, True]
         if self._outcome or shaping.per_stone:  # otherwise every reward is, and has been, zero
             self.rewards[AGENTS[seat]] = reward(game, self._outcome, seat, shaping, before)

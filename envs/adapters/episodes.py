@@ -21,7 +21,7 @@ from jiumoku.envs.adapters.starts import (
     share_of,
 )
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.game import Game, replay
 from jiumoku.envs.core.kinds import keywords_of
 from jiumoku.envs.core.outcomes import NOBODY, IllegalActionError, Outcome
 from jiumoku.envs.core.verbs import plan_turn, play_random_turns, try_action
@@ -49,7 +49,6 @@ class EpisodeRules:
     """
 
     starts: Starts | None = None
-    start_share = 0.0
     fixed_info = False
     has_puzzles = False
     """The starts are tasks for the side to play, so a learner with no set seat takes that side."""
@@ -120,6 +119,16 @@ class EpisodeRules:
             return self.starts.game(drawn - 1).copy(), self.has_puzzles
         return random_opening(self.new_game, self.random_turns, streams), False
 
+    def take(self, game: Game, action: Any) -> Outcome | None:
+        """Play an action, and return the ending, if any. A forfeit leaves the board as it was."""
+        try:
+            game.push(action)
+        except IllegalActionError as error:
+            if as_integer(action) is None:
+                raise
+            return self.forfeit(game.to_play, error)
+        return game.outcome()
+
     def forfeit(self, seat: int, error: IllegalActionError) -> Outcome:
         """The outcome when `seat` takes an illegal action, unless the error is to be raised."""
         if self.raises:
@@ -129,7 +138,7 @@ class EpisodeRules:
             warnings.warn(
                 f"seat {seat} forfeits: {error}. Choose among the actions in the action mask; "
                 "further forfeits will not be reported",
-                stacklevel=3,
+                stacklevel=4,
             )
         return Outcome(1 - seat, "illegal_action")
 
@@ -167,8 +176,7 @@ def random_opening(start: Game, turns: int, streams: Array) -> Game:
     """A copy of `start` after that many random turns, or fewer if they end the game."""
     game = start.copy()
     for _ in range(turns):
-        for action in plan_turn(play_random_turns, game._structs, streams):
-            game.push(action)
+        replay(game, plan_turn(play_random_turns, game._structs, streams))
         if game.outcome():
             break
     return game

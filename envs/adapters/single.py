@@ -26,10 +26,10 @@ from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.outcomes import IllegalActionError, Outcome
+from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.core.players import Agent, CompiledPlayer
 from jiumoku.envs.core.verbs import plan_turn
-from jiumoku.envs.support.checks import as_integer, flag, whole_number
+from jiumoku.envs.support.checks import flag, whole_number
 
 
 class BoardEnv(gymnasium.Env[Any, Any]):
@@ -154,14 +154,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         self._answer()
 
     def _take(self, action: Any) -> None:
-        try:
-            self.game.push(action)
-        except IllegalActionError as error:
-            if as_integer(action) is None:
-                raise
-            self._outcome = self._rules.forfeit(self.game.to_play, error)
-        else:
-            self._outcome = self.game.outcome()
+        self._outcome = self._rules.take(self.game, action)
         self._renderer.update(self.game, self._outcome)
 
     def _answer(self) -> None:

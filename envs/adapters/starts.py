@@ -14,7 +14,7 @@ from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below, draw_chance
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import write_diagram
-from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.game import Game, replay
 from jiumoku.envs.core.kinds import name_of, spelt, without_unused
 from jiumoku.envs.core.positions import Positions
 from jiumoku.envs.core.symmetry import Symmetry, symmetries
@@ -98,9 +98,8 @@ def turned(opening: GameRecord, symmetry: Symmetry) -> GameRecord:
         contents = symmetry.mask(np.resize(game._contents(), game.action_count))
         diagram = write_diagram(np.resize(contents, game.size), game._symbols())
         game = game.from_diagram(diagram, game.to_play, **game.options)
-    for action in symmetry.action(np.array(opening.actions, np.int64)).tolist():
-        game.push(action)
-    return GameRecord.from_game(game)
+    actions = symmetry.action(np.array(opening.actions, np.int64)).tolist()
+    return GameRecord.from_game(replay(game, actions))
 
 
 def check_start(name: str, start: object, empty: Game, owner: str = "the environment") -> None:

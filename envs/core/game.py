@@ -1,7 +1,7 @@
 """The verbs that all games share, over a compiled position."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex, TypeVar
 
@@ -265,9 +265,7 @@ class Game(ABC):
             game = game_at(kind(**options), origin)
         else:
             game = kind.from_diagram(*origin, **options) if origin else kind(**options)
-        for action in state["actions"]:
-            game.push(action)
-        self.__dict__.update(game.__dict__)
+        self.__dict__.update(replay(game, state["actions"]).__dict__)
 
     def _view(self, seat: int) -> tuple[Array, Array]:
         """A seat's planes and the mover's mask, for the price of one compiled call."""
@@ -387,6 +385,17 @@ class Game(ABC):
     @abstractmethod
     def scene(self) -> Scene:
         """What a picture of the board shows."""
+
+
+def replay(game: _AnyGame, actions: Iterable[int]) -> _AnyGame:
+    """Take the actions on this very board, and return it."""
+    for action in actions:
+        game.push(action)
+    return game
+
+
+def after(game: Game, actions: Iterable[int]) -> Game:
+    return replay(game.copy(), actions)
 
 
 def game_at(like: _AnyGame, state: bytes) -> _AnyGame:

@@ -40,25 +40,29 @@ _SHARES = np.array([_block(range(_SIDE), range(_SIDE)), *_QUARTERS], np.int32)
 _CORNERS = np.array([0, 0, _OVERHANG, _OVERHANG * ROW_STEP, _OVERHANG * (ROW_STEP + 1)])
 
 
-_PATCH = type("PatchType", (types.Type,), {})("Patch")
-register_model(type(_PATCH))(lambda manager, kind: models.PrimitiveModel(manager, kind, _ROWS))
+def bit_vector_type(name: str, vector: ir.VectorType) -> Any:
+    """A Numba type whose values are such vectors, with the operators `&`, `|`, `^` and `~`."""
+    kind = type(f"{name}Type", (types.Type,), {})(name)
+    register_model(type(kind))(lambda manager, own: models.PrimitiveModel(manager, own, vector))
+
+    def type_of(*operands: Any) -> Any:
+        return kind if all(operand == kind for operand in operands) else None
+
+    def add_operator(function: Callable[..., Any], instruction: str, operands: int) -> None:
+        typer = (lambda a: type_of(a)) if operands == 1 else (lambda a, b: type_of(a, b))
+        type_callable(function)(lambda context: typer)
+        lower_builtin(function, *[type(kind)] * operands)(
+            lambda context, builder, signature, args: getattr(builder, instruction)(*args)
+        )
+
+    add_operator(operator.invert, "not_", 1)
+    for symbol, instruction in (("and", "and_"), ("or", "or_"), ("xor", "xor")):
+        add_operator(getattr(operator, f"__{symbol}__"), instruction, 2)
+        add_operator(getattr(operator, f"__i{symbol}__"), instruction, 2)
+    return kind
 
 
-def _add_operator(function: Callable[..., Any], instruction: str, operands: int) -> None:
-    def type_of(*kinds: Any) -> Any:
-        return _PATCH if all(kind == _PATCH for kind in kinds) else None
-
-    typer = (lambda a: type_of(a)) if operands == 1 else (lambda a, b: type_of(a, b))
-    type_callable(function)(lambda context: typer)
-    lower_builtin(function, *[type(_PATCH)] * operands)(
-        lambda context, builder, signature, args: getattr(builder, instruction)(*args)
-    )
-
-
-_add_operator(operator.invert, "not_", 1)
-for _name, _instruction in (("and", "and_"), ("or", "or_"), ("xor", "xor")):
-    _add_operator(getattr(operator, f"__{_name}__"), _instruction, 2)
-    _add_operator(getattr(operator, f"__i{_name}__"), _instruction, 2)
+_PATCH = bit_vector_type("Patch", _ROWS)
 
 
 def _rows_at(context: Any, builder: Any, kind: Any, bitboard: Any, corner: Any) -> tuple[Any, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeAlias
 
-from jiumoku.envs.core.game import Game, as_call, as_game
+from jiumoku.envs.core.game import Game, as_call, as_game, replay
 from jiumoku.envs.core.outcomes import Outcome
 
 Players: TypeAlias = tuple[str, str]
@@ -93,10 +93,7 @@ class GameRecord:
 
     def game(self) -> Game:
         """A fresh game with the record replayed."""
-        game = self.first_position()
-        for action in self.actions:
-            game.push(action)
-        return game
+        return replay(self.first_position(), self.actions)
 
     def __repr__(self) -> str:
         return (

@@ -8,8 +8,9 @@ import pytest
 
 from jiumoku import agents, arena
 from jiumoku.agents.gomoku.spans import gaps
-from jiumoku.agents.puzzles import after, find_puzzles, practice_puzzles, skills_for, take_turn
+from jiumoku.agents.puzzles import find_puzzles, practice_puzzles, skills_for, take_turn
 from jiumoku.envs import Gomoku
+from jiumoku.envs.core.game import after
 from jiumoku.envs.core.symmetry import symmetries
 from tests.reference import proofs
 from tests.reference.jiu import PlainJiu

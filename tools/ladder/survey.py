@@ -15,7 +15,7 @@ from entries import BOARDS, others
 from tallies import Tally, read_tallies, write_tallies
 
 from jiumoku.agents.kits import kit_for
-from jiumoku.arena.rating.results import FORFEITS
+from jiumoku.arena.rating.games import FORFEITS
 from jiumoku.arena.runs.openings import generate_openings
 from jiumoku.arena.runs.players import enter_one
 from jiumoku.arena.runs.referee import Referee, Task

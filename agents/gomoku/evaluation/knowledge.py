@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from jiumoku.agents.gomoku.evaluation.nnue import Network, fill_network
+from jiumoku.agents.gomoku.evaluation.nnue import Nnue, fill_network
 from jiumoku.agents.gomoku.evaluation.patterns import (
     CLOSED_TWO,
     DEAD,
@@ -81,7 +81,7 @@ class Knowledge(Struct):
     ceilings: Array = field(np.int64, 2, MANY_TWOS)
     joint_shapes: Array = field(np.uint8, JOINT_WINDOWS)
     has_network: bool = field(np.bool_)
-    network: Network = field(Network.dtype)
+    network: Nnue = field(Nnue.dtype)
 
 
 def weights_of(weights: Weights, group: str, terms: tuple[str, ...]) -> Array:

@@ -53,7 +53,7 @@ SHIPPED = Path("gomoku-patterns.npz")
 """Within `_DATA`, so that a pickled engine finds it anywhere. `level-20` plays by this file, so a
 better fit must go beside it."""
 ROLES = ("either side without fouls", "Black in renju", "White in renju")
-# By field of `Network`, the file's key for each array that is stored as it is used.
+# By field of `Nnue`, the file's key for each array that is stored as it is used.
 _KEYS = {
     "classical_weights": "from_score",
     "value_weights": "worth",
@@ -105,7 +105,7 @@ def stretches() -> Stretches:
     return Stretches(points, numbers, numbers[exchanged @ places])
 
 
-class Network(Struct):
+class Nnue(Struct):
     """Where a table has two of something, they are for each seat as the mover."""
 
     # The feature transformer.
@@ -181,14 +181,14 @@ def _accumulator_at(stack: AccumulatorStack, state: Activations, cell: int) -> L
 
 
 @inline_kernel
-def _feature(network: Network, line: int, start: int) -> Lanes:
+def _feature(network: Nnue, line: int, start: int) -> Lanes:
     """The weights of the stretch that starts so many points along a line."""
     stretch = (line >> POINT_BITS * start) & STRETCH_MASK
     return load(network.feature_weights[network.feature_numbers[stretch]])
 
 
 @separate_kernel
-def refresh_accumulators(stack: AccumulatorStack, evaluator: Evaluator, network: Network) -> None:
+def refresh_accumulators(stack: AccumulatorStack, evaluator: Evaluator, network: Nnue) -> None:
     """Compute those of ply 0 from scratch, once the evaluator has been started."""
     state, position = stack.plies[0], evaluator.position
     state.pooled[:] = stack.ply = 0
@@ -205,7 +205,7 @@ def refresh_accumulators(stack: AccumulatorStack, evaluator: Evaluator, network:
 
 @separate_kernel
 def update_accumulators(
-    stack: AccumulatorStack, evaluator: Evaluator, network: Network, ply: int, seat: int, cell: int
+    stack: AccumulatorStack, evaluator: Evaluator, network: Nnue, ply: int, seat: int, cell: int
 ) -> None:
     """The incremental update to `ply`, which the evaluator has reached by a stone of `seat`."""
     parent, state = stack.plies[(ply - 1) & _PLY_MASK], stack.plies[ply & _PLY_MASK]
@@ -248,7 +248,7 @@ def _affine(bias: Lanes, inputs: Array, weights: Array) -> Lanes:
 
 @inline_kernel
 def _hidden_layer(
-    network: Network, pooled: Array, threats: Array, mover: int, classical: np.float32
+    network: Nnue, pooled: Array, threats: Array, mover: int, classical: np.float32
 ) -> Lanes:
     sums = load(network.own_threat_weights[mover, threats[mover] & _THREAT_MASK])
     sums = add(sums, load(network.opposing_threat_weights[threats[mover ^ 1] & _THREAT_MASK]))
@@ -258,7 +258,7 @@ def _hidden_layer(
 
 @separate_kernel
 def value_head(
-    stack: AccumulatorStack, evaluator: Evaluator, network: Network, ply: int, seat: int, score: int
+    stack: AccumulatorStack, evaluator: Evaluator, network: Nnue, ply: int, seat: int, score: int
 ) -> int:
     """The score for `seat`, which is to move, from the classical one. It keeps the hidden layer."""
     state, threats = stack.plies[ply & _PLY_MASK], evaluator.frames[ply & _PLY_MASK].present
@@ -271,7 +271,7 @@ def value_head(
 
 
 @inline_kernel
-def policy_head(stack: AccumulatorStack, network: Network, ply: int, seat: int) -> Lanes:
+def policy_head(stack: AccumulatorStack, network: Nnue, ply: int, seat: int) -> Lanes:
     """What each channel adds to a move's rank, in a position that has been through `value_head`."""
     hidden, mover = stack.plies[ply & _PLY_MASK].hidden, seat & 1
     bias, weights = load(network.policy_bias[mover]), network.policy_weights[mover]
@@ -280,7 +280,7 @@ def policy_head(stack: AccumulatorStack, network: Network, ply: int, seat: int) 
 
 @inline_kernel
 def policy_rank(
-    stack: AccumulatorStack, network: Network, ply: int, policy: Lanes, cell: int, classical: int
+    stack: AccumulatorStack, network: Nnue, ply: int, policy: Lanes, cell: int, classical: int
 ) -> int:
     """A move's logit, in the unit of its classical rank."""
     point = rectify(_accumulator_at(stack, stack.plies[ply & _PLY_MASK], cell))

@@ -12,7 +12,7 @@ import numpy as np
 
 from jiumoku.agents.jiu.evaluation.counts import BattleShapes, LayoutShapes, Progress
 from jiumoku.agents.jiu.evaluation.motifs import Landing, Leaving, Placing, Removing, Stepping
-from jiumoku.agents.jiu.evaluation.nnue import Layers, Network
+from jiumoku.agents.jiu.evaluation.nnue import Layers, Nnue
 from jiumoku.agents.jiu.evaluation.patterns import BATTLE_CLASSES, classes, opposite_classes
 from jiumoku.agents.jiu.search.sequences import ENTRIES, entry_classes
 from jiumoku.envs.compiled.kernels import inline_kernel
@@ -135,7 +135,7 @@ class Knowledge(Struct):
     capture: int = field(np.int64)
     # What was learned from patterns, and where it is used. The classical engine has none of it.
     learned: int = field(np.int64)
-    network: Network = field(Network.dtype)
+    network: Nnue = field(Nnue.dtype)
     sequences: Array = field(np.int16, ENTRIES)
 
 

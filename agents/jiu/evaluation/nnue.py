@@ -85,7 +85,7 @@ class Layers(Struct):
     last_bias: float = field(np.float32)
 
 
-class Network(Struct):
+class Nnue(Struct):
     classes: Array = field(np.uint16, PATTERNS)
     # By class, the battle's and then the layout's: White's channels, then Black's.
     feature_weights: Array = field(np.int16, BATTLE_CLASSES + CLASSES, LANES)
@@ -129,7 +129,7 @@ def _reset(accumulator: Accumulator, position: Position) -> None:
 
 
 @separate_kernel
-def update_accumulator(accumulator: Accumulator, network: Network, position: Position) -> None:
+def update_accumulator(accumulator: Accumulator, network: Nnue, position: Position) -> None:
     """Read again only the windows whose stones have changed."""
     if not accumulator.is_current or accumulator.in_layout != (position.phase == PLACE):
         _reset(accumulator, position)
@@ -179,7 +179,7 @@ def _battle_clock(position: Position, seat: int) -> BattleClock:
 
 
 @separate_kernel
-def fill_inputs(accumulator: Accumulator, network: Network, position: Position) -> None:
+def fill_inputs(accumulator: Accumulator, network: Nnue, position: Position) -> None:
     """Fill `accumulator.inputs`: for each side its channels, then its counts."""
     update_accumulator(accumulator, network, position)
     for side in range(2):
@@ -198,7 +198,7 @@ def _weighed(sums: Lanes, weights: Array, inputs: Array, index: int) -> Lanes:
 
 
 @separate_kernel
-def network_lead(accumulator: Accumulator, network: Network, position: Position) -> int:
+def network_lead(accumulator: Accumulator, network: Nnue, position: Position) -> int:
     """For the side to play, at the start of a turn."""
     fill_inputs(accumulator, network, position)
     layers = network.stages[stage_of(position)]

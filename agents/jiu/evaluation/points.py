@@ -5,16 +5,16 @@ every word, and a step up or down a rotation of the words. Three spare bits foll
 point moved off the board never reaches another row. A *spot* is a point's bit in the vector.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any, Protocol, cast
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
 
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.compiled.vectors import BITBOARD_ROWS, WORD_BITS
+from jiumoku.envs.compiled.vectors import BITBOARD_ROWS, WORD_BITS, repeat
+from jiumoku.envs.core.patches import bit_vector_type
 
 WORDS = 8
 ROW_BITS = 21
@@ -32,38 +32,7 @@ class Points(Protocol):
     def __invert__(self) -> "Points": ...
 
 
-class _PointsType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Points")
-
-
-class _PointsModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)  # type: ignore[no-untyped-call]
-
-
-register_model(_PointsType)(_PointsModel)
-_POINTS = _PointsType()
-
-
-def _define_operator(function: Any, instruction: str, arity: int) -> None:
-    def binary(left: Any, right: Any) -> Any:
-        return _POINTS if left == right == _POINTS else None
-
-    def unary(operand: Any) -> Any:
-        return _POINTS if operand == _POINTS else None
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return getattr(builder, instruction)(*args)
-
-    type_callable(function)(lambda context: unary if arity == 1 else binary)
-    lower_builtin(function, *[_PointsType] * arity)(generate)
-
-
-_define_operator(operator.invert, "not_", 1)
-for _name, _instruction in (("and", "and_"), ("or", "or_"), ("xor", "xor")):
-    _define_operator(getattr(operator, f"__{_name}__"), _instruction, 2)
-    _define_operator(getattr(operator, f"__i{_name}__"), _instruction, 2)
+_POINTS = bit_vector_type("Points", _VECTOR)
 
 
 def _of_points(result: Any, emit: Callable[[Any, Any], Any]) -> Any:
@@ -173,12 +142,11 @@ def _declare_rank_word(typing_context: Any, ranks: Any, word: Any, motifs: Any, 
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         words = builder.bitcast(cgutils.alloca_once_value(builder, args[2]), _WORD.as_pointer())
-        total, first = _RANKS(None), ir.VectorType(ir.IntType(32), WORD_BITS)(None)
+        total = _RANKS(None)
         for index, hint in enumerate(_elements(context, builder, hints, args[3], len(motifs))):
             bits = builder.load(builder.gep(words, [builder.add(args[1], _WORD(index * WORDS))]))
             held = builder.bitcast(bits, ir.VectorType(ir.IntType(1), WORD_BITS))
-            alone = builder.insert_element(_RANKS(None), hint, _WORD(0))
-            more = builder.add(total, builder.shuffle_vector(alone, alone, first))
+            more = builder.add(total, repeat(builder, hint, WORD_BITS))
             total = builder.select(held, more, total)
         out = context.make_array(ranks)(context, builder, args[0]).data
         target = builder.gep(builder.bitcast(out, _RANKS.as_pointer()), [args[1]])

@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from jiumoku.agents.search.scores import DECIDED
 from jiumoku.arena.support.games import game_spec, games_in, only_game, parse_game, positions
 from jiumoku.arena.support.text import lined_up
 from jiumoku.envs import Game
+from jiumoku.envs.core.game import after
 from jiumoku.envs.core.turns import Match
 from jiumoku.envs.drawing.picture import HEAT_LEVELS
 from jiumoku.envs.records import GameRecord
@@ -112,11 +113,7 @@ class Findings:
 
     def after(self, turns: int) -> Game:
         """The position so far along the line."""
-        game = self.game.copy()
-        for turn in self.analysis.line[:turns]:
-            for action in turn:
-                game.push(action)
-        return game
+        return after(self.game, chain(*self.analysis.line[:turns]))
 
     @cached_property
     def is_proved(self) -> bool:

@@ -13,7 +13,7 @@ from jiumoku.agents.levels.agent import LevelAgent
 from jiumoku.agents.puzzles import take_turn
 from jiumoku.agents.scripted import ScriptedAgent
 from jiumoku.arena.inspect.examine.findings import Failure, Line, TrickScore
-from jiumoku.arena.rating.results import Tally
+from jiumoku.arena.rating.games import Tally
 from jiumoku.arena.runs.players import Entrant, check_start, dismiss, is_forfeit, prepare
 from jiumoku.arena.runs.referee import MAX_DETAIL_LENGTH
 from jiumoku.envs import Game, IllegalActionError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from jiumoku.agents.kits import Miss
-from jiumoku.arena.rating.results import Tally
+from jiumoku.arena.rating.games import Tally
 from jiumoku.arena.report.conclusion import Advice, Conclusion
 from jiumoku.arena.report.figures import counted, percent
 from jiumoku.arena.support.games import game_spec

@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from jiumoku.agents.kits import Skill, kit_for
-from jiumoku.agents.puzzles import after, find_puzzles, skills_for
+from jiumoku.agents.puzzles import find_puzzles, skills_for
 from jiumoku.arena.inspect.examine.examinee import Attacks, Examinee
 from jiumoku.arena.inspect.examine.findings import (
     REPEATED_LINE,
@@ -24,15 +24,17 @@ from jiumoku.arena.report.page import Page
 from jiumoku.arena.report.replays import describe_board
 from jiumoku.arena.runs.folders import check_not_of_run
 from jiumoku.arena.runs.players import enter_one, files_of
+from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT
 from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
 from jiumoku.envs.core.board import EMPTY
+from jiumoku.envs.core.game import after
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.turns import Turn
 from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.paths import FilePath, check_not_input, writable_file
 
-DEFAULT_PUZZLES, DEFAULT_GAMES, DEFAULT_TIMEOUT = 40, 20, 60
+DEFAULT_PUZZLES, DEFAULT_GAMES = 40, 20
 _MOST = 10_000
 _FAILURES_SHOWN, _ANSWERS_SHOWN = 3, 4
 

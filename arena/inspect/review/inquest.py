@@ -14,7 +14,7 @@ from jiumoku.arena.inspect.review.judging import (
     judge,
     likely_turns,
 )
-from jiumoku.arena.rating.results import PlayedGame
+from jiumoku.arena.rating.games import PlayedGame
 from jiumoku.envs import Game, Positions
 from jiumoku.envs.records.record import begin
 

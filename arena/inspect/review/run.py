@@ -11,7 +11,8 @@ from jiumoku.arena.inspect.review import words
 from jiumoku.arena.inspect.review.findings import EVIDENCE, LOSING, UNFINISHED, Review, ReviewedGame
 from jiumoku.arena.inspect.review.inquest import Subject, review_game
 from jiumoku.arena.inspect.review.judging import MOST_NODES
-from jiumoku.arena.rating.results import PlayedGame, Results
+from jiumoku.arena.rating.games import PlayedGame
+from jiumoku.arena.rating.results import Results
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.report.page import Page, run_page
 from jiumoku.arena.report.replays import viewer_data

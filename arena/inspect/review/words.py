@@ -12,7 +12,7 @@ from jiumoku.arena.inspect.review.findings import (
     ReviewedGame,
 )
 from jiumoku.arena.inspect.review.judging import MOST_NODES
-from jiumoku.arena.rating.results import FORFEITS
+from jiumoku.arena.rating.games import FORFEITS
 from jiumoku.arena.report.conclusion import Conclusion, command
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.support.text import lined_up, printable

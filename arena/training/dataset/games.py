@@ -15,6 +15,7 @@ from jiumoku.arena.training.dataset.shards import Manifest, Rows
 from jiumoku.envs import Game, Positions, symmetries
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.game import replay
 from jiumoku.envs.core.outcomes import NOBODY
 from jiumoku.envs.core.players import CompiledPlayer
 from jiumoku.envs.core.positions import positions_over
@@ -87,8 +88,7 @@ def _play_game(empty: Game, rng: np.random.Generator) -> Game:
     game = empty.copy() if rng.random() < _EMPTY_STARTS else scatter(empty, rng)
     while not game.outcome():
         player = careless if rng.random() < slips else seats[game.to_play]
-        for action in plan_turn(player.play_turns, game._structs, streams):
-            game.push(action)
+        replay(game, plan_turn(player.play_turns, game._structs, streams))
     return game
 
 

@@ -17,7 +17,6 @@ from jiumoku.envs.core.outcomes import NOBODY, IllegalActionError
 from jiumoku.envs.core.players import Agent, BatchPlayer, CompiledPlayer
 from jiumoku.envs.core.positions import positions_over
 from jiumoku.envs.core.verbs import TurnLog
-from jiumoku.envs.support.checks import as_integer
 
 _NO_ACTION = np.array([-1])
 
@@ -175,16 +174,10 @@ class Opposition:
         """One object serves all the games, so it is reset before each of its turns."""
         position = self._state.positions[index : index + 1]
         game = game_at(self._rules.new_game, position.tobytes())
-        seat, turns = game.to_play, game.turn_count
+        turns = game.turn_count
         agent.reset(seed=int(self._state.episodes["opponent_seed"][index]) ^ turns)
         while game.turn_count == turns:
-            action = agent.act(game.copy())
-            try:
-                game.push(action)
-            except IllegalActionError as error:
-                if as_integer(action) is None:
-                    raise
-                self._rules.forfeit(seat, error)
+            if self._rules.take(game, agent.act(game.copy())) != game.outcome():  # a forfeit
                 stepping.play_actions(np.zeros(1, np.int64), game._structs, _NO_ACTION)
                 break
         position.view(np.uint8)[:] = game._structs.view(np.uint8)

@@ -18,7 +18,7 @@ from jiumoku.arena.inspect.examine.findings import (
     SkillScore,
     TrickScore,
 )
-from jiumoku.arena.rating.results import Tally
+from jiumoku.arena.rating.games import Tally
 from jiumoku.envs import symmetries
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.records import read_openings

@@ -11,7 +11,7 @@ from jiumoku.agents.kits import KITS
 from jiumoku.agents.levels import rungs
 from jiumoku.arena.rating import beliefs
 from jiumoku.arena.rating.field import STARTS, Field
-from jiumoku.arena.rating.results import PlayedGame, tally_field
+from jiumoku.arena.rating.games import PlayedGame, tally_field
 from jiumoku.arena.rating.statistics import rate_by_levels, score_of
 from jiumoku.arena.runs.schedules import Gauntlet
 from jiumoku.envs import Gomoku

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from jiumoku.arena.rating.statistics import Sprt
-from jiumoku.arena.report import figures, write_report
+from jiumoku.arena.report import figures
+from jiumoku.arena.report.page import write_report
 from jiumoku.arena.runs.runs import climb
 from jiumoku.envs import Gomoku
 from tests.arena.report.samples import MARKUP, forfeited, results_of, round_robin, with_winners

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from jiumoku.arena.report import CSV_FILES, write_csv
+from jiumoku.arena.report.tables import CSV_FILES, write_csv
 from jiumoku.envs import Gomoku, Jiu
 from tests.arena.report.samples import (
     forfeited,

@@ -10,7 +10,7 @@ from jiumoku import arena
 from jiumoku.agents.levels.ratings import ladder
 from jiumoku.arena.cli.main import main
 from jiumoku.arena.cli.tables import describe, describe_calibration
-from jiumoku.arena.rating.results import meeting_of
+from jiumoku.arena.rating.games import meeting_of
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.report.verdict import Verdict, meetings
 from jiumoku.arena.series.calibration import Calibration
