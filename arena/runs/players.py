@@ -9,7 +9,6 @@ from contextlib import closing, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
-from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -57,7 +56,7 @@ from jiumoku.arena.runs.snapshots import (
     is_users,
 )
 from jiumoku.arena.runs.workers import Remote
-from jiumoku.envs import Game, IllegalActionError
+from jiumoku.envs import Game, IllegalActionError, __version__
 from jiumoku.envs.support.checks import as_integer
 from jiumoku.envs.support.files import read_bytes
 from jiumoku.envs.support.paths import as_path, existing_file, real_path
@@ -130,7 +129,7 @@ class Entrant:
         code += [self.files["target"].data] if "target" in self.files else []
         # Code that calls on our players changes with them, and a loader may do so by a spec.
         uses_agents = self.checkpoint or any(map(_USES_AGENTS.search, code))
-        release = version("jiumoku") if uses_agents else self.identity.release
+        release = __version__ if uses_agents else self.identity.release
         identity = replace(self.identity, release=release, files=agent.reads.by_name(files))
         return replace(self, identity=identity, reads=agent.reads, is_tried=True)
 
@@ -181,7 +180,7 @@ def enter_one(player: object, game: Game, snapshots: dict[Path, bytes] | None = 
         files[option] = Snapshot(path, snapshots[real])
     checksums = {option: checksum(file.data) for option, file in files.items()}
     checksums |= {"path": checksum_of(checkpoint)} if checkpoint else {}
-    identity = replace(identify(player, game, version("jiumoku")), files=checksums)
+    identity = replace(identify(player, game, __version__), files=checksums)
     return Entrant(player[:MAX_NAME_LENGTH], player, identity, files, checkpoint=checkpoint)
 
 

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
+from jiumoku.agents.gomoku.solver import search
+from jiumoku.agents.gomoku.solver.state import Prover, Step
 from jiumoku.envs import Gomoku
 from tests.reference.proofs import after, gaps, is_legal, plain_gomoku, wins_by_fours
-from tests.support import padded
+from tests.support import ROOT, padded
 
 # White, to play, wins all these by fours. In the first kind, Black would win if its blocks came in
 # another order, in which the last is no foul. In the second, the win is hidden among many fours.
@@ -94,6 +96,7 @@ def test_a_win_is_found_among_many_fours():
         check_win(game)
 
 
+@pytest.mark.slow
 def test_every_win_that_a_plain_search_of_fours_finds_is_proved():
     seats = set()
     for game in itertools.islice(won_by_fours(scattered(2), 30), 60):
@@ -107,6 +110,26 @@ def test_the_win_stays_proved_while_the_first_four_awaits_its_block(diagram):
     game = renju(diagram)
     game.push(agents.solve(game).line[0])
     assert agents.solve(game, 100_000).winner == 1
+
+
+@pytest.mark.parametrize(("index", "turns"), [(0, 5), (1, 9), (4, 11), (7, 13)])
+def test_a_win_at_the_limit_on_turns_is_proved_and_a_longer_one_is_unknown(
+    index, turns, monkeypatch
+):
+    """The limit is lowered, for want of a position whose quickest win takes 253 turns."""
+    game = renju((FOUL_IN_ONE_ORDER + AMONG_MANY_FOURS)[index])
+    monkeypatch.setattr(search, "MOST_TURNS", turns)
+    proof = agents.solve(game, 20_000)
+    assert (proof.winner, proof.turns, len(proof.line)) == (1, turns, turns)
+    monkeypatch.setattr(search, "MOST_TURNS", turns - 1)
+    assert agents.solve(game, 20_000) is None
+
+
+def test_the_limit_on_turns_is_the_manuals_and_fits_the_solvers_memory():
+    assert f"up to {search.MOST_TURNS} turns" in (ROOT / "docs" / "engines.md").read_text("utf-8")
+    for part in (Prover.dtype["path"], Prover.dtype["fours"], Prover.dtype["evaluator"]["frames"]):
+        assert part.shape[0] > search.MOST_TURNS
+    assert min(np.iinfo(Step.dtype[name]).max for name in ("turns", "length")) >= search.MOST_TURNS
 
 
 @pytest.mark.parametrize("diagram", FOUL_IN_ONE_ORDER, ids=range(4))

@@ -149,6 +149,7 @@ def test_an_answer_does_not_depend_on_earlier_calls():
     assert agents.solve(game) == first
 
 
+@pytest.mark.slow
 def test_most_public_forced_wins_are_proved_with_the_right_winner():
     cases = outside_cases("gomoku/forced-wins.jsonl")[::9]
     proved = 0

@@ -104,6 +104,7 @@ def test_where_the_layout_is_judged_by_patterns(spec, options, is_learned):
     assert (sum(term.score for term in terms) == lead(game)) == is_learned
 
 
+@pytest.mark.slow
 def test_it_beats_the_classical_engine_from_even_endgames():
     rng, wins = np.random.default_rng(0), 0
     for _ in range(15):

@@ -29,6 +29,7 @@ def most_captures(game):
     )
 
 
+@pytest.mark.sweep("both")
 @pytest.mark.parametrize("ban", ["stronger", "both", "none"])
 def test_tactical_captures_the_most_it_can(ban):
     seen = set()

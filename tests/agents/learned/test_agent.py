@@ -17,6 +17,7 @@ from tests.agents.learned.samples import positions, random_parameters, saved_age
 from tests.support import ROOT, both_games, env_id, every_rule_set, run_python, untimed
 
 
+@pytest.mark.sweep("renju", "both")
 @every_rule_set
 def test_a_batch_plays_as_single_games_do(kind, options, tmp_path):
     agent = saved_agent(tmp_path, kind(**options))

@@ -70,12 +70,12 @@ def signature(kind, number):
 
 
 @both_games
-@pytest.mark.parametrize("first", [0, slow(1), slow(2), slow(3)])
+@pytest.mark.parametrize("first", [0, *map(slow, range(1, 6))])
 def test_no_levels_moves_have_changed(kind, first):
-    found = [signature(kind, number) for number in range(first, len(rungs(kind)), 4)]
+    found = [signature(kind, number) for number in range(first, len(rungs(kind)), 6)]
     assert max(SIGNATURES) == LADDER_VERSION
     added = (it.get(kind.__name__.lower(), "") for it in SIGNATURES.values())
-    assert found == " ".join(added).split()[first::4]
+    assert found == " ".join(added).split()[first::6]
 
 
 @pytest.mark.parametrize(("kind", "fewest"), [(Gomoku, 12), (Jiu, 8)])

@@ -66,7 +66,7 @@ ENDINGS = {
 }
 
 
-@pytest.fixture(scope="module", params=["gomoku", "renju", "jiu", slow("snort")])
+@pytest.fixture(scope="module", params=["gomoku", slow("renju"), "jiu", slow("snort")])
 def solved(request):
     return request.param, *zip(*endings(*ENDINGS[request.param]), strict=True)
 

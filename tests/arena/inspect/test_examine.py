@@ -129,6 +129,7 @@ def test_tactical_has_the_skills_that_it_is_made_of(game, skills):
     assert [found.skills[name].solved for name in skills] == [3] * len(skills)
 
 
+@pytest.mark.slow
 def test_the_wall_is_found():
     found = arena.examine("jiu", "level-11", puzzles=1, games=8)
     as_white, as_black = found.tricks["wall"].by_seat

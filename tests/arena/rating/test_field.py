@@ -35,6 +35,7 @@ def results(field, elos, rng=None, games_each=4):
     return games, games * (rng.binomial(draws, chances) / np.maximum(draws, 1) if rng else chances)
 
 
+@pytest.mark.slow
 def test_sound_players_are_covered_and_seldom_flagged(field):
     rng, covered, flagged, widths = np.random.default_rng(0), [], [], []
     for truth in rng.uniform(0, 4200, 80):
@@ -143,6 +144,7 @@ def test_no_opponents_moves_have_changed(kind):
     assert digest.hexdigest()[:6] == SIGNATURES[kind]
 
 
+@pytest.mark.slow
 def test_the_games_are_spread_over_kinds_opponents_and_starts(field, tmp_path):
     arena.rate("gomoku", "greedy:epsilon=0.4", out=tmp_path)
     played = arena.load(tmp_path)

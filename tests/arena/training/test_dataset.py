@@ -68,6 +68,7 @@ def test_rows_are_distinct_and_describe_their_boards(tmp_path, small_shards, gam
     assert phases >= ({"place", "select", "move", "remove"} if "jiu" in game else {"place"})
 
 
+@pytest.mark.sweep("gomoku")
 @pytest.mark.parametrize("game", ["gomoku:size=6", "jiu:size=6"])
 def test_a_result_is_for_the_seat_that_acts(tmp_path, monkeypatch, game):
     played, play = [], games._play_game

@@ -27,6 +27,7 @@ from jiumoku.arena.training.self_play.playing import SelfPlay
 from jiumoku.envs import Gomoku, Jiu, symmetries
 from tests.agents.learned.samples import random_parameters
 from tests.snort import Snort
+from tests.support import slow
 
 
 def indifferent(observations, masks):
@@ -66,7 +67,9 @@ def test_targets_follow_the_seat_and_stop_at_a_proof_and_at_a_games_end():
 
 
 @pytest.mark.parametrize(
-    "game", [Gomoku(size=(7, 8), rule="renju"), Jiu(size=6, quiet_limit=10), Snort(5)], ids=repr
+    "game",
+    [Gomoku(size=(7, 8), rule="renju"), Jiu(size=6, quiet_limit=10), slow(Snort(5))],
+    ids=repr,
 )
 def test_self_play_gives_legal_targets_that_survive_packing(game):
     examples, ended = self_play(game, 100)

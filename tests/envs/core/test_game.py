@@ -11,6 +11,7 @@ from jiumoku.envs.core.turns import Turn
 from tests.support import both_games, every_game, random_play, snapshot
 
 
+@pytest.mark.sweep("standard", "renju", "both", "dalian", "formation")
 @every_game
 def test_a_live_game_has_actions_and_a_finished_one_has_none(kind, options):
     for seed in range(20):
@@ -22,6 +23,7 @@ def test_a_live_game_has_actions_and_a_finished_one_has_none(kind, options):
             game.push(0)
 
 
+@pytest.mark.sweep("standard", "renju", "both", "dalian", "formation")
 @every_game
 def test_pop_retraces_the_game(kind, options):
     game = kind(**options)
@@ -44,7 +46,7 @@ def test_every_masked_action_is_refused_with_a_reason(kind, options):
             assert snapshot(game) == before
 
 
-@pytest.mark.sweep
+@pytest.mark.sweep("renju", "both", "formation")
 @every_game
 @pytest.mark.parametrize(
     "clone", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]

@@ -4,7 +4,7 @@ from renju.check_forbid import get_foul_type
 
 from jiumoku.envs import Gomoku, IllegalActionError, Outcome
 from tests.reference.gomoku import PlainGomoku
-from tests.support import outside_cases, padded, plane
+from tests.support import outside_cases, padded, plane, slow
 
 
 def forbidden_points(game):
@@ -89,8 +89,9 @@ def crowded_positions(count, size):
             yield game, board
 
 
-def test_crowded_positions_match_the_plain_rules():
-    for game, _ in crowded_positions(100, 9):
+@pytest.mark.parametrize(("first", "end"), [(0, 25), slow(25, 100)])
+def test_crowded_positions_match_the_plain_rules(first, end):
+    for game, _ in list(crowded_positions(end, 9))[first:]:
         assert game.legal_actions() == PlainGomoku(game.diagram(), 0, "renju").legal_actions()
 
 

@@ -88,6 +88,7 @@ def add_up_moves(game, totals, so_far=0):
         game.pop()
 
 
+@pytest.mark.slow
 def test_move_counts():
     cases = outside_cases("jiu/move-counts.jsonl")
     assert len(cases) == 302

@@ -31,6 +31,7 @@ def test_random_games_match_the_plain_rules(ban, size):
         assert game.outcome()
 
 
+@pytest.mark.sweep("14")
 @pytest.mark.parametrize("size", [14, 18])
 def test_a_large_game_matches_the_plain_rules(size):
     game = Jiu(size, quiet_limit=10)
