@@ -67,9 +67,9 @@ class EvaluatingAgent(CompiledAgent):
 
     def prepare(self, game: Game) -> None:
         """Refuse the wrong game now, rather than at the first move."""
-        self.engine_for(game._structs)
+        self._engine_for(game._structs)
 
-    def engine_for(self, positions: Array) -> Engine:
+    def _engine_for(self, positions: Array) -> Engine:
         game = game_of(positions)
         kit_for(game)  # which refuses a game that has none
         if game in self._refusals:
@@ -92,8 +92,8 @@ class GreedyAgent(EvaluatingAgent):
         super().__init__(weights, {"style": style})
         self._epsilon = real_number("epsilon", epsilon, 0, 1)
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        self.engine_for(positions).play_greedy(positions, streams, games, logs, self._epsilon)
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        self._engine_for(positions).play_greedy(positions, streams, games, logs, self._epsilon)
 
 
 class AlphaBetaAgent(EvaluatingAgent):
@@ -141,8 +141,8 @@ class AlphaBetaAgent(EvaluatingAgent):
         self._memory: Memory | None = None
         self.last_search: SearchReport | None = None
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        searches = workspace(self.engine_for(positions).search_struct)
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        searches = workspace(self._engine_for(positions).search_struct)
         self._play(positions, streams, games, logs, searches, False)
 
     def _play(
@@ -173,7 +173,7 @@ class AlphaBetaAgent(EvaluatingAgent):
         searches: Array,
         keep_table: bool,
     ) -> None:
-        search = partial(self.engine_for(positions).play_search, positions, streams)
+        search = partial(self._engine_for(positions).play_search, positions, streams)
         if not self.seeks_wins():
             search(games, logs, self._limits, searches, keep_table)
             return
@@ -204,7 +204,7 @@ class AlphaBetaAgent(EvaluatingAgent):
     def analyse(self, game: Game) -> Analysis:
         """The best turn, the line expected, any proof, and the evaluation term by term."""
         check_live(game)
-        engine = self.engine_for(game._structs)
+        engine = self._engine_for(game._structs)
         searches = workspace(engine.search_struct)
         positions, streams = copy_structs(game._structs), copy_structs(self._stream)
         proof, limits = None, self._limits
@@ -217,7 +217,7 @@ class AlphaBetaAgent(EvaluatingAgent):
         return with_proof(analysis, proof, positions) if proof else analysis
 
     def _plan_turn(self, game: Game, positions: Array) -> list[int]:
-        engine, rules = self.engine_for(positions), (game.size, game.options)
+        engine, rules = self._engine_for(positions), (game.size, game.options)
         if not self._keeps_table and self._limits.seconds == np.inf:
             plan = super()._plan_turn(game, positions)
             self.last_search = report(workspace(engine.search_struct))

@@ -85,7 +85,7 @@ class Hints(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Kit:
     play_tactical: Callable[[Array, Array, Array, Array], None]
-    """As `CompiledPlayer.play_turns`."""
+    """As `CompiledPlayer._play_turns`."""
     engine: Callable[..., Engine]
     """Takes weights or None, and any of the `engine_options`."""
     engine_options: Collection[str]

@@ -38,7 +38,7 @@ class CompiledAgent(CompiledPlayer):
         return action
 
     def _plan_turn(self, game: Game, positions: Array) -> list[int]:
-        return plan_turn(self.play_turns, positions, self._stream)
+        return plan_turn(self._play_turns, positions, self._stream)
 
 
 class RandomAgent(CompiledAgent):
@@ -46,7 +46,7 @@ class RandomAgent(CompiledAgent):
 
     games_worth_a_thread = 1024
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         play_random_turns(positions, streams, games, logs)
 
 
@@ -55,5 +55,5 @@ class TacticalAgent(CompiledAgent):
 
     games_worth_a_thread = 256
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         kit_for(game_of(positions)).play_tactical(positions, streams, games, logs)

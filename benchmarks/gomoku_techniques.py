@@ -37,7 +37,7 @@ LONGEST_GAME = 110
 
 def player(nodes: int, settings: Settings, weights: str = "fitted") -> agents.Agent:
     agent = agents.make(f"alphabeta:nodes={nodes},keep_table=true,weights={weights}")
-    agent.engine_for(Gomoku()._structs).settings = settings.as_struct()
+    agent._engine_for(Gomoku()._structs).settings = settings.as_struct()
     return agent
 
 

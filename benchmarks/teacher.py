@@ -41,7 +41,7 @@ def costs(positions: Positions, nodes: int) -> tuple[float, float]:
         start = time.process_time()
         agents.score_actions(part, nodes, threads=1)
         middle = time.process_time()
-        search.play_turns(part._structs, streams, games, TurnLog.zeros())
+        search._play_turns(part._structs, streams, games, TurnLog.zeros())
         scoring, searching = scoring + middle - start, searching + time.process_time() - middle
     return scoring, searching
 

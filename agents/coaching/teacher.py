@@ -60,7 +60,7 @@ def score_actions(
     batch, nodes = as_positions(positions), whole_number("nodes", nodes, 1, MAX_NODES)
     count = cores() if threads is None else whole_number("threads", threads, 1, _MAX_THREADS)
     agent = _default_agent() if weights is None else AlphaBetaAgent(weights=weights)
-    teacher = _Teacher(agent.engine_for(batch._structs), nodes)
+    teacher = _Teacher(agent._engine_for(batch._structs), nodes)
     scores, live = _blank_scores(batch), np.flatnonzero(~batch.is_over)
     if not len(live):
         return scores

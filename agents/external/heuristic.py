@@ -77,7 +77,7 @@ class HeuristicAgent(CompiledAgent):
         """Compile off the clock."""
         self.compile_for(game)
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         kit = KITS.get(game_of(positions))
         candidates = kit.candidates if kit else _ALL_ACTIONS
         struct = heuristic.search_struct(positions.dtype, candidates)

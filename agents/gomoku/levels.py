@@ -29,7 +29,7 @@ class Glimpse(CompiledPlayer):
     def __str__(self) -> str:
         return f"greedy, seeing {100 * self.sight:g}% of the points"
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         knowledge = knowledge_for(Weights.shipped("gomoku", "designed"), int(positions["rule"][0]))
         play_glimpse(positions, streams, games, logs, self.sight, knowledge, workspace(Scan))
 

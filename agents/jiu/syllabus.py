@@ -60,4 +60,4 @@ def _played_until(empty: Game, turns: Array, seats: Array) -> Positions:
         goes_on = (positions._structs["turns"] < turns) | (positions.to_play == 1 - seats)
         if not len(games := np.flatnonzero(goes_on & ~positions.is_over)):
             return positions
-        player.play_turns(positions._structs, streams, games, logs)
+        player._play_turns(positions._structs, streams, games, logs)

@@ -33,8 +33,8 @@ class LevelAgent(CompiledAgent):
         """Refuse a game whose ladder is shorter now, rather than at the first move."""
         self._player_for(game._structs)
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        self._player_for(positions).play_turns(positions, streams, games, logs)
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+        self._player_for(positions)._play_turns(positions, streams, games, logs)
 
     def _player_for(self, positions: Array) -> CompiledPlayer:
         game = game_of(positions)

@@ -52,7 +52,7 @@ class Search(CompiledPlayer):
         weights = None if self.is_learned else Weights.shipped(self.game, "fitted")
         return kit_for(self.game).engine(weights, **dict(self.options))
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         limits, searches = (
             Limits(self.nodes, MAX_DEPTH, np.inf),
             workspace(self._engine.search_struct),
@@ -73,12 +73,12 @@ class Blend(CompiledPlayer):
     def __str__(self) -> str:
         return f"{self.keen} in {100 * self.share:g}% of turns, else {self.dull}"
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         parted = np.empty_like(games)
         keen = _part(streams, games, self.share, parted)
         for player, its_games in ((self.keen, parted[:keen]), (self.dull, parted[keen:])):
             if len(its_games) or not len(games):  # a call with no games is for compiling
-                player.play_turns(positions, streams, its_games, logs)
+                player._play_turns(positions, streams, its_games, logs)
 
 
 @kernel

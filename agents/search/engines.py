@@ -16,7 +16,7 @@ MAX_PICKLED_ENTRIES = 40_000
 class Engine(Protocol):
     """One game's evaluator and search. It holds only its settings, so threads can share it.
 
-    `positions`, `streams`, `games` and `logs` are as in `CompiledPlayer.play_turns`. `searches` is
+    `positions`, `streams`, `games` and `logs` are as in `CompiledPlayer._play_turns`. `searches` is
     one struct of scratch space, of which only the table may matter to a later turn.
     """
 

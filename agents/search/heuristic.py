@@ -286,7 +286,7 @@ def play_turns(
     knowledge: Array,
     searches: Array,
 ) -> None:
-    """As `CompiledPlayer.play_turns`, deepening a turn at a time until a limit or a result."""
+    """As `CompiledPlayer._play_turns`, deepening a turn at a time until a limit or a result."""
     search = searches[0]
     for game in games:
         position, stream, length = positions[game], streams[game], 0

@@ -236,7 +236,7 @@ class MctsAgent(CompiledAgent):
         super().__init__()
         self._simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
 
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         tree, budget = Node.zeros(1 + self._simulations), np.zeros(1, np.int64)
         stack = np.empty(2 * (MAX_TURN_ACTIONS + 1) + 1, positions.dtype)  # a turn of each seat
         _play(positions, streams, games, logs, tree, stack, budget)

@@ -162,7 +162,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         opponent = self._opponent
         while opponent is not None and not self._outcome and self.game.to_play != self._seat:
             if isinstance(opponent, CompiledPlayer):
-                for action in plan_turn(opponent.play_turns, self.game._structs, self._streams):
+                for action in plan_turn(opponent._play_turns, self.game._structs, self._streams):
                     self._take(action)
             else:
                 self._take(opponent.act(self.game.copy()))

@@ -37,16 +37,17 @@ class CompiledPlayer(ABC):
     """Then it may well raise."""
 
     @abstractmethod
-    def play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
+    def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         """Play the rest of the turn, in place, in the live `positions` that `games` indexes.
 
         `logs[0]` receives the actions of the last of those turns. Safe on several threads at once.
+        Nothing is checked, so it has an underscore on the agents that users hold.
         """
 
     def compile_for(self, game: Game) -> None:
         """Compile or load the kernels now, by playing no games."""
         positions, no_games = copy_structs(game._structs), np.zeros(0, np.int64)
-        play = partial(self.play_turns, positions, new_streams(0), no_games, TurnLog.zeros())
+        play = partial(self._play_turns, positions, new_streams(0), no_games, TurnLog.zeros())
         compile_side_by_side(play, partial(try_action, positions, -1))
 
 

@@ -1,5 +1,6 @@
 """Checks that hold for every built-in agent."""
 
+import inspect
 import pickle
 import signal
 from collections import Counter
@@ -33,6 +34,15 @@ def test_it_acts_legally_anywhere_in_a_turn_and_leaves_the_game_alone(kind, opti
         assert type(action) is int
         assert action in game.legal_actions()
         assert snapshot(game) == before
+
+
+@pytest.mark.parametrize("spec", [*SPECS, "level-3"])
+def test_no_public_method_takes_raw_memory(spec):
+    """Kernels check no bounds, so such a method could crash Python."""
+    methods = inspect.getmembers(agents.make(spec), inspect.ismethod)
+    public = {name: inspect.signature(method) for name, method in methods if name[0] != "_"}
+    assert "act" in public
+    assert [name for name in public if "positions" in public[name].parameters] == []
 
 
 @pytest.mark.parametrize(("kind", "size"), [(Gomoku, 22), (Gomoku, 5), (Jiu, 18), (Jiu, (6, 18))])

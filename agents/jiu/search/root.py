@@ -80,7 +80,7 @@ def play_turns(
     epsilon: float,
     keep_table: bool,
 ) -> None:
-    """As `CompiledPlayer.play_turns`. With probability `epsilon` a turn is random."""
+    """As `CompiledPlayer._play_turns`. With probability `epsilon` a turn is random."""
     search, log = searches[0], logs[0]
     search.mode = mode
     for game in games:

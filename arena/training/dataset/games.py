@@ -88,7 +88,7 @@ def _play_game(empty: Game, rng: np.random.Generator) -> Game:
     game = empty.copy() if rng.random() < _EMPTY_STARTS else scatter(empty, rng)
     while not game.outcome():
         player = careless if rng.random() < slips else seats[game.to_play]
-        replay(game, plan_turn(player.play_turns, game._structs, streams))
+        replay(game, plan_turn(player._play_turns, game._structs, streams))
     return game
 
 

@@ -67,7 +67,7 @@ class TrialHost(Host):
         while (reasons == PLAYING).any():
             for agent, seats in sides:
                 waiting = np.flatnonzero((reasons == PLAYING) & (to_play == seats))
-                agent.play_turns(positions, streams, waiting, logs)
+                agent._play_turns(positions, streams, waiting, logs)
         half_points = 1 + (winners == own_seats) - (winners == 1 - own_seats)
         return Trial(
             task.number, task.log_factors, "".join(RESULTS[points] for points in half_points)

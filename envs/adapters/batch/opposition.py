@@ -161,7 +161,7 @@ class Opposition:
             yield everyone[place], games[places == place]
 
     def _play_compiled(self, games: Array, agent: CompiledPlayer) -> None:
-        agent.play_turns(self._state.positions, self._state.streams, games, TurnLog.zeros())
+        agent._play_turns(self._state.positions, self._state.streams, games, TurnLog.zeros())
 
     def _play_policy(self, games: Array, agent: BatchPlayer) -> None:
         blank, positions = self._rules.new_game, self._state.positions

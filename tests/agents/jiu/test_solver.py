@@ -182,7 +182,7 @@ def test_a_batch_of_games_has_each_of_its_wins_taken():
     has_win = np.nanmax(agents.score_actions(games, 1), axis=1) == 1
     batch = Positions(games)
     seats, player = batch.to_play, agents.make("alphabeta:nodes=1")
-    player.play_turns(batch._structs, new_streams(0, 40), np.arange(40), TurnLog.zeros())
+    player._play_turns(batch._structs, new_streams(0, 40), np.arange(40), TurnLog.zeros())
     assert 5 < has_win.sum() < 35
     assert np.array_equal(batch.winners == seats, has_win)
 

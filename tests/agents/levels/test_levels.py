@@ -65,7 +65,7 @@ def signature(kind, number):
     agent, digest = agents.make(f"level-{number}"), hashlib.sha256()
     for seed, position in enumerate(chosen):
         positions = game_at(kind(), position)._structs
-        digest.update(repr(plan_turn(agent.play_turns, positions, new_streams(seed))).encode())
+        digest.update(repr(plan_turn(agent._play_turns, positions, new_streams(seed))).encode())
     return digest.hexdigest()[:6]
 
 
@@ -116,7 +116,7 @@ def test_a_level_plays_through_act_as_it_does_in_a_batch(kind, number):
     positions, streams = kind.struct.zeros(3), new_streams(0, 3)
     positions.view(np.uint8)[:] = np.tile(kind(size=8)._structs.view(np.uint8), 3)
     while len(live := np.flatnonzero(positions["reason"] == 0)):
-        agent.play_turns(positions, streams, live, TurnLog.zeros())
+        agent._play_turns(positions, streams, live, TurnLog.zeros())
     assert positions.tobytes() == b"".join(games)
 
 

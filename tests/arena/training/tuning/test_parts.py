@@ -53,7 +53,7 @@ def test_a_trial_has_the_results_of_the_same_games_played_one_by_one(empty):
         stream = new_streams(7 + number)
         while not (outcome := game.outcome()):
             player = players[game.to_play != seat]
-            actions = plan_turn(player.play_turns, game._structs, stream)
+            actions = plan_turn(player._play_turns, game._structs, stream)
             for action in actions:
                 game.push(action)
         expected += {seat: "W", 1 - seat: "L", None: "D"}[outcome.winner]
