@@ -91,7 +91,7 @@ while (progress := (time.monotonic() - start) / (60 * arguments.minutes)) < 1:
         print(f"{progress:4.0%}: {total:,} positions, loss {np.mean(losses):.2f}", flush=True)
         losses.clear()
 
-agents.save_network(arguments.out, empty, network.state_dict())
+agents.save_network(arguments.out, empty, network)
 print(f"Learned from {total:,} positions. Play it as learned:path={arguments.out}")
 for simulations in (0, 100):
     player = f"learned:path='{arguments.out}',simulations={simulations}"

@@ -79,6 +79,6 @@ for iteration in range(1, arguments.iterations + 1):
         line += f", level {max(levels)}"
     print(line, flush=True)
 if arguments.save:
-    agents.save_network(arguments.save, board, algorithm.get_module().network.state_dict())
+    agents.save_network(arguments.save, board, algorithm.get_module().network)
 algorithm.stop()
 ray.shutdown()

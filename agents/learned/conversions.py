@@ -91,7 +91,8 @@ def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
         planes = np.shape(arrays.get("convolutions.0.weight", ()))[1:2]
         hints = planes == input_shape(game)[:1] != game.observation_shape[:1]
         plain = Conventions.plain(0 if stone_value is None else stone_value)
-        origin = Origin(replace(plain, hints=hints))
+        kind = CompiledNetwork if is_module or hints else Network
+        origin = Origin(replace(plain, hints=hints), kind.arithmetic)
     try:
         network = Network(game, arrays, origin.conventions)
     except ValueError as error:
@@ -101,13 +102,10 @@ def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
 
         if not computes(given, network):
             raise ValueError(f"the module does not answer as a ConvNetwork does ({_OTHER_DOOR})")
-    # Each arithmetic rounds in its own way, and these two cases have moves to keep.
-    if origin.checksum == network.checksum():
-        kind = ARITHMETICS[one_of("arithmetic", origin.arithmetic, ARITHMETICS)]
-    elif is_module or _ORIGIN_KEY in state or origin.conventions.hints:
+    kind = ARITHMETICS[one_of("arithmetic", origin.arithmetic, ARITHMETICS)]
+    # The slow arithmetic is only for its own rounding, and a changed network has no moves to keep.
+    if kind is Network and origin.checksum not in ("", network.checksum()):
         kind = CompiledNetwork
-    else:
-        return network
     return kind(game, arrays, origin.conventions)
 
 
@@ -140,10 +138,9 @@ def export_onnx(
     game, target, module = as_game(game), writable_file(path), on_the_cpu(module)
     if type(module) is ConvNetwork:
         module = NetworkModule.of(_network_of(game, module, None)).eval()
+    conventions, choices = Conventions.plain(), [True, False]
     if isinstance(module, NetworkModule):
-        conventions = module.origin.conventions
-    else:
-        conventions = replace(Conventions.plain(), hints=reads_hints(game, module))
-    if hints is not None:
-        conventions = replace(conventions, hints=flag("hints", hints))
+        conventions, choices = module.origin.conventions, [module.origin.conventions.hints]
+    choices = choices if hints is None else [flag("hints", hints)]
+    conventions = replace(conventions, hints=reads_hints(game, module, choices))
     write_atomically(target, exported(game, module, conventions))

@@ -1,14 +1,16 @@
 """A network as a PyTorch module that knows its conventions, and any module's way into ONNX."""
 
 import copy
+import io
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from typing import Any, Self
 
 import numpy as np
 
+from jiumoku.agents.learned.compiled import CompiledNetwork
 from jiumoku.agents.learned.network import (
     Conventions,
     Network,
@@ -43,7 +45,7 @@ class NetworkModule(ConvNetwork):
         shape = input_shape(game, conventions.hints)
         super().__init__(shape, game.action_count, channels=channels, layers=layers, blocks=blocks)
         self._planes, self._hinted_planes = shape[0], input_shape(game)[0]
-        self.origin = Origin(conventions)
+        self.origin = Origin(conventions, CompiledNetwork.arithmetic)
 
     @classmethod
     def of(cls, network: Network) -> Self:
@@ -74,7 +76,7 @@ class NetworkModule(ConvNetwork):
 
     def get_extra_state(self) -> torch.Tensor:
         # A tensor, so that it outlives whatever copies, moves and stores a state_dict's values.
-        return torch.tensor(list(self.origin.encoded()), dtype=torch.uint8)
+        return torch.tensor(list(self.origin.encoded()))
 
     def set_extra_state(self, state: Any) -> None:
         self.origin = Origin.decoded(state)
@@ -114,10 +116,10 @@ def computes(module: nn.Module, network: Network) -> bool:
     return is_pair and agree(answer, answer_of(forward, planes))
 
 
-def reads_hints(game: Game, module: nn.Module) -> bool:
-    """By trying it with them and without."""
+def reads_hints(game: Game, module: nn.Module, choices: list[bool]) -> bool:
+    """The first of the choices with which it runs."""
     observations, faults = sample_observations(game), []
-    for hints in (True, False):
+    for hints in choices:
         planes = inputs_from(game, observations, hints)
         try:
             answer_of(module, planes)
@@ -170,10 +172,11 @@ def exported(game: Game, module: nn.Module, conventions: Conventions) -> bytes:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
+    """The exporter warns of its own deprecations, and prints the graph when it fails."""
     before = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
             yield
     finally:
         logging.disable(before)

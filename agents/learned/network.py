@@ -78,9 +78,9 @@ class Origin:
     """What a module remembers of its file, so that it is saved back with the same meaning."""
 
     conventions: Conventions
-    arithmetic: str = ""
+    arithmetic: str
     checksum: str = ""
-    """Of the parameters as they were loaded."""
+    """Of the parameters as they were loaded, if they were."""
 
     @classmethod
     def of(cls, network: "Network") -> Self:
@@ -94,7 +94,7 @@ class Origin:
         """From a tensor or an array of the bytes, of any type."""
         try:
             return msgspec.json.decode(bytes(map(round, numbers.tolist())), type=cls)
-        except (AttributeError, TypeError, ValueError) as error:
+        except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
             raise ValueError(f"_extra_state must stay as load_module made it: {error}") from None
 
 

@@ -160,7 +160,8 @@ class OnnxNetwork(AnyNetwork):
             outputs = self._session.run(None, {self._input: planes})
         # The logits are the larger, and a value that was squeezed in a batch of one has no axis.
         logits, values = sorted(map(np.atleast_1d, outputs), key=np.size, reverse=True)
-        return checked_answer((logits, values), len(planes), actions, self._name)
+        with _blaming(f"{self._name} answers wrongly for a batch of {len(planes)}"):
+            return checked_answer((logits, values), len(planes), actions, "its graph")
 
 
 def _game_shaped(shape: tuple[int, ...]) -> Game:

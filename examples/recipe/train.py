@@ -118,8 +118,8 @@ class Run:
         progress, policy = self.progress, self.learner.policy
         stone_value = STONE_REWARD[type(self.game)] if stage == "ppo" else 0
         for name in names:
-            file, parameters = self.arguments.out / name, policy.network.state_dict()
-            agents.save_network(file, self.game, parameters, stone_value=stone_value)
+            file = self.arguments.out / name
+            agents.save_network(file, self.game, policy.network, stone_value=stone_value)
         spec = spec_of(self.arguments.out / names[0])
         seed = int(self.rng.integers(2**31))
         rating = arena.rate(self.game, spec, games=self.arguments.rating_games, seed=seed)
