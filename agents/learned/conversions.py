@@ -75,7 +75,7 @@ def save_network(
         ValueError: if it has another architecture, for which there is `export_onnx`.
     """
     # Through a network, so that no file is written that could not be played.
-    write_network(path, _network_of(as_game(game), parameters, stone_value))
+    write_network(path, _network_of(as_game(game), _uncompiled(parameters), stone_value))
 
 
 def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
@@ -88,8 +88,7 @@ def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
         if stone_value not in (None, own := origin.conventions.stone_value):
             raise ValueError(f"this network has its own stone_value, {own}, not {stone_value!r}")
     else:
-        planes = np.shape(arrays.get("convolutions.0.weight", ()))[1:2]
-        hints = planes == input_shape(game)[:1] != game.observation_shape[:1]
+        hints = _reads_hints(game, arrays)
         plain = Conventions.plain(0 if stone_value is None else stone_value)
         kind = CompiledNetwork if is_module or hints else Network
         origin = Origin(replace(plain, hints=hints), kind.arithmetic)
@@ -107,6 +106,26 @@ def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
     if kind is Network and origin.checksum not in ("", network.checksum()):
         kind = CompiledNetwork
     return kind(game, arrays, origin.conventions)
+
+
+def _reads_hints(game: Game, arrays: Mapping[str, Array]) -> bool:
+    first, plain, hinted = (
+        arrays.get("convolutions.0.weight"),
+        len(game.planes),
+        input_shape(game)[0],
+    )
+    planes = first.shape[1] if first is not None and first.ndim == 4 else plain
+    if planes not in (plain, hinted):
+        raise ValueError(
+            f"convolutions.0.weight must be floats shaped for the game's {plain} planes, or for "
+            f"{hinted} with hints, not for {planes}"
+        )
+    return bool(planes != plain)
+
+
+def _uncompiled(module: Any) -> Any:
+    """What `torch.compile` wrapped."""
+    return getattr(module, "_orig_mod", module)
 
 
 def _as_array(values: Any) -> Array:
@@ -135,7 +154,7 @@ def export_onnx(
     from jiumoku.agents.learned.module import NetworkModule, exported, on_the_cpu, reads_hints
     from jiumoku.envs.network import ConvNetwork
 
-    game, target, module = as_game(game), writable_file(path), on_the_cpu(module)
+    game, target, module = as_game(game), writable_file(path), on_the_cpu(_uncompiled(module))
     if type(module) is ConvNetwork:
         module = NetworkModule.of(_network_of(game, module, None)).eval()
     conventions, choices = Conventions.plain(), [True, False]

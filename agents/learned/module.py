@@ -5,7 +5,7 @@ import io
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, redirect_stderr, suppress
 from typing import Any, Self
 
 import numpy as np
@@ -62,17 +62,12 @@ class NetworkModule(ConvNetwork):
         """Logits (n, actions), with no mask, and values (n,), from -1 to 1 for the seat to act."""
         # The hints come last, so one that reads none can be given them all the same.
         logits, head = super().forward(self._read(planes))
-        values = self.unbounded_values(planes, head)
-        is_tanh = self.origin.conventions.value == "tanh"
-        return logits, values.tanh() if is_tanh else values.clamp(-1, 1)
+        conventions = self.origin.conventions
+        values = with_lead(head[:, 0], planes, conventions.stone_value)
+        return logits, values.tanh() if conventions.value == "tanh" else values.clamp(-1, 1)
 
     def _read(self, planes: torch.Tensor) -> torch.Tensor:
         return planes[:, : self._planes] if planes.shape[1] == self._hinted_planes else planes
-
-    def unbounded_values(self, planes: torch.Tensor, head: torch.Tensor) -> torch.Tensor:
-        """The value head's (n, 1), plus the mover's lead in stones at its price: (n,)."""
-        own, opposing = planes[:, :2].float().sum((2, 3)).unbind(1)
-        return head[:, 0] + self.origin.conventions.stone_value * (own - opposing)
 
     def get_extra_state(self) -> torch.Tensor:
         # A tensor, so that it outlives whatever copies, moves and stores a state_dict's values.
@@ -82,11 +77,19 @@ class NetworkModule(ConvNetwork):
         self.origin = Origin.decoded(state)
 
 
+def with_lead(heads: torch.Tensor, planes: torch.Tensor, stone_value: float) -> torch.Tensor:
+    """Values (n,) before they are bounded: each head plus the mover's lead in stones."""
+    return heads + stone_value * (planes[:, 0].float() - planes[:, 1].float()).sum((1, 2))
+
+
 def on_the_cpu(module: object) -> nn.Module:
     """A copy, in float32 and ready to play."""
     if not isinstance(module, nn.Module):
         raise TypeError(f"expected a PyTorch module, not {type(module).__name__}")
-    return copy.deepcopy(module).to("cpu", torch.float32).eval()
+    # A result that it has kept, such as an attention map, cannot be copied with its history.
+    held = (each for part in module.modules() for each in vars(part).values())
+    memo = {id(each): each.detach() for each in held if torch.is_tensor(each) and not each.is_leaf}
+    return copy.deepcopy(module, memo).to("cpu", torch.float32).eval()
 
 
 def answer_of(module: Any, planes: Array) -> Any:
@@ -132,24 +135,42 @@ def reads_hints(game: Game, module: nn.Module, choices: list[bool]) -> bool:
 
 def exported(game: Game, module: nn.Module, conventions: Conventions) -> bytes:
     """One ONNX file, checked against the module, which must be `on_the_cpu`."""
-    from jiumoku.agents.learned.onnx_files import OnnxNetwork, add_header
-
-    with needs_extra("onnx"):
-        from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+    from jiumoku.agents.learned.onnx_files import OnnxNetwork, with_header
 
     observations = sample_observations(game)
     planes = inputs_from(game, observations, conventions.hints)
     rows, actions = len(planes), game.action_count
     expected = checked_answer(answer_of(module, planes), rows, actions, "the module")
+
+    def checked(example: Array) -> bytes:
+        data = with_header(_traced(module, example), game, conventions)
+        (network := OnnxNetwork(data, "the export")).prepare(game)
+        alone = network.evaluate(observations[-1:]), [part[-1:] for part in expected]
+        if not (agree(network.evaluate(observations), expected) and agree(*alone)):
+            raise ValueError(
+                "the export does not answer as the module does, whose answer for a position must "
+                "not depend on chance, on earlier calls or on the rest of the batch"
+            )
+        return data
+
+    with suppress(ValueError):
+        return checked(planes[-2:])
+    return checked(planes[-1:])  # as for a module that loops over its batch
+
+
+def _traced(module: nn.Module, example: Array) -> Any:
+    """The ONNX model, for a batch of any size unless the example is of one."""
+    with needs_extra("onnx"):
+        from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+
     try:
         with _quietly():
             program = torch.onnx.export(
-                module,
-                (torch.from_numpy(planes[-2:]),),
+                nn.Sequential(module),  # whose one argument is named, as a wrapper's may not be
+                (torch.from_numpy(example),),
                 input_names=["planes"],
                 output_names=["logits", "values"],
-                # A module that fixes the size of its batch, as by len(), keeps it.
-                dynamic_shapes=({0: torch.export.Dim.AUTO},),
+                dynamic_shapes=({0: torch.export.Dim.AUTO},) if len(example) > 1 else None,
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
@@ -157,17 +178,7 @@ def exported(game: Game, module: nn.Module, conventions: Conventions) -> bytes:
         raise ValueError(f"PyTorch cannot export the module to ONNX: {cause:.500}") from error
     assert program is not None
     ClearMetadataAndDocStringPass()(program.model)  # it names the source's folders and lines
-    add_header(model := program.model_proto, game, conventions)
-    data: bytes = model.SerializeToString()
-    network = OnnxNetwork(data, "the export")
-    network.prepare(game)
-    alone = network.evaluate(observations[-1:]), [part[-1:] for part in expected]
-    if not (agree(network.evaluate(observations), expected) and agree(*alone)):
-        raise ValueError(
-            "the export does not answer as the module does, whose answer for a position must not "
-            "depend on chance, on earlier calls or on the rest of the batch"
-        )
-    return data
+    return program.model_proto
 
 
 @contextmanager

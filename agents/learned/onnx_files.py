@@ -44,11 +44,12 @@ _INPUT_TYPES = {
 }
 
 
-def add_header(model: onnx.ModelProto, game: Game, conventions: Conventions) -> None:
-    header = {"format": FORMAT, "version": VERSION, "game": name_of(type(game))}
+def with_header(model: onnx.ModelProto, game: Game, conventions: Conventions) -> bytes:
+    header: dict[str, Any] = {"format": FORMAT, "version": VERSION, "game": name_of(type(game))}
     header |= {"options": game.options}
     header |= {name: getattr(conventions, name) for name in _SEARCH_DEFAULTS}
     model.metadata_props.add(key=_METADATA_KEY, value=json.dumps(header))
+    return bytes(model.SerializeToString())
 
 
 def read_model(path: FilePath) -> bytes:

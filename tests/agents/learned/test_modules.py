@@ -160,21 +160,36 @@ def test_loading_and_saving_leave_pytorchs_random_numbers_alone():
 
 
 class Transformer(nn.Module):
-    def __init__(self, planes, spoil=lambda logits, values: (logits, values)):
+    def __init__(self, planes):
         super().__init__()
         self.embed = nn.Sequential(nn.Conv2d(planes, 8, 1), nn.BatchNorm2d(8))
         self.layer = nn.TransformerEncoderLayer(8, 2, 8, dropout=0.5, batch_first=True)
-        self.heads, self.spoil = nn.Linear(8, 2), spoil
+        self.heads = nn.Linear(8, 2)
 
     def forward(self, planes):
         logits, values = self.heads(self.layer(self.embed(planes).flatten(2).mT)).unbind(2)
-        return self.spoil(logits, values.mean(1, keepdim=True).tanh())
+        return logits, values.mean(1, keepdim=True).tanh()
+
+
+class Spoilt(nn.Conv2d):
+    def __init__(self, planes, spoil):
+        super().__init__(planes, 2, 1)
+        self.spoil = spoil
+
+    def forward(self, planes):
+        logits, values = super().forward(planes).flatten(2).unbind(1)
+        return self.spoil(logits, values.mean(1).tanh())
 
 
 class WithTanh(ConvNetwork):
     def forward(self, planes):
         logits, values = super().forward(planes)
         return logits, values.tanh()
+
+
+def test_a_conv_network_for_other_planes_is_refused():
+    with pytest.raises(ValueError, match="4 planes, or for 24 with hints, not for 15"):
+        agents.save_network("net.npz", GAME, conv_network(Jiu(6)))
 
 
 @pytest.mark.parametrize("make", [lambda: Transformer(4), lambda: conv_network(kind=WithTanh)])
@@ -195,11 +210,32 @@ def test_an_export_is_one_quiet_file_that_leaves_the_module_as_it_was(tmp_path, 
     torch.testing.assert_close(module.state_dict(), state, rtol=0, atol=0)
     assert [file.name for file in tmp_path.iterdir()] == ["net.onnx"]
     assert b"test_modules" not in Path("net.onnx").read_bytes()
+    batch = (
+        pytest.importorskip("onnx").load("net.onnx").graph.input[0].type.tensor_type.shape.dim[0]
+    )
+    assert batch.dim_param
     assert_alike(GAME, module.eval(), agents.load_network(GAME, "net.onnx"))
     with pytest.raises(ValueError, match="rule='freestyle', not rule='renju'"):
         agents.load_network(Gomoku(6, rule="renju"), "net.onnx")
     with pytest.raises(ValueError, match="cannot become a module"):
         agents.load_module(GAME, "net.onnx")
+
+
+class Looping(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.heads = nn.Linear(144, 37)
+
+    def forward(self, *inputs):
+        self.last = torch.stack([self.heads(planes.flatten()) for planes in inputs[0]])
+        return self.last[:, 1:], self.last[:, 0].tanh()
+
+
+@pytest.mark.usefixtures("_with_onnx")
+def test_a_compiled_module_that_loops_over_its_batch_and_keeps_a_result_is_exported():
+    (module := Looping())(torch.zeros(1, 4, 6, 6))
+    agents.export_onnx("net.onnx", GAME, torch.compile(module, backend="eager"))
+    assert_alike(GAME, module, agents.load_network(GAME, "net.onnx"), hints=False)
 
 
 @pytest.mark.usefixtures("_with_onnx")
@@ -225,5 +261,5 @@ def test_a_conv_network_is_exported_as_it_is_saved():
 def test_a_refused_export_leaves_the_old_file(planes, spoil, cause, capfd):
     Path("net.onnx").write_text("old")
     with pytest.raises(ValueError, match=cause):
-        agents.export_onnx("net.onnx", GAME, Transformer(planes, spoil))
+        agents.export_onnx("net.onnx", GAME, Spoilt(planes, spoil))
     assert (Path("net.onnx").read_text(), capfd.readouterr()) == ("old", ("", ""))
