@@ -125,6 +125,8 @@ def add_train(parser: ArgumentParser) -> None:
     budget("--minutes", type=float, metavar="M", help=minutes)
     positions = "of self-play, in place of minutes; the same seed and jobs give the same network"
     budget("--positions", type=int, metavar="N", help=positions)
+    model = "make(shape, actions), which returns your PyTorch model; give it again to resume"
+    add("--model", metavar="MODULE:NAME", help=model)
     add("--network", metavar="FILE", help="an earlier one to start from, of any board size")
     add("--data", metavar="DIR", help="a data set to learn from first")
     share = "the most of the budget that goes to it alone (default: 0.5)"
@@ -149,6 +151,6 @@ def _describe_training(made: dict[str, Any]) -> str:
     lines = [f"Training took {', '.join(costs(progress))}."]
     if made["teacher_steps"]:
         lines.append("{teacher_steps:,} of its {steps:,} steps were on the data set.")
-    conclusion = conclude(made["game"], Path(made["report"]).parent, progress)
+    conclusion = conclude(made["game"], Path(made["network"]), progress)
     lines.append("The learning curve is in {report}")
     return "\n".join([*(line.format(**made) for line in lines), "", *conclusion.lines()])

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from jiumoku.agents.specs import quoted
 from jiumoku.arena.report.conclusion import Advice, Conclusion, command
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.report.plot import Across, Mark, Plot
@@ -18,13 +17,20 @@ from jiumoku.arena.report.series import (
 )
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.self_play.plan import Plan
-from jiumoku.arena.training.self_play.store import NETWORK_FILE, REPORT_FILE, Point, Progress
+from jiumoku.arena.training.self_play.store import (
+    NETWORK_FILE,
+    REPORT_FILE,
+    Point,
+    Progress,
+    network_file,
+    spec_of,
+)
 
 _TICK_SECONDS = 0.6  # a hundredth of a minute, as an axis has whole ticks
 
 
-def conclude(game: str, folder: Path, progress: Progress) -> Conclusion:
-    curve, advice = progress.curve, list(_advice(game, folder, progress))
+def conclude(game: str, network: Path, progress: Progress) -> Conclusion:
+    curve, advice = progress.curve, list(_advice(game, network, progress))
     if not curve:
         return Conclusion("The network has not been rated", [], advice)
     first, last = curve[0], curve[-1]
@@ -44,18 +50,20 @@ def conclude(game: str, folder: Path, progress: Progress) -> Conclusion:
     return Conclusion(headline, sentences, advice, scale_of(make_game(game)))
 
 
-def _advice(game: str, folder: Path, progress: Progress) -> Iterator[Advice]:
+def _advice(game: str, network: Path, progress: Progress) -> Iterator[Advice]:
     with suppress(ValueError):  # a path that no spec can name must not end the training
-        player = f"learned:path={quoted(folder / NETWORK_FILE)}"
+        player = spec_of(network)
         yield command("Play against it", "play", game, "--opponent", player)
         yield command("Find its weaknesses", "examine", game, player)
         if not progress.is_rated:
             yield command("Rate it as it is now", "rate", game, player)
-    if progress.is_rated and progress.steps:
+    # No command can be given for a user's model, which the folder does not name.
+    if progress.is_rated and progress.steps and network.name == NETWORK_FILE:
         twice = f"--minutes={max(round(2 * progress.seconds / 60, 1), 0.1):g}"
         if progress.unit == "positions":
             twice = f"--positions={2 * (progress.positions or progress.teacher_positions)}"
-        yield command("Train it for as long again", "train", game, f"--out={folder}", twice)
+        out = f"--out={network.parent}"
+        yield command("Train it for as long again", "train", game, out, twice)
 
 
 def _goes_by_positions(progress: Progress) -> bool:
@@ -87,7 +95,7 @@ def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
     facts = [
         *costs(progress),
         counted(progress.games, "game"),
-        f"{counted(plan.blocks, 'block')} of {counted(plan.channels, 'channel')}",
+        plan.model or f"{counted(plan.blocks, 'block')} of {counted(plan.channels, 'channel')}",
         f"seed {plan.seed}",
         f"version {plan.package_version}",
     ]
@@ -106,7 +114,7 @@ def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
         "Training by self-play",
         make_game(plan.game),
         facts,
-        conclude(plan.game, folder, progress),
+        conclude(plan.game, folder / network_file(plan), progress),
         Plot("The learning curve", marks, across, from_random=True),
         "Ratings",
         list(map(_row, progress.curve)),

@@ -4,19 +4,31 @@ A step reads nothing back from the device, so a GPU works while the next batch i
 """
 
 import math
+import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from jiumoku.agents.external.loading import blamed_on
 from jiumoku.agents.learned.compiled import QuantisedNetwork
-from jiumoku.agents.learned.network import Network, input_shape, inputs_from
+from jiumoku.agents.learned.evaluator import write_network
+from jiumoku.agents.learned.module import agree
+from jiumoku.agents.learned.network import Network, input_shape, inputs_from, sample_observations
 from jiumoku.arena.support.games import make_game
-from jiumoku.arena.training.self_play.devices import on_device
+from jiumoku.arena.training.self_play.devices import on_device, seeded
 from jiumoku.arena.training.self_play.examples import Examples
-from jiumoku.arena.training.self_play.models import compiled, copy_into, new_model, tensors_of
-from jiumoku.arena.training.self_play.plan import Plan, stone_value
-from jiumoku.arena.training.self_play.store import Progress
+from jiumoku.arena.training.self_play.models import (
+    ModelEvaluator,
+    compiled,
+    copy_into,
+    new_model,
+    tensors_of,
+)
+from jiumoku.arena.training.self_play.own_model import OwnModel, check_extremes
+from jiumoku.arena.training.self_play.plan import Maker, Plan, stone_value
+from jiumoku.arena.training.self_play.store import NETWORK_FILE, Progress
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.support.checks import needs_extra
@@ -86,18 +98,30 @@ def _orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
     return matrices
 
 
+def _can_be_averaged(tensor: torch.Tensor) -> bool:
+    """Not a counter, nor a mask with infinities."""
+    return tensor.is_floating_point() and bool(tensor.isfinite().all())
+
+
 class Learner:
-    def __init__(self, plan: Plan, device: str) -> None:
+    def __init__(self, plan: Plan, device: str, make: Maker | None = None) -> None:
         self._game, self._device, self._steps = make_game(plan.game), device, 0
-        self._model = model = new_model(plan).to(device)
-        self._weights = tensors_of(model)
-        self._averages = {name: values.clone() for name, values in self._weights.items()}
-        hidden = model.hidden_weights()
-        others = [weight for weight in model.parameters() if weight not in set(hidden)]
+        self._seed, self._model = plan.seed, new_model(plan, make).to(device)
+        self._averages = {name: values.clone() for name, values in tensors_of(self._model).items()}
+        hidden = self._model.hidden_weights()
+        others = [{"params": [x for x in self._model.parameters() if x not in set(hidden)]}]
         self._muon = Muon(hidden, _DECAY)
         self._adam = torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=_DECAY, fused=True)
-        self._unread: list[dict[str, torch.Tensor]] = []
+        self._extremes, self._unread = list[torch.Tensor](), list[dict[str, torch.Tensor]]()
         self._losses = defaultdict[str, list[float]](list)
+        # A user's model is known by its answers for a few positions, which a checkpoint keeps.
+        self._player, self._sample = None, dict[str, torch.Tensor]()
+        self._averaged = list(self._averages)
+        if make is not None:
+            self._player = ModelEvaluator(plan, "cpu", make)
+            self._averaged = [name for name, x in self._averages.items() if _can_be_averaged(x)]
+            self._sample["observations"] = torch.from_numpy(sample_observations(self._game)[-3:])
+            self._sample |= self._answers()
 
     def start_from(self, earlier: Network) -> None:
         given = {f"network.{name}": values for name, values in earlier.parameters().items()}
@@ -110,10 +134,30 @@ class Learner:
         self.restore(self.state() | taken)
 
     def state(self) -> dict[str, Array]:
+        """It refuses to be made if training has diverged."""
+        self._read_losses()
+        for name in self._averaged:
+            if not self._averages[name].isfinite().all():
+                raise ValueError(f"training has diverged: {name} holds NaN or an infinity")
+        self._sample |= self._answers()
         return self._arrays(self._state())
 
     def restore(self, state: Mapping[str, Array]) -> None:
         copy_into(self._state(), state)
+
+    def answers_as_restored(self) -> bool:
+        """Which another model with weights of the same shapes does not."""
+        found = self._answers()
+        return agree(found.values(), [self._sample[name] for name in found])
+
+    def exported(self) -> bytes:
+        """The file that plays."""
+        if self._player and isinstance(self._player.model, OwnModel):
+            self._player.load(self.averages())
+            return self._player.model.as_onnx()
+        with tempfile.TemporaryDirectory() as folder:
+            write_network(file := Path(folder, NETWORK_FILE), self.network())
+            return file.read_bytes()
 
     def averages(self) -> dict[str, Array]:
         """For a `ModelEvaluator`."""
@@ -133,29 +177,43 @@ class Learner:
         self, source: str, batch: Examples, game: Game, share_of_rate: float, progress: Progress
     ) -> None:
         """Learn from a batch of `game`'s positions."""
-        # Once there are games of its own, they alone set the norms: a teacher's board may differ.
-        self._model.train(source == "self_play" or not progress.positions)
-        weights, every = _WEIGHTS[source], self._losses_on(batch, game, _LOGIT_FACTORS[source])
+        # Once there are games of its own, they alone set our norms: a teacher's board may differ.
+        self._model.train(source == "self_play" or not progress.positions or bool(self._player))
+        with seeded(self._seed + 1 + progress.steps):  # for dropout
+            weights, every = _WEIGHTS[source], self._losses_on(batch, game, _LOGIT_FACTORS[source])
         losses = {name: loss for name, loss in every.items() if name in weights}
+        total = torch.stack([weights[name] * loss for name, loss in losses.items()]).sum()
         self._model.zero_grad()
-        torch.autograd.backward(
-            torch.stack([weights[name] * loss for name, loss in losses.items()]).sum()
-        )
+        with blamed_on("the backward pass"):
+            torch.autograd.backward(total)
         self._steps += 1
         rate = _RATE * share_of_rate * min(1, self._steps / _WARM_UP_STEPS)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()
         self._muon.step(rate)
-        span = 1 + min(progress.steps * _SHARE_AVERAGED, _MOST_AVERAGED)
-        torch._foreach_lerp_([*self._averages.values()], [*self._weights.values()], 1 / span)
+        self._average(1 + min(progress.steps * _SHARE_AVERAGED, _MOST_AVERAGED))
         self._unread.append({f"{source}/{name}_loss": x.detach() for name, x in losses.items()})
+
+    def _average(self, span: float) -> None:
+        latest, averages = tensors_of(self._model), [self._averages[x] for x in self._averaged]
+        torch._foreach_lerp_(averages, [latest.pop(name) for name in self._averaged], 1 / span)
+        self._averages |= latest
+
+    def _answers(self) -> dict[str, torch.Tensor]:
+        if not self._player:
+            return {}
+        self._player.load(self.averages())
+        answer = self._player(self._sample["observations"].numpy())
+        return dict(zip(("logits", "values"), map(torch.tensor, answer), strict=True))
 
     def _losses_on(self, batch: Examples, game: Game, factor: float) -> dict[str, torch.Tensor]:
         columns = inputs_from(game, batch.observations), *batch[1:]
         planes, masks, policies, weights, values, replies, futures = (
             on_device(column, self._device) for column in columns
         )
-        logits, raw_values, auxiliary = self._model(planes, stone_value(game))
+        logits, raw_values, auxiliary, extremes = self._model(planes, stone_value(game))
+        if extremes is not None:
+            self._extremes.append(extremes)
         logits = (factor * logits).masked_fill(masks == 0, _ILLEGAL)
         cross_entropies = functional.cross_entropy(logits, policies, reduction="none")
         # The likeliest best action may be a gamble, so a choice pays for how far it falls short.
@@ -167,6 +225,8 @@ class Learner:
             # The chance of a win is sigmoid(2 x) where the value is tanh(x).
             "value": functional.binary_cross_entropy_with_logits(2 * raw_values, (1 + values) / 2),
         }
+        if auxiliary is None:
+            return losses
         points = auxiliary.shape[2]
         # By weights, since picking rows would wait for the device to count them.
         is_known = (replies >= 0) & (replies < points)
@@ -179,7 +239,10 @@ class Learner:
         return losses | {"reply": shares @ of_replies, "future": shares @ of_futures.mean((1, 2))}
 
     def _read_losses(self) -> None:
-        """In one wait for the device. Weights leave only after this check."""
+        """For many steps at once, as it waits for the device. Weights leave only after it."""
+        if self._extremes:
+            check_extremes(torch.stack(self._extremes))
+            self._extremes.clear()
         if not self._unread:
             return
         names, tensors = zip(*(pair for step in self._unread for pair in step.items()), strict=True)
@@ -194,10 +257,10 @@ class Learner:
         return {name: values.cpu().numpy().copy() for name, values in tensors.items()}
 
     def _parts(self) -> dict[str, Mapping[str, torch.Tensor]]:
-        return {"latest": self._weights, "average": self._averages}
+        return {"latest": tensors_of(self._model), "average": self._averages}
 
     def _state(self) -> dict[str, torch.Tensor]:
-        parts = self._parts().items()
+        parts = (self._parts() | {"sample": self._sample}).items()
         return {
             f"{part}.{name}": values for part, tensors in parts for name, values in tensors.items()
         }

@@ -5,7 +5,7 @@ few hundred steps leave most blocks with no unit that ever fires.
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from jiumoku.arena.training.self_play.devices import (
     seeded,
     threads_limited,
 )
-from jiumoku.arena.training.self_play.plan import Plan, stone_value
+from jiumoku.arena.training.self_play.own_model import Outputs, OwnModel, check_extremes
+from jiumoku.arena.training.self_play.plan import Maker, Plan, stone_value
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.support.checks import needs_extra
@@ -33,14 +34,6 @@ with needs_extra("train"):
 
 _EPSILON = 1e-5
 _FEEDERS = {"first_norm": ("first", "context"), "second_norm": ("second",)}
-
-
-class Outputs(NamedTuple):
-    logits: torch.Tensor
-    raw_values: torch.Tensor
-    """Before their `tanh`, with the lead in stones."""
-    auxiliary: torch.Tensor
-    """Logits (batch, 3, points): the reply, and each side's future stones."""
 
 
 class _Norm(nn.Module):
@@ -122,9 +115,10 @@ class Model(nn.Module):
         return [weight for weight in self.parameters() if weight.shape == square]
 
 
-def new_model(plan: Plan) -> Model:
+def new_model(plan: Plan, make: Maker | None) -> Model | OwnModel:
+    game = make_game(plan.game)
     with seeded(plan.seed):
-        return Model(make_game(plan.game), plan)
+        return Model(game, plan) if make is None else OwnModel(game, make)
 
 
 def tensors_of(model: nn.Module) -> dict[str, torch.Tensor]:
@@ -154,10 +148,10 @@ def compiled(game: Game, tensors: Mapping[str, torch.Tensor]) -> QuantisedNetwor
 class ModelEvaluator(TrainedEvaluator):
     """Self-play's evaluator in PyTorch. New weights are copied into its one model."""
 
-    def __init__(self, plan: Plan, device: str) -> None:
+    def __init__(self, plan: Plan, device: str, make: Maker | None = None) -> None:
         self._game, self._device = make_game(plan.game), device
         self._conventions = Conventions.trained(stone_value(self._game))
-        self.model = new_model(plan).to(device).eval()
+        self.model = new_model(plan, make).to(device).eval()
 
     def load(self, arrays: Mapping[str, Array]) -> None:
         copy_into(tensors_of(self.model), arrays)
@@ -171,8 +165,10 @@ class ModelEvaluator(TrainedEvaluator):
     def value_scale(self, game: Game) -> float:
         return self._conventions.value_scale
 
-    def __call__(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+    def __call__(self, observations: Array, masks: Array | None = None) -> tuple[Array, Array]:
         with torch.no_grad(), threads_limited(1):
             planes = on_device(inputs_from(self._game, observations), self._device)
             outputs = self.model(planes, self._conventions.stone_value)
+            if outputs.extremes is not None:
+                check_extremes(outputs.extremes)
             return outputs.logits.cpu().numpy(), outputs.raw_values.tanh().cpu().numpy()

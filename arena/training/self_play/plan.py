@@ -1,6 +1,7 @@
 """What a run keeps from its start to its end, and the defaults for each game and size."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
@@ -14,6 +15,9 @@ from jiumoku.envs.support.checks import real_number, whole_number
 MAX_CHANNELS, MAX_BLOCKS, MAX_SIMULATIONS = 256, 20, 10_000
 _SMALL_BOARD = 100  # points
 _PRICE_OF_A_FULL_BOARD = 7
+
+Maker = Callable[[tuple[int, ...], int], Any]
+"""From the shape of the planes and the number of actions to a user's PyTorch module."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Plan:
     """The file that it started from."""
     data: str | None
     data_share: float
+    model: str | None = None
+    """The layout of a user's model, which makes the channels, layers and blocks void."""
     # What the two are known by when they have moved. A folder of version 1 has none of these.
     folder: str | None = None
     """Where the run was when they had those paths."""

@@ -17,7 +17,7 @@ from jiumoku.arena.runs.workers import Host
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.dataset.games import scatter
 from jiumoku.arena.training.self_play.examples import Examples, Horizon, Step, examples_from, pack
-from jiumoku.arena.training.self_play.plan import Plan, stone_value
+from jiumoku.arena.training.self_play.plan import Maker, Plan, stone_value
 from jiumoku.envs import Game, Positions, sample_actions
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.outcomes import NOBODY
@@ -132,6 +132,7 @@ class Crew(NamedTuple):
 
     plan: Plan
     device: str
+    make: Maker | None = None
 
     @property
     def boards(self) -> int:
@@ -139,7 +140,7 @@ class Crew(NamedTuple):
 
     @property
     def uses_torch(self) -> bool:
-        return self.device != "cpu"
+        return self.device != "cpu" or self.make is not None
 
 
 class Round(NamedTuple):
@@ -178,7 +179,7 @@ class Actor(Host):
         if self._crew.uses_torch:
             from jiumoku.arena.training.self_play.models import ModelEvaluator
 
-            self._evaluate = ModelEvaluator(self._crew.plan, self._crew.device)
+            self._evaluate = ModelEvaluator(self._crew.plan, self._crew.device, self._crew.make)
         else:
             compile_inference(self._empty)
 

@@ -11,15 +11,17 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
+from jiumoku.agents.external.loading import blamed_on, importing
 from jiumoku.agents.external.processes import PlayerError
 from jiumoku.agents.kits import kit_for
 from jiumoku.agents.learned.evaluator import read_network
@@ -32,7 +34,7 @@ from jiumoku.arena.training.dataset.shards import Dataset
 from jiumoku.arena.training.self_play import store
 from jiumoku.arena.training.self_play.budget import Budget
 from jiumoku.arena.training.self_play.examples import Teacher
-from jiumoku.arena.training.self_play.plan import Plan, check_same_kind, new_plan
+from jiumoku.arena.training.self_play.plan import Maker, Plan, check_same_kind, new_plan
 from jiumoku.arena.training.self_play.playing import Actor, Crew
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.linking import cores
@@ -55,6 +57,7 @@ def train(
     minutes: float | None = None,
     *,
     positions: int | None = None,
+    model: Maker | str | None = None,
     network: FilePath | None = None,
     data: FilePath | None = None,
     data_share: float | None = None,
@@ -82,6 +85,11 @@ def train(
         positions: of self-play, in place of `minutes`. On one kind of CPU, the same call with the
             same `jobs` then gives the same network. With a `data_share` of 1 there is no
             self-play, and it counts the positions that are drawn from `data`.
+        model: `make(shape, actions)`, or its MODULE:NAME, which returns a PyTorch module to train
+            in place of ours, as `out/network.onnx`. The module takes float32 planes (n, *shape),
+            with hints, and returns logits (n, actions) and values (n,) or (n, 1), from -1 to 1
+            for the seat that acts. It may have 490 tensors and 127 MiB, needs the `onnx` extra,
+            and must be given again to resume.
         network: an earlier network's file to start from, of any size and rule of this game.
         data: a data set's folder to learn from first.
         data_share: the most of the budget that goes to `data` alone. By default it is 0.5.
@@ -120,7 +128,9 @@ def train(
     for name, number in (numbers | {"data_share": data_share}).items():
         if number is not None:
             given[name] = number.item() if isinstance(number, np.generic) else number
-    if store.FORMAT.is_in(folder):
+    if model is not None and (network or channels or blocks is not None):
+        raise ValueError("network, channels and blocks are for our own network, not for a model")
+    if is_begun := store.FORMAT.is_in(folder):
         # Claiming the folder refuses whatever this changes.
         given |= {"package_version": version("jiumoku"), "game": game_spec(empty)}
         asked = replace(store.read_plan(folder), **given)
@@ -134,6 +144,8 @@ def train(
     plan = noting(replace(plan, folder=absolute(folder)), earlier, lessons)
     if lessons:
         check_same_kind("the data set", lessons.game, empty)
+        if model is not None and lessons.game.size != empty.size:
+            raise ValueError(f"a model needs a data set of its size, not {game_spec(lessons.game)}")
     teacher = Teacher(lessons) if lessons else None
 
     # These need the extra, and take seconds to import.
@@ -142,12 +154,27 @@ def train(
     from jiumoku.arena.training.self_play.trainer import Trainer
 
     device = choose_device(device)
-    crew = Crew(plan, device if backend == "local" and device.startswith("cuda") else "cpu")
+    make, layout = _try_model(model, plan)
+    if is_begun and layout != plan.model:
+        kept = f"a model of {plan.model}: give that" if plan.model else "no model: leave it out"
+        raise ValueError(f"{folder} holds a different run, with {kept}, or choose another folder")
+    asked, plan = replace(asked, model=layout), replace(plan, model=layout)
+    crew = Crew(plan, device if backend == "local" and device.startswith("cuda") else "cpu", make)
     if backend == "local" and jobs is None:
         placement = Placement(min(cores(), MAX_JOBS if crew.device == "cpu" else _JOBS_ON_A_GPU))
+    if not placement.is_this_process:
+        with blamed_on("sending the model to the workers"):
+            cloudpickle.dumps(make)
     with store.claim(folder, asked), threads_limited(1):
         trainer = Trainer(
-            folder, plan, budget, earlier=earlier, teacher=teacher, device=device, has_bar=has_bar
+            folder,
+            plan,
+            budget,
+            earlier=earlier,
+            teacher=teacher,
+            device=device,
+            has_bar=has_bar,
+            make=make,
         )
         if trainer.spent == 1:  # at most the last rating is left to do
             placement = Placement()
@@ -169,12 +196,23 @@ def train(
     return _summary(folder, plan, trainer.progress) | {"device": trainer.progress.device or device}
 
 
+def _try_model(model: Maker | str | None, plan: Plan) -> tuple[Maker | None, str | None]:
+    """Its maker, and its layout."""
+    if model is None:
+        return None, None
+    from jiumoku.arena.training.self_play.devices import seeded
+    from jiumoku.arena.training.self_play.own_model import OwnModel
+
+    with importing(model) if isinstance(model, str) else nullcontext(model) as make, seeded(0):
+        return make, OwnModel(make_game(plan.game), make).layout()
+
+
 def _summary(folder: Path, plan: Plan, progress: store.Progress) -> dict[str, Any]:
     curve = [asdict(point) for point in progress.curve]
     last = curve[-1] if progress.is_rated else {}
     return {
         "game": plan.game,
-        "network": os.fspath(folder / store.NETWORK_FILE),
+        "network": os.fspath(folder / store.network_file(plan)),
         "report": os.fspath(folder / store.REPORT_FILE),
         "minutes": progress.seconds / 60,
         "cpu_seconds": progress.cpu_seconds,

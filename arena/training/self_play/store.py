@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
+from jiumoku.agents.specs import quoted
 from jiumoku.arena.runs.folders import TRAINING, damage_reported, from_fields
 from jiumoku.arena.training.self_play.plan import Plan
 from jiumoku.envs.compiled.structs import Array
@@ -19,7 +20,7 @@ from jiumoku.envs.support.files import move_file, replace_file
 from jiumoku.envs.support.paths import existing_file
 
 FORMAT = TRAINING
-PREVIOUS_FILE, NETWORK_FILE, REPORT_FILE, LOGS, REPLAY = FORMAT.other_files
+PREVIOUS_FILE, NETWORK_FILE, ONNX_FILE, REPORT_FILE, LOGS, REPLAY = FORMAT.other_files
 _NEXT_FILE = ".next.npz"
 
 _HEADER = {"format": FORMAT.name, "version": FORMAT.version}
@@ -76,6 +77,14 @@ class Progress:
         return bool(self.curve) and self.curve[-1].steps == self.steps
 
 
+def network_file(plan: Plan) -> str:
+    return ONNX_FILE if plan.model else NETWORK_FILE
+
+
+def spec_of(file: Path) -> str:
+    return f"{'onnx' if file.name == ONNX_FILE else 'learned'}:path={quoted(file)}"
+
+
 def read_plan(folder: Path) -> Plan:
     return FORMAT.read_header(folder, lambda fields: from_fields(Plan, fields))
 
@@ -83,11 +92,9 @@ def read_plan(folder: Path) -> Plan:
 @contextmanager
 def claim(folder: Path, plan: Plan) -> Iterator[None]:
     with FORMAT.claim(folder, plan, read_plan):
-        if (folder / NETWORK_FILE).exists() and not has_checkpoint(folder):
-            raise ValueError(
-                f"{folder} has lost its {FORMAT.state_file}: start from its {NETWORK_FILE} in "
-                "another folder"
-            )
+        if (folder / network_file(plan)).exists() and not has_checkpoint(folder):
+            advice = "use" if plan.model else f"start from its {NETWORK_FILE} in"
+            raise ValueError(f"{folder} has lost its {FORMAT.state_file}: {advice} another folder")
         try:
             yield
         except OSError as error:
@@ -120,8 +127,9 @@ def read_checkpoint(folder: Path, restore: Callable[[dict[str, Array]], None]) -
         try:
             progress = _read_checkpoint(folder / PREVIOUS_FILE, restore)
         except ValueError:
-            hint = f"Another run can start from {folder / NETWORK_FILE}"
-            raise ValueError(f"{error}. There is no whole earlier one. {hint}") from None
+            network = folder / NETWORK_FILE
+            hint = f". Another run can start from {network}" * network.exists()
+            raise ValueError(f"{error}. There is no whole earlier one{hint}") from None
         minutes = f"{progress.seconds / 60:,.1f} minutes"
         warnings.warn(f"{error}. The run goes on from {PREVIOUS_FILE}, at {minutes}", stacklevel=2)
     with suppress(FileNotFoundError):  # or it would take the whole one's place

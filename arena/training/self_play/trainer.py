@@ -1,7 +1,6 @@
 """A run as it goes: the learner on its budget, its checkpoints, and the bar and logs."""
 
 import os
-import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -13,7 +12,6 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from jiumoku.agents.learned.evaluator import write_network
 from jiumoku.agents.learned.network import Network
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.self_play import store
@@ -27,7 +25,7 @@ from jiumoku.arena.training.self_play.examples import (
     window,
 )
 from jiumoku.arena.training.self_play.learner import Learner
-from jiumoku.arena.training.self_play.plan import Plan
+from jiumoku.arena.training.self_play.plan import Maker, Plan
 from jiumoku.arena.training.self_play.playing import CpuClock, Played
 from jiumoku.arena.training.self_play.store import LOGS, Point, Progress
 from jiumoku.envs import Game
@@ -43,6 +41,7 @@ _STEPS_A_LOG = 20
 _BAR = "{percentage:3.0f}%|{bar}| {remaining} left, {desc}"
 
 SECONDS_A_CHECKPOINT, _MOST_SECONDS_UNSAVED = 20, 600
+_SECONDS_AN_EXPORT = 300  # since one to ONNX takes seconds
 # A batch's size, and how often a position is used. A GPU takes little longer over a larger batch.
 _BATCH_ON_A_CPU, _BATCH_ON_A_GPU = (64, 2), (256, 4)
 _USES_OF_A_LABEL = 10
@@ -113,25 +112,32 @@ class Trainer:
         teacher: Teacher | None,
         device: str,
         has_bar: bool,
+        make: Maker | None = None,
     ) -> None:
         self._folder, self.plan, self.budget, self._teacher = folder, plan, budget, teacher
         self._device, self._cpu_clock = device, CpuClock()
         self._cpu_clock.lap()
         self._batch_size, self._uses = _BATCH_ON_A_CPU if device == "cpu" else _BATCH_ON_A_GPU
         self._exported = -1, b""
-        self._game, self.learner = make_game(plan.game), Learner(plan, device)
+        self._game, self.learner = make_game(plan.game), Learner(plan, device, make)
         self._replay, self._unsaved, self._owed = ReplayBuffer(self._game), list[Array](), 0.0
         if store.has_checkpoint(folder):
             self.progress = store.read_checkpoint(folder, self.learner.restore)
+            if not self.learner.answers_as_restored():
+                raise ValueError(
+                    f"{folder} holds a different run, with another model, whose weights have the "
+                    "same shapes but give other answers: choose another folder"
+                )
         else:
             self.progress = Progress(simulations=0, cpu_seconds=0.0)
             if earlier:
                 self.learner.start_from(earlier)
+        self.exported()  # so that no folder is bound to a model that cannot be exported
         store.FORMAT.write_header(folder, plan)
         for path in self._keep_rows():
             self._replay.add(store.read_rows(path, row_type(self._game)))
         self._rng = np.random.default_rng([plan.seed, self.progress.steps])
-        self._saved = self.progress.seconds
+        self._saved = self._written = self.progress.seconds
         self.save_unless_in_use()
         self.display = Display(folder, self.progress, self.spent, has_bar)
         self.restart_clock()
@@ -193,9 +199,7 @@ class Trainer:
     def exported(self) -> bytes:
         """The file of the network as it is."""
         if self._exported[0] != self.progress.steps:
-            with tempfile.TemporaryDirectory() as folder:
-                write_network(file := Path(folder, store.NETWORK_FILE), self.learner.network())
-                self._exported = self.progress.steps, file.read_bytes()
+            self._exported = self.progress.steps, self.learner.exported()
         return self._exported[1]
 
     def close(self) -> None:
@@ -207,22 +211,25 @@ class Trainer:
         """Along the way, a file that a notebook holds open on Windows can wait for next time."""
         self._tried = self.progress.seconds
         try:
-            self.save()
+            self.save(is_last=False)
         except FileInUseError as error:
             if self._tried - self._saved > _MOST_SECONDS_UNSAVED:
                 raise
             warnings.warn(f"{error.filename} is out of date: {error.strerror}", stacklevel=2)
 
-    def save(self) -> None:
+    def save(self, is_last: bool = True) -> None:
         """The checkpoint follows its positions, and a network that has diverged stops it all."""
-        folder, progress, network = self._folder, self.progress, self.exported()
+        folder, progress, state = self._folder, self.progress, self.learner.state()
         if self._unsaved:
             store.write_rows(folder, np.concatenate(self._unsaved), progress.positions)
             self._unsaved.clear()
-        store.write_checkpoint(folder, progress, self.learner.state())
+        store.write_checkpoint(folder, progress, state)
         self._saved = progress.seconds
         self._keep_rows()
-        replace_file(folder / store.NETWORK_FILE, network)
+        is_cheap = not self.plan.model or self._exported[0] == progress.steps
+        if is_cheap or is_last or progress.seconds - self._written >= _SECONDS_AN_EXPORT:
+            replace_file(folder / store.network_file(self.plan), self.exported())
+            self._written = progress.seconds
         write_curve(folder, self.plan, progress)
 
     def _has_lessons(self) -> bool:

@@ -43,7 +43,7 @@ def trained(elos, first_step=0):
         for step, elo in enumerate(elos, start=first_step)
     ]
     progress = Progress(steps=curve[-1].steps, curve=curve)
-    return conclude("gomoku:size=9", Path("mine"), progress)
+    return conclude("gomoku:size=9", Path("mine/network.npz"), progress)
 
 
 def checkpoints(elos, name="net-{}.npz".format):
