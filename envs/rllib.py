@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from jiumoku.envs.adapters.opponents import refuse_self_play
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.support.checks import needs_extra
+from jiumoku.envs.support.checks import flag, needs_extra
 
 with needs_extra("rllib"):
     import torch
@@ -17,6 +17,7 @@ with needs_extra("rllib"):
     from ray.rllib.core.rl_module.apis import ValueFunctionAPI
     from ray.rllib.core.rl_module.torch import TorchRLModule
 
+    from jiumoku.envs.adapters.hints import AddHints
     from jiumoku.envs.network import ConvNetwork
 
 __all__ = ["ConvModule", "RLlibEnv"]
@@ -55,24 +56,30 @@ class RLlibEnv(gymnasium.ObservationWrapper[Any, Any, Any]):
 
 
 class ConvModule(TorchRLModule, ValueFunctionAPI):
-    """A fully convolutional, masked `RLModule`. `model_config` may set `channels` and `layers`.
+    """A fully convolutional, masked `RLModule`.
+
+    `model_config` may set `channels`, `layers` and `hints`, which are as `ConvPolicy`'s.
 
     Attributes:
-        network: the `ConvNetwork` inside.
+        network: the `ConvNetwork` inside. It does not add the hints.
     """
 
     def setup(self) -> None:
         parts: Any = self.observation_space
         sizes: Any = self.model_config or {}
+        shape, (actions,) = parts["observations"].shape, parts["action_mask"].shape
+        has_hints = flag("hints", sizes.get("hints", False))
+        self._add_hints = AddHints(shape, actions) if has_hints else None
         self.network = ConvNetwork(
-            parts["observations"].shape,
-            parts["action_mask"].shape[0],
+            self._add_hints.shape if self._add_hints else shape,
+            actions,
             channels=sizes.get("channels", 32),
             layers=sizes.get("layers", 4),
         )
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        logits, values = self.network(batch[Columns.OBS]["observations"])
+        planes = batch[Columns.OBS]["observations"]
+        logits, values = self.network(self._add_hints(planes) if self._add_hints else planes)
         masked = logits.masked_fill(batch[Columns.OBS]["action_mask"] == 0, _MASKED_LOGIT)
         return {Columns.ACTION_DIST_INPUTS: masked, Columns.EMBEDDINGS: values}
 

@@ -17,7 +17,7 @@ from jiumoku.envs.adapters.opponents import refuse_self_play
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.kinds import keywords_of, with_keywords
 from jiumoku.envs.gomoku.game import Gomoku
-from jiumoku.envs.support.checks import needs_extra
+from jiumoku.envs.support.checks import flag, needs_extra
 
 with needs_extra("sb3"):
     import torch
@@ -32,6 +32,7 @@ with needs_extra("sb3"):
         VecEnvStepReturn,
     )
 
+    from jiumoku.envs.adapters.hints import AddHints
     from jiumoku.envs.adapters.lines import LineNetwork
     from jiumoku.envs.network import ConvNetwork
 
@@ -209,13 +210,18 @@ def _of_floats(space: Any, keys: Collection[str] | None, limit: float) -> spaces
 class _Heads(torch.nn.Module):
     """The network in the place of Stable-Baselines3's `MlpExtractor`, after its flattening."""
 
-    def __init__(self, shape: tuple[int, ...], network: torch.nn.Module) -> None:
+    _add_hints: AddHints | None = None  # a pickled policy may not have it
+
+    def __init__(
+        self, shape: tuple[int, ...], network: torch.nn.Module, add_hints: AddHints | None = None
+    ) -> None:
         super().__init__()
-        self._shape = shape
+        self._shape, self._add_hints = shape, add_hints
         self.network = network
 
     def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        logits, values = self.network(features.view(-1, *self._shape))
+        planes = features.view(-1, *self._shape)
+        logits, values = self.network(self._add_hints(planes) if self._add_hints else planes)
         return logits, values
 
     def forward_actor(self, features: torch.Tensor) -> torch.Tensor:
@@ -237,7 +243,7 @@ class _PointPolicy(MaskableActorCriticPolicy):
         super().__init__(*args, **kwargs)
 
     @abstractmethod
-    def _make_network(self, shape: tuple[int, ...], actions: int) -> torch.nn.Module: ...
+    def _make_heads(self, shape: tuple[int, ...], actions: int) -> _Heads: ...
 
     def _build(self, lr_schedule: Schedule) -> None:
         shape, actions = self.observation_space.shape, self.action_space
@@ -245,7 +251,7 @@ class _PointPolicy(MaskableActorCriticPolicy):
             raise ValueError(
                 f"{type(self).__name__} needs plain planes: leave mask_in_observation off"
             )
-        self.mlp_extractor = _Heads(shape, self._make_network(shape, int(actions.n)))  # type: ignore[assignment]
+        self.mlp_extractor = self._make_heads(shape, int(actions.n))  # type: ignore[assignment]
         self.action_net = self.value_net = torch.nn.Identity()  # type: ignore[assignment]
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
@@ -260,20 +266,32 @@ class ConvPolicy(_PointPolicy):
     """A fully convolutional policy for MaskablePPO.
 
     Args:
-        channels: the width of each layer. Give it and `layers` in `policy_kwargs`.
+        channels: the width of each layer. Give it and the others in `policy_kwargs`.
         layers: each sees one point further.
+        hints: the network reads `agents.with_hints` of each observation. The policy works them
+            out itself, so it takes the same observations and plays wherever any other does.
     """
 
-    def __init__(self, *args: Any, channels: int = 32, layers: int = 4, **kwargs: Any) -> None:
+    _hints = False  # a pickled policy may not have it
+
+    def __init__(
+        self, *args: Any, channels: int = 32, layers: int = 4, hints: bool = False, **kwargs: Any
+    ) -> None:
+        self._hints = flag("hints", hints)
         super().__init__(*args, channels=channels, layers=layers, **kwargs)
 
     @property
     def network(self) -> ConvNetwork:
-        """The network inside, as `agents.save_network` takes it."""
+        """The network inside, as `agents.save_network` takes it. It does not add the hints."""
         return cast(ConvNetwork, cast(_Heads, self.mlp_extractor).network)
 
-    def _make_network(self, shape: tuple[int, ...], actions: int) -> torch.nn.Module:
-        return ConvNetwork(shape, actions, **self._sizes)
+    def _make_heads(self, shape: tuple[int, ...], actions: int) -> _Heads:
+        add_hints = AddHints(shape, actions) if self._hints else None
+        network = ConvNetwork(add_hints.shape if add_hints else shape, actions, **self._sizes)
+        return _Heads(shape, network, add_hints)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | {"hints": self._hints}
 
 
 class LinePolicy(_PointPolicy):
@@ -287,11 +305,11 @@ class LinePolicy(_PointPolicy):
     def __init__(self, *args: Any, channels: int = 32, layers: int = 2, **kwargs: Any) -> None:
         super().__init__(*args, channels=channels, layers=layers, **kwargs)
 
-    def _make_network(self, shape: tuple[int, ...], actions: int) -> torch.nn.Module:
+    def _make_heads(self, shape: tuple[int, ...], actions: int) -> _Heads:
         space: Any = self.observation_space
         if shape[0] != len(Gomoku.planes) or space.low.min() < 0:
             raise ValueError("LinePolicy needs Gomoku's own planes, not normalised: try ConvPolicy")
-        return LineNetwork(shape, **self._sizes)
+        return _Heads(shape, LineNetwork(shape, **self._sizes))
 
     def for_board(self, shape: tuple[int, ...]) -> "LinePolicy":
         """A copy for observations of another size, whose lines it reads just as it learned to.
