@@ -75,7 +75,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
         self._was_reset = False
         self._outcome: Outcome | None = None
         self.infos = {}
-        compile_side_by_side(*self._rules.rehearsals())
+        compile_side_by_side(*self._rules.warm_ups())
 
     @property
     def infos(self) -> dict[str, dict[str, Any]]:

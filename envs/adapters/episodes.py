@@ -97,7 +97,7 @@ class EpisodeRules:
         mask = spaces.Box(0, 1, (self.new_game.action_count,), np.int8)
         return spaces.Dict({"observation": planes, "action_mask": mask})
 
-    def rehearsals(self) -> list[Callable[[], object]]:
+    def warm_ups(self) -> list[Callable[[], object]]:
         """What any step of a single game needs, for `compile_side_by_side`."""
         return [partial(try_action, self.new_game._structs, -1), self.new_game.action_mask]
 

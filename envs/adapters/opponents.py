@@ -143,7 +143,7 @@ class Pool(list[Agent]):
         """Each agent owns its share of the opponents' seeds, so weights need no extra draw."""
         return np.searchsorted(self._seed_limits, seeds, side="right")
 
-    def rehearsals(self) -> list[Callable[[], None]]:
+    def warm_ups(self) -> list[Callable[[], None]]:
         """For `compile_side_by_side`."""
         compiled = (agent for agent in self if isinstance(agent, CompiledPlayer))
         return [partial(agent.compile_for, self._game) for agent in compiled]

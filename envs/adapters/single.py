@@ -76,7 +76,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         self._outcome: Outcome | None = None
         self._seat = self._opponent_index = 0
         self._opponent: Agent | None = None
-        compile_side_by_side(*self._pool.rehearsals(), *self._rules.rehearsals())
+        compile_side_by_side(*self._pool.warm_ups(), *self._rules.warm_ups())
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -105,7 +105,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         self.single_action_space = rules.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        compile_side_by_side(*pool.rehearsals(), *self._rehearsals())
+        compile_side_by_side(*pool.warm_ups(), *self._warm_ups())
         self.closed = False
 
     def reset(
@@ -203,7 +203,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, observation_space=unfolded(state["observation_space"]))
 
-    def _rehearsals(self) -> list[Callable[[], object]]:
+    def _warm_ups(self) -> list[Callable[[], object]]:
         """A step's kernels, each on no games."""
         none, state, out = self._all_games[:0], self._state, self._results.blank()
         return [
