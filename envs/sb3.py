@@ -4,7 +4,7 @@ import inspect
 import time
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 import gymnasium
 import numpy as np
@@ -15,6 +15,7 @@ from jiumoku.envs.adapters.batch.env import BoardVectorEnv
 from jiumoku.envs.adapters.episodes import EpisodeRules
 from jiumoku.envs.adapters.opponents import refuse_self_play
 from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.core.keywords import BatchKeywords
 from jiumoku.envs.core.kinds import keywords_of, with_keywords
 from jiumoku.envs.gomoku.game import Gomoku
 from jiumoku.envs.support.checks import flag, needs_extra
@@ -58,7 +59,7 @@ class BatchVecEnv(VecEnv):
         game_options: those that depend on the game, such as `size` and `shaping`.
     """
 
-    def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
+    def __init__(self, env_id: str, num_envs: int = 1, **options: Unpack[BatchKeywords]) -> None:
         batch = gymnasium.make_vec(
             env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
         )

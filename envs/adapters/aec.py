@@ -1,6 +1,6 @@
 """The PettingZoo AEC environment, for any game."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
@@ -22,6 +22,7 @@ from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.keywords import EpisodeKeywords
 from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.support.checks import flag
 
@@ -51,7 +52,7 @@ class BoardAECEnv(AECEnv[str, Any, Any]):
         render_mode: str | None = None,
         mask_in_observation: bool = True,
         max_cycles: int | None = None,
-        **options: Any,
+        **options: Unpack[EpisodeKeywords],
     ) -> None:
         self._max_turns = len(AGENTS) * step_limit("max_cycles", max_cycles)
         self._mask_in_observation = flag("mask_in_observation", mask_in_observation)

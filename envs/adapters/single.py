@@ -1,6 +1,6 @@
 """The Gymnasium environment, for any game: one learner against an opponent, or self-play."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 import gymnasium
 import numpy as np
@@ -26,6 +26,7 @@ from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.keywords import EpisodeKeywords
 from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.core.players import Agent, CompiledPlayer
 from jiumoku.envs.core.verbs import plan_turn
@@ -59,7 +60,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         seat: int | str = "random",
         mask_in_observation: bool = False,
         render_mode: str | None = None,
-        **options: Any,
+        **options: Unpack[EpisodeKeywords],
     ) -> None:
         self._rules = EpisodeRules(self._kind, **options)
         self._seat_choice = seat_code(seat)

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex, TypeVar, Unpack
 
 import numpy as np
 
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import EMPTY, Board, read_diagram, write_diagram
+from jiumoku.envs.core.keywords import RuleKeywords
 from jiumoku.envs.core.outcomes import (
     PLAYING,
     IllegalActionError,
@@ -87,7 +88,12 @@ class Game(ABC):
 
     @classmethod
     def from_diagram(
-        cls, text: str, to_play: int = 0, *, size: Size | None = None, **options: Any
+        cls,
+        text: str,
+        to_play: int = 0,
+        *,
+        size: Size | None = None,
+        **options: Unpack[RuleKeywords],
     ) -> Self:
         """The position in a diagram, at the start of a turn. Any stone counts are accepted.
 
@@ -101,8 +107,8 @@ class Game(ABC):
         """
         contents = read_diagram(text, cls._symbols())
         to_play = whole_number("to_play", to_play, 0, 1)
-        options["size"] = contents.shape if size is None else size
-        game = cls(**options)
+        keywords: dict[str, Any] = {**options, "size": contents.shape if size is None else size}
+        game = cls(**keywords)
         if game.size != contents.shape:
             raise ValueError(f"the diagram's size is {contents.shape}, not {size!r}")
         game._origin = (write_diagram(contents, cls._symbols()), to_play)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -34,6 +34,7 @@ from jiumoku.envs.compiled.kernels import compile_side_by_side
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.game import Game, game_at
+from jiumoku.envs.core.keywords import EpisodeKeywords
 from jiumoku.envs.core.outcomes import IllegalActionError
 from jiumoku.envs.core.positions import Positions, as_actions, positions_over
 from jiumoku.envs.support.checks import as_integer, flag, one_of, whole_number
@@ -70,7 +71,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         num_threads: int = 1,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
-        **options: Any,
+        **options: Unpack[EpisodeKeywords],
     ) -> None:
         self.closed = True  # older Gymnasium closes what it collects, even if half made
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)

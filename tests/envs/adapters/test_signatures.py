@@ -6,6 +6,8 @@ import pytest
 
 from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.adapters import registration
+from jiumoku.envs.adapters.episodes import episode_keywords
+from jiumoku.envs.core.keywords import BatchKeywords, EpisodeKeywords, RuleKeywords
 from jiumoku.envs.records import read_records
 
 JIU_ONLY = {"skip_layout", "shaping", "shaping_gamma"}
@@ -39,3 +41,14 @@ def test_an_environment_describes_each_keyword(make):
 def test_diagrams_and_records_name_a_games_options(kind):
     assert defaults_of(kind.from_diagram) == defaults_of(kind) | {"to_play": 0, "size": None}
     assert defaults_of(read_records).keys() > defaults_of(kind).keys()
+
+
+def test_type_checkers_are_told_the_same_keywords():
+    def of_both(names):
+        return {*names(Gomoku), *names(Jiu)}
+
+    assert RuleKeywords.__optional_keys__ == of_both(defaults_of) - {"size"}
+    episodes = of_both(lambda kind: (one.name for one in episode_keywords(kind)))
+    assert EpisodeKeywords.__optional_keys__ == episodes
+    batches = of_both(lambda kind: defaults_of(getattr(registration, f"{kind.__name__}VectorEnv")))
+    assert BatchKeywords.__optional_keys__ == batches - {"num_envs", "autoreset_mode"}
