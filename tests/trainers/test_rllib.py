@@ -28,6 +28,15 @@ def test_the_observation_form_and_the_masked_network():
     assert module.compute_values(batch).shape == (1,)
 
 
+def test_a_module_with_hints_gives_them_to_its_network():
+    env = RLlibEnv({"id": env_id(Jiu), "size": 6, "skip_layout": True})
+    spaces = {"observation_space": env.observation_space, "action_space": env.action_space}
+    module = ConvModule(**spaces, model_config={"hints": True})
+    seen = {key: torch.tensor(value[None]) for key, value in env.reset(seed=0)[0].items()}
+    planes = torch.from_numpy(agents.with_hints(Jiu(6), seen["observations"].numpy()))
+    assert module.compute_values({"obs": seen}) == module.network(planes)[1]
+
+
 def test_starts_and_a_weighted_pool_come_from_the_config():
     options = {"starts": "balanced", "opponent": {"random": 0, "tactical": 1}}
     observation, info = RLlibEnv({"id": env_id(Jiu), **options}).reset(seed=0)
