@@ -140,7 +140,7 @@ def with_hints(game: Game, observations: Array) -> Array:
 def sample_observations(game: Game) -> Array:
     """A few, always the same, from the start of a random game onwards, to try a network on."""
     board, rng = KINDS[name_of(type(game))](**game.options), np.random.default_rng(0)
-    seen = []
+    seen: list[Array] = []
     while not board.outcome() and len(seen) < 2 * game.action_count:
         seen.append(board.observation())
         board.push(rng.choice(board.legal_actions()))
