@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from jiumoku.agents.learned.compiled import QuantisedNetwork
+from jiumoku.agents.learned.module import with_lead
 from jiumoku.agents.learned.network import Conventions, input_shape, inputs_from
 from jiumoku.agents.tree.evaluators import TrainedEvaluator
 from jiumoku.arena.support.games import make_game
@@ -107,8 +108,8 @@ class Model(nn.Module):
             features = self.network.trunk(planes)
         features = features.float()  # the heads must tell close values apart
         logits, heads = self.network.heads(features)
-        leads = (planes[:, 0] - planes[:, 1]).sum((1, 2))
-        return Outputs(logits, heads[:, 0] + price * leads, self.auxiliary(features).flatten(2))
+        raw_values = with_lead(heads[:, 0], planes, price)
+        return Outputs(logits, raw_values, self.auxiliary(features).flatten(2))
 
     def hidden_weights(self) -> list[nn.Parameter]:
         square = self.auxiliary.in_channels, self.auxiliary.in_channels, 3, 3

@@ -4,7 +4,7 @@ import hashlib
 from typing import Any, NamedTuple
 
 from jiumoku.agents.external.loading import blamed_on
-from jiumoku.agents.learned.module import exported, on_the_cpu
+from jiumoku.agents.learned.module import exported, on_the_cpu, with_lead
 from jiumoku.agents.learned.network import (
     Conventions,
     input_shape,
@@ -62,12 +62,11 @@ class OwnModel(nn.Module):
             buffer.data = buffer.contiguous()
 
     def forward(self, planes: torch.Tensor, price: float) -> Outputs:
-        leads = (planes[:, 0] - planes[:, 1]).sum((1, 2))
         with blamed_on(_WHO):
             answer = self.model(planes)
         logits, values = _shaped(answer, planes.shape[0], self._game.action_count)
         extremes = torch.stack([logits.max(), values.min(), values.max()]).detach()
-        raw_values = (_SHORT_OF_ONE * values.clamp(-1, 1)).atanh() + price * leads
+        raw_values = with_lead((_SHORT_OF_ONE * values.clamp(-1, 1)).atanh(), planes, price)
         return Outputs(logits, raw_values, extremes=extremes)
 
     def hidden_weights(self) -> list[nn.Parameter]:
