@@ -1,12 +1,14 @@
-"""Draws the boards, shapes and analyses in docs/images."""
+"""Draws the boards, shapes, analyses and the report in docs/images. The last needs Chromium."""
 
+import io
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw
 
-from jiumoku import agents
+from jiumoku import agents, arena
 from jiumoku.arena.cli.main import main
 from jiumoku.envs import Game, Gomoku, Jiu
 from jiumoku.envs.drawing.marks import MARGIN, SPACING
@@ -122,8 +124,22 @@ def analyses() -> None:
             main(["analyse", str(record), "--image", str(image)])
 
 
+def report() -> None:
+    from playwright.sync_api import sync_playwright
+
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        arena.match("jiu", "level-19", "level-14", games=2, out=folder)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1100, "height": 1200})
+        page.goto(f"{Path(folder, 'report.html').as_uri()}#game=1&turn=214")
+        page.wait_for_selector("#viewer[aria-busy=false]")
+        picture = Image.open(io.BytesIO(page.locator(".browser").screenshot()))
+    picture.convert("RGB").quantize().save(DOCS / "images" / "report.png", optimize=True)
+
+
 if __name__ == "__main__":
     boards()
     primer()
     shapes()
     analyses()
+    report()

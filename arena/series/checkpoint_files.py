@@ -52,7 +52,7 @@ class Checkpoint(NamedTuple):
             entrant = enter_one(self.spec, empty)
             snapshot = io.BytesIO(entrant.files["path"].data)
             found = read_model(self.file, empty, snapshot) if entrant.kind == "sb3" else self
-        except (ValueError, OSError) as error:  # it is gone, or is half written
+        except (ValueError, OSError, ImportError) as error:  # half written, or needs an extra
             raise UnfitPlayerError(str(error)) from None
         return entrant, found.steps
 

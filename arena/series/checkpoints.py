@@ -161,6 +161,7 @@ def rate_checkpoints(
             rated.append(rate_checkpoint(rater, empty, checkpoint, load, timeout))
         except UnfitPlayerError as error:
             cause = _SPEC_IN_FAULT.sub("", str(error))
+            cause = cause.removeprefix(f"{checkpoint.file.absolute()}: ")
             is_named = cause.startswith(str(checkpoint.file))
             faults.append(cause if is_named else f"{checkpoint.file}: {cause}")
             warnings.warn(printable(f"left out {faults[-1]}"), stacklevel=2)

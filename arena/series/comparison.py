@@ -25,7 +25,7 @@ from jiumoku.arena.runs.store import read_run
 from jiumoku.arena.series.contenders import KINDS, Contender, Lineup, budgets
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.arena.support.text import listed, printable
+from jiumoku.arena.support.text import listed, printable, shortened
 from jiumoku.envs import Game
 from jiumoku.envs.support.checks import real_number
 from jiumoku.envs.support.paths import FilePath, as_path
@@ -62,9 +62,9 @@ class ComparedPlayer(NamedTuple):
 
     @property
     def title(self) -> str:
-        """Its kind and budget in words, or its name."""
+        """Its kind and budget in words, or its name, shortened if need be."""
         if self.kind not in KINDS:
-            return self.rating.name
+            return shortened(self.rating.name)
         budget = counted(self.budget, "simulation" if self.kind == "search" else "node")
         return f"{KINDS[self.kind]} ({budget})" if self.budget else KINDS[self.kind]
 
@@ -188,7 +188,11 @@ def compare(
     comparison = Comparison(empty, file, seed, tuple(rated))
     rater.write(series := series_of(comparison), comparison.summary()["players"])
     if rater.out:
-        series.page().write(rater.out / PICTURE_FILE, "comparison.svg")
+        page, built_in = series.page(), len(KINDS.keys() & {each.kind for each in rated})
+        page.values.update(
+            solvers=_solvers(comparison), built_in=built_in, key=[*map(shortened, series.plot.key)]
+        )
+        page.write(rater.out / PICTURE_FILE, "comparison.svg")
     return comparison
 
 
@@ -218,17 +222,22 @@ def series_of(comparison: Comparison) -> Series:
     # Colours alone could not tell so many apart.
     own = enumerate(kind for kind in kinds if kind not in KINDS)
     letters = {kind: ascii_uppercase[place % 26] * (place // 26 + 1) for place, kind in own}
-    time = "CPU time per turn" if all(each.clock == "cpu" for each in players) else "time per turn"
+    is_cpu = all(player.clock == "cpu" for player in players)
+    heading, caption = ("CPU per turn", "CPU time") if is_cpu else ("Time per turn", "time")
     marks, rows = [], []
     for player in sorted(players, key=lambda player: (kinds.index(player.kind), player.budget)):
-        kind, budget, rating, title = *player[:3], printable(player.title)
+        kind, budget, rating, title = *player[:3], player.title
         label = f"{letters.get(kind, '')} {f'{budget:,}' if budget else ''}".strip()
         marks.append(Mark(title, rating.seconds_per_turn or 0, rating, kind, label))
         solver = {True: "yes", False: "no", None: UNKNOWN}[player.has_solver]
-        cells = {"Player": title, "Solver": solver, time[0].upper() + time[1:]: player.time}
+        cells = {
+            "Player": title if kind in KINDS else printable(rating.name),
+            "Solver": solver,
+            heading: player.time,
+        }
         rows.append(Row.of(cells, rating, player.run))
-    across = Across.time_per_turn(mark.x for mark in marks)._replace(caption=time)
-    key = tuple(KINDS.get(kind) or f"{letters[kind]}: {printable(kind)}" for kind in kinds)
+    across = Across.time_per_turn(mark.x for mark in marks)._replace(caption=f"{caption} per turn")
+    key = tuple(KINDS.get(kind) or f"{letters[kind]}: {shortened(kind, 100)}" for kind in kinds)
     return Series(
         "Heuristic against learned",
         comparison.game,
@@ -247,15 +256,20 @@ def _network_of(comparison: Comparison) -> str:
     return "no network, as none is shipped for this game"
 
 
-def _notes(comparison: Comparison) -> list[str]:
-    players, notes = comparison.players, [*_TERMS, "The solver finds forced wins."]
+def _solvers(comparison: Comparison) -> list[str]:
+    sentences = []
     for kind in ("patterns", "search"):
-        sides = [player for player in players if player.kind == kind]
-        having = [f"{player.budget:,}" for player in sides if player.has_solver]
-        if sides:
+        if side := [player for player in comparison.players if player.kind == kind]:
+            having = [f"{player.budget:,}" for player in side if player.has_solver]
             has = "has the solver" if having else "has no solver"
-            some = f" only at {listed(having)} nodes" if 0 < len(having) < len(sides) else ""
-            notes.append(f"{KINDS[kind].capitalize()} {has}{some}.")
+            some = f" only at {listed(having)} nodes" if 0 < len(having) < len(side) else ""
+            sentences.append(f"{KINDS[kind].capitalize()} {has}{some}.")
+    return sentences
+
+
+def _notes(comparison: Comparison) -> list[str]:
+    players = comparison.players
+    notes = [*_TERMS, "The solver finds forced wins.", *_solvers(comparison)]
     if (solver := solver_for(comparison.game._structs)) and solver.winning_actions:
         notes.append(
             "Even without it, tree searches take any win within the turn, and so does alpha-beta "
@@ -297,7 +311,7 @@ def _conclude(comparison: Comparison) -> Conclusion:
         else "No clear winner"
     )
     sentences.append(f"The best of another kind is {rival.title}, at {in_words(rival.rating)}.")
-    sentences.append(f"The first takes {best.time} a turn, and the second {rival.time}.")
+    sentences.append(f"For a turn, the first takes {best.time}, and the second {rival.time}.")
     quickest = min([best, *rivals], key=lambda player: player.rating.seconds_per_turn or 0)
     if quickest not in (best, rival):
         sentences.append(

@@ -21,6 +21,12 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def shortened(name: str, half: int = 36) -> str:
+    """Printable, and without its middle if it is long: a path differs from others at its ends."""
+    name = printable(name)
+    return name if len(name) <= 2 * half + 3 else f"{name[:half]}...{name[-half:]}"
+
+
 def listed(items: Iterable[str]) -> str:
     """As in "a, b and c"."""
     *others, last = items
