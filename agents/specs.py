@@ -72,7 +72,8 @@ _AGENTS: dict[str, Callable[..., Agent]] = {
 USER_SOURCE = ("python", "heuristic")
 USER_CODE = (*USER_SOURCE, "sb3")
 _FILE_OPTIONS = ("path", "weights", "normalize")
-_FILE_KINDS = {".zip": "sb3", ".npz": "learned", ".onnx": "onnx"}
+_FILE_KINDS = {".zip": "sb3:", ".npz": "learned:", ".onnx": "onnx:"}
+_FILE_KINDS |= dict.fromkeys((".pt", ".pth", ".ckpt"), "python:target=MODULE:LOADER,")
 _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:,|$)""")
 
 
@@ -132,7 +133,7 @@ def check_options(spec: str) -> None:
     build = builders().get(name)
     if build is None:
         if kind := _FILE_KINDS.get(PurePath(name).suffix):
-            raise ValueError(f"unknown agent {name!r}: name a file as in {kind}:path={name}")
+            raise ValueError(f"unknown agent {name!r}: name a file as in {kind}path={name}")
         choices = f"{', '.join(_AGENTS)}, or level-0 to level-{top_level()}"
         raise ValueError(f"unknown agent {name!r}: choose from {choices}")
     known = inspect.signature(build).parameters

@@ -110,8 +110,8 @@ def _of_kinds(entries: Iterable[Path], suffixes: Iterable[str]) -> list[Path]:
 
 def _for_a_loader(entries: list[Path]) -> list[Path]:
     """Nothing but their names tells checkpoints of unknown kinds from configs and results."""
-    own = {split_name(file.name)[0] for file in _of_kinds(entries, _OWN)}
-    others = set(entries) - set(_of_kinds(entries, _OWN))
+    own = _of_kinds(entries, _OWN)
+    others = set(entries) - set(own)
     named = {
         entry
         for entry in others
@@ -123,8 +123,7 @@ def _for_a_loader(entries: list[Path]) -> list[Path]:
     kinds = {*_WEIGHTS, *(split_name(file.name)[1] for file in binaries & named)}
     choices = [
         [file for file in _of_kinds(binaries, kinds) if file in named or file.suffix],
-        [file for file in texts & named if split_name(file.name)[0] not in own],
-        *([] if own else [folders & named, binaries, texts]),
+        *([] if own else [texts & named, folders & named, binaries, texts]),
     ]
     return sorted(next(filter(None, choices), []), key=_natural_order)
 

@@ -132,9 +132,8 @@ def rate_checkpoints(
             a policy function or a spec. It runs in the player's own process. It gets the files
             that end in .pt, .pth, .ckpt, .safetensors, .h5, .keras, .msgpack or .eqx, and those of
             any other kind of which one has steps, "best", "last", "latest" or "final" in its name.
-            Failing those, it gets the text files that are so named, or else such inner folders.
-            It gets files that need no loader only if there are no others. Logs, pictures, code and
-            hidden files are passed over.
+            Failing those, it gets the files that need no loader, or else the text files, or else
+            the inner folders, that are so named. Logs, pictures, code and hidden files are ignored.
         games: for each checkpoint.
         out: a folder that gets the page, a CSV file and a run's folder for each checkpoint. The
             same call resumes from it.
@@ -279,6 +278,9 @@ def _conclude(curve: LearningCurve) -> Conclusion:
     else:
         headline = f"{'No checkpoint is shown to be' if rivals else f'{best.file} is'} the best"
     advice *= is_spec(player)
+    unaided = sum(rating.name.startswith(("onnx:", "learned:", "sb3:")) for rating in ratings)
+    if 0 < unaided < len(ratings):
+        sentences.append(f"{counted(unaided, 'file')} needed no loader, and played without it.")
     if curve.left_out:
         sentences.append(f"{counted(len(curve.left_out), 'file')} could not be rated.")
     sentences += cautions(curve.game, ratings, "checkpoint")

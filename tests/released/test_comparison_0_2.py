@@ -14,6 +14,7 @@ def test_a_comparison_keeps_its_figures_and_its_clock_beside_a_new_player(tmp_pa
         found = arena.compare(GAME, players=["greedy"], out=tmp_path, **OPTIONS)
     expected = json.loads((tmp_path / "expected.json").read_text())
     for old, new in zip(expected, found.summary()["players"][:4], strict=True):
+        assert new["remarks"] == old.pop("remarks")
         assert {key: new[key] for key in old} == pytest.approx(old)
     assert [each.clock for each in found.players] == ["wall"] * 4 + ["cpu"]
     assert "CPU time was not measured for 4 players" in str(found)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from jiumoku import arena
+from jiumoku import agents, arena
 from jiumoku.arena.series.checkpoint_files import find_checkpoints
 from jiumoku.envs import Gomoku
 from tests.arena.series.test_checkpoints import GAME, save
@@ -41,7 +41,7 @@ def make_files(folder, names):
         ("checkpoint_10 checkpoint_1.5k", "checkpoint", [10, 1500]),
         ("weights-1.json best.json", "", [1, None]),
         ("checkpoint_000002/state", "params.pkl", [2]),
-        ("net_1.npz net_2.onnx", "net_1.json version_0/a", [1, 2]),
+        ("net_1.npz net_2.onnx", "eval_1.json version_0/a", [1, 2]),
     ],
 )
 def test_a_loader_gets_the_checkpoints_and_nothing_that_lies_beside(names, others, steps, tmp_path):
@@ -65,6 +65,24 @@ def test_without_a_loader_the_message_shows_how(command):
     make_files(Path(), "nets/model-5.pth nets/config.json")
     assert "model-5.pth, write a function" in (message := command(f"rate {GAME} nets", status=2))
     assert "--load mine.py:load" in message
+    assert "LOADER,path=nets/model-5.pth" in command(f"rate {GAME} nets/model-5.pth", status=2)
+
+
+@pytest.mark.process
+def test_onnx_files_are_rated_beside_a_loaders_and_the_page_says_so(command):
+    pytest.importorskip("onnxruntime")
+    pytest.importorskip("onnxscript")
+    make_files(Path(), "nets/net_1.pt nets/net_3.onnx")
+    save("net.npz")
+    module = agents.load_module(Gomoku(7), path="net.npz")
+    agents.export_onnx("nets/net_2.onnx", Gomoku(7), module)
+    with pytest.warns(UserWarning, match="left out nets/net_3.onnx: not an ONNX file"):
+        curve = arena.rate_checkpoints(GAME, "nets", load=lambda path: "level-3", games=10)
+    assert (
+        curve.checkpoints[1].rating.elo
+        == arena.rate(GAME, "onnx:path=nets/net_2.onnx", games=10).elo
+    )
+    assert "1 file needed no loader" in str(curve)
 
 
 @pytest.mark.process
