@@ -31,7 +31,7 @@ from jiumoku.arena.report.figures import (
 from jiumoku.arena.report.verdict import Cell, Verdict, meetings, terms_in
 from jiumoku.arena.series.calibration import Calibration, conclude_calibration
 from jiumoku.arena.support.games import game_spec
-from jiumoku.arena.support.text import TO_ASCII, lined_up
+from jiumoku.arena.support.text import TO_ASCII, lined_up, printable
 
 _FORFEITS_SHOWN = 5
 
@@ -51,7 +51,7 @@ def describe(results: Results) -> str:
     if forfeits:
         lines += ["", *_commonest(forfeits)]
     # A name or an engine's words must not drive the terminal.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+    return "\n".join(map(printable, lines))
 
 
 def describe_calibration(calibration: Calibration) -> str:
