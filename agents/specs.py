@@ -80,7 +80,7 @@ _OPTION = re.compile(r"""\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|'([^']*)'\s*|([^,]+))(?:
 class MadeAgent(Agent, Protocol):
     """For type checkers, which cannot read a spec: all that one agent or another offers.
 
-    Only `pbrain` has `close`, only `alphabeta` has `analyse`, and it and `heuristic` the rest.
+    Only `pbrain` has `close`, and only `alphabeta` and `heuristic` the rest.
     """
 
     last_search: SearchReport | None

@@ -27,6 +27,18 @@ def test_the_comparison_writes_a_report_with_a_plot_for_each_game(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_heuristic_example_and_benchmark():
+    output = run_python(ROOT / "examples" / "heuristic.py", "--depth", 2, "--games", 10).stdout
+    rows = [line.split() for line in output.splitlines() if line.startswith("neighbours")]
+    minimax, plain, table = (int(row[2].replace(",", "")) for row in rows)
+    assert minimax > plain > table
+    assert len({tuple(row[3:]) for row in rows}) == 1
+    assert "with 0 forfeits" in output
+    output = run_python(ROOT / "benchmarks" / "heuristic.py", "--depth", 2, "--rounds", 1).stdout
+    assert output.count("| Jiu, battle |") == 2
+
+
+@pytest.mark.slow
 def test_the_ladder_benchmark():
     script = ROOT / "benchmarks" / "ladder.py"
     costs = run_python(script, "jiu", "--levels", 0, 12, "--seconds", 0.001).stdout

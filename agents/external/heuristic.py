@@ -1,12 +1,13 @@
 """A user's own evaluation function, in the textbook searches."""
 
+import copy
 import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -15,12 +16,17 @@ from numba.extending import is_jitted
 from jiumoku.agents.external.loading import blamed_on, importing
 from jiumoku.agents.kits import KITS
 from jiumoku.agents.search import heuristic
+from jiumoku.agents.search.analysis import Analysis, Term
+from jiumoku.agents.search.callbacks import COMPILED_SCORE
 from jiumoku.agents.search.limits import checked_limits
+from jiumoku.agents.search.scores import WIN
 from jiumoku.agents.search.textbook import METHODS
 from jiumoku.agents.simple import CompiledAgent
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.game import Game
+from jiumoku.envs.core.game import Game, check_live
 from jiumoku.envs.core.kinds import game_of
+from jiumoku.envs.core.turns import Match
+from jiumoku.envs.core.verbs import plan_turn
 from jiumoku.envs.support.checks import one_of
 
 Score = Callable[[Array], Any]
@@ -77,6 +83,42 @@ class HeuristicAgent(CompiledAgent):
         """Compile off the clock."""
         self.compile_for(game)
 
+    def analyse(self, game: Game) -> Analysis:
+        """The line expected, and its score. The heat is the order of placements a turn deep."""
+        check_live(game)
+        twin, board = copy.deepcopy(self, {id(self.score): self.score}), game.copy()
+        line: list[list[int]] = []
+        reports: list[HeuristicReport] = []
+        while not board.outcome() and (not line or len(line) < reports[0].depth):
+            if line:
+                twin.set_limits(depth=reports[0].depth - len(line))
+            line.append(plan_turn(twin._play_turns, board._structs, twin._stream))
+            reports.append(cast(HeuristicReport, twin.last_search))
+            for action in line[-1]:
+                board.push(action)
+        nodes, depth, score = reports[0]
+        ends_in = None
+        if (outcome := board.outcome()) and outcome.winner is not None:
+            ends_in = len(line) if outcome.winner == game.to_play else -len(line)
+            score = (WIN if ends_in > 0 else -WIN) - ends_in
+        values = {}
+        for point in game.legal_actions() if game.phase == "place" else ():
+            (board := game.copy()).push(point)
+            values[point] = self._value(board, game.to_play)
+        ranks = np.unique(list(values.values()), return_inverse=True)[1]
+        heat = dict(zip(values, (ranks / ranks.max(initial=1)).tolist(), strict=True))
+        counts = game.observation()[:2].sum(axis=(1, 2)).tolist()
+        terms = [Term(self.name, counts[0], counts[1], self._value(game, game.to_play))]
+        shapes: list[Match] = getattr(game, "shapes", list)()
+        return Analysis(line, score, ends_in, depth, nodes, terms, heat, shapes, own_scale=True)
+
+    def _value(self, game: Game, seat: int) -> float:
+        if outcome := game.outcome():
+            return {seat: math.inf, None: 0}.get(outcome.winner, -math.inf)
+        own, opposing = game.observation()[:2]
+        value = _interpreted(self.score, self.name, own - opposing, False)()
+        return value if game.to_play == seat else -value
+
     def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
         kit = KITS.get(game_of(positions))
         candidates = kit.candidates if kit else _ALL_ACTIONS
@@ -118,7 +160,8 @@ def _interpreted(score: Score, name: str, board: Array, has_failed: bool) -> Cal
             if has_failed:
                 raise ValueError("the heuristic raised an exception or returned NaN, but only once")
         except Exception as error:
-            error.add_note(f"The heuristic {name} was given this board:\n{board}")
+            diagram = "/".join(map("".join, np.array([*".XO"])[np.sign(board)]))
+            error.add_note(f"The heuristic {name} was given this board, with X for 1: {diagram}")
             raise
         return float(value)
 
@@ -138,11 +181,11 @@ def _compiled(score: Score) -> Any:
 
     def guarded(data: Any, rows: int, columns: int) -> Any:
         try:
-            return as_float(numba.carray(data, (rows, columns)))
+            return as_float(numba.carray(data, (rows, columns)))  # type: ignore[attr-defined]
         except Exception:
             return np.nan
 
-    return numba.cfunc(heuristic.COMPILED_SCORE)(guarded)
+    return numba.cfunc(COMPILED_SCORE)(guarded)
 
 
 def from_heuristic(
@@ -162,7 +205,7 @@ def from_heuristic(
 
     The agent's `last_search` has the `nodes`, one for each action tried, the `depth` searched in
     full, and the mover's `score`. That is `inf` for a win in `depth` turns, and `-inf` for a loss.
-    Its `set_limits` takes new limits.
+    It has `set_limits` and `analyse`, as `alphabeta` has.
 
     Args:
         score: takes an int8 board, (rows, columns), with 1 for the stones of the side to play, -1

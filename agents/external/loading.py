@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from jiumoku.agents.external import user_file
 from jiumoku.agents.policies import NetworkAgent
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
@@ -73,7 +74,10 @@ def importing(target: str) -> Iterator[Any]:
     file = existing_file("target", source) if source.endswith(".py") else None
     with _NEIGHBOURS.put_first(str(file.parent if file else Path.cwd())):
         with blamed_on(f"loading {source}"):
-            names = runpy.run_path(str(file)) if file else vars(importlib.import_module(source))
+            if file:
+                names = runpy.run_path(str(file), run_name=user_file.__name__)
+            else:
+                names = vars(importlib.import_module(source))
         if (found := names.get(name)) is None:
             raise ValueError(f"{source} has no {name!r}")
         yield found

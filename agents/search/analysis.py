@@ -13,7 +13,7 @@ class Term(NamedTuple):
     name: str
     own: int
     opposing: int
-    score: int
+    score: float
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Analysis:
 
     line: list[list[int]]
     """The turns expected, each as its actions. The first is the best turn."""
-    score: int
+    score: float
     """The search's score."""
     ends_in: int | None
     """Turns of both sides until a win, or their negative until a loss. Without a `proof` it is only
@@ -36,3 +36,5 @@ class Analysis:
     shapes: list[Match]
     proof: Proof | None = None
     """If there is one, `line`, `score` and `ends_in` are its, and not the search's."""
+    own_scale: bool = False
+    """The scores are a user's heuristic's, apart from those with an `ends_in`."""

@@ -6,13 +6,12 @@ A score is held as the bits of its float64, which order it exactly and leave roo
 import functools
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 
+from jiumoku.agents.search.callbacks import bits_of, call_compiled, call_interpreted
 from jiumoku.agents.search.limits import MAX_DEPTH, Limits, begin, spend_node
 from jiumoku.agents.search.state import TABLE_ENTRIES, Entry, Search, probe, store
 from jiumoku.agents.search.textbook import (
@@ -31,11 +30,9 @@ from jiumoku.envs.core.outcomes import NOBODY, PLAYING
 from jiumoku.envs.core.planes import Planes, write_bitboard
 from jiumoku.envs.core.verbs import finish_turn_randomly, key_of, play, play_logged
 
-COMPILED_SCORE = types.float64(types.CPointer(types.int8), types.intp, types.intp)
-
 _INFINITE = 0x7FF << 52
 _WIN = _INFINITE + MAX_DEPTH + 1  # less the turns that it takes
-# All but three of a turn's actions take a stone.
+# At most three of a turn's actions take no stone.
 _MAX_PLY = 3 * MAX_DEPTH + CELLS
 # Room for the largest board, and for what `write_bitboard` spills.
 _POINTS, _ROOMY_DEPTH = 512, 8
@@ -80,7 +77,8 @@ def _list_none(search: HeuristicSearch, knowledge: Struct, position: Board, cell
     return 0
 
 
-class Candidates(NamedTuple):
+@dataclass(frozen=True)
+class Candidates:
     """A game's ways of choosing the actions to try. Where none is legal, all are tried."""
 
     names: tuple[str, ...] = ()
@@ -95,46 +93,6 @@ class Candidates(NamedTuple):
 def _list_candidates(search: Search, knowledge: Struct, position: Board, cells: Array) -> int:
     """Write the cells, legal or not, and count them."""
     raise TypeError("callable only from a kernel")
-
-
-def _declare_call_compiled(typing_context: Any, address: Any, board: Any, size: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(board)(context, builder, args[1]).data
-        arguments = [data, *cgutils.unpack_tuple(builder, args[2])]
-        kind = ir.FunctionType(ir.DoubleType(), [argument.type for argument in arguments])
-        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), arguments)
-
-    return types.float64(types.int64, board, types.UniTuple(types.intp, 2)), generate
-
-
-def _declare_call_interpreted(typing_context: Any, address: Any) -> Any:
-    """An exception ends the kernel and all its callers. Through ctypes, it would be lost."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        python = context.get_python_api(builder)
-        gil = python.gil_ensure()
-        result = python.call_function_objargs(builder.inttoptr(args[0], python.pyobj), [])
-        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
-            python.gil_release(gil)
-            context.call_conv.return_exc(builder)
-        score = python.float_as_double(result)
-        python.decref(result)
-        python.gil_release(gil)
-        return score
-
-    return types.float64(types.int64), generate
-
-
-def _declare_bits_of(typing_context: Any, number: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], ir.IntType(64))
-
-    return types.int64(types.float64), generate
-
-
-_call_compiled = cast(Callable[..., float], intrinsic(_declare_call_compiled))
-_call_interpreted = cast(Callable[[int], float], intrinsic(_declare_call_interpreted))
-_bits_of = cast(Callable[[float], int], intrinsic(_declare_bits_of))
 
 
 def as_float(score: int) -> float:
@@ -165,19 +123,19 @@ def _check_clock(search: HeuristicSearch) -> None:
 @kernel
 def _evaluate(search: HeuristicSearch, position: Board) -> int:
     score = np.nan
-    for attempt in range(0 if search.compiled else 1, 2):
+    for attempt in range(0 if search.compiled else 1, 2):  # compiled, then interpreted
         _write_board(search, position)
         if attempt:
-            score = _call_interpreted(search.interpreted)
+            score = call_interpreted(search.interpreted)
         else:
             size = np.intp(position.rows), np.intp(position.columns)
-            score = _call_compiled(search.compiled, search.board, size)
-        if score == score:
+            score = call_compiled(search.compiled, search.board, size)
+        if not math.isnan(score):
             break
     search.scores_until_check -= 1
     if search.scores_until_check <= 0:
         _check_clock(search)
-    return _bits_of(abs(score)) * (-1 if score < 0 else 1)
+    return bits_of(abs(score)) * (-1 if score < 0 else 1)
 
 
 @inline_kernel
@@ -297,7 +255,7 @@ def play_turns(
         copy_struct(search.stack[0], position)
         for depth in range(1, limits.depth + 1):
             search.best, search.length = 1 - UNBOUNDED, 0
-            _search_turn(search, knowledge[0], np.int64(0), depth)
+            _search_turn(search, knowledge[0], 0, depth)
             if depth == 1 or not search.stopped:
                 search.score, length = search.best, search.length
                 for index in range(MAX_TURN_ACTIONS):

@@ -63,7 +63,7 @@ class TextbookVerbs(NamedTuple):
     unmake: Callable[..., None]
 
     def serve(self, struct: type[Search]) -> None:
-        generics = leaf_score, table_key, list_moves, is_allowed, make, unmake
+        generics: tuple[Any, ...] = leaf_score, table_key, list_moves, is_allowed, make, unmake
         for generic, own in zip(generics, self, strict=True):
             implement(generic, struct, own)
 

@@ -1,9 +1,12 @@
 """The commands that look into a position, a game or a player: `analyse`, `review`, `examine`."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 
 from jiumoku import agents, arena
 from jiumoku.agents.evaluating import AlphaBetaAgent
+from jiumoku.agents.external.heuristic import HeuristicAgent
+from jiumoku.agents.external.loading import blamed_on
 from jiumoku.agents.specs import parse_spec
 from jiumoku.arena.cli import arguments as shared
 from jiumoku.arena.cli.arguments import input_files, keywords, output_file, show
@@ -27,7 +30,7 @@ def add_analyse(parser: ArgumentParser) -> None:
     add("--turns", type=int, metavar="T", help="the position after T turns (default: the last)")
     mover = "the mover in a diagram (default: in Gomoku, by the count of stones)"
     add("--to-play", type=str.lower, choices=("black", "white"), help=mover)
-    agent = "such as alphabeta:weights=FILE (default: %(default)s)"
+    agent = "such as alphabeta:weights=FILE or heuristic:target=MODULE:NAME (default: %(default)s)"
     add("--agent", metavar="SPEC", default="alphabeta", help=agent)
     nodes = f"a limit (default: {_ANALYSIS_NODES:,}, if there is no other)"
     add("--nodes", type=int, metavar="N", help=nodes)
@@ -53,16 +56,17 @@ def analyse(arguments: Namespace) -> None:
         arguments.skip_bad,
         arguments.encoding,
     )
-    findings = Findings(position, agent.analyse(position.game))
+    with blamed_on("the heuristic") if isinstance(agent, HeuristicAgent) else nullcontext():
+        findings = Findings(position, agent.analyse(position.game))
     if image:
         write_atomically(image, encode_png(draw_findings(findings)))
     show(arguments, findings, describe)
 
 
-def _make_agent(arguments: Namespace) -> AlphaBetaAgent:
+def _make_agent(arguments: Namespace) -> AlphaBetaAgent | HeuristicAgent:
     agent = agents.make(arguments.agent, seed=0)
-    if not isinstance(agent, AlphaBetaAgent):
-        raise ValueError(f"only alphabeta can analyse, not {arguments.agent!r}")
+    if not isinstance(agent, AlphaBetaAgent | HeuristicAgent):
+        raise ValueError(f"only alphabeta and heuristic can analyse, not {arguments.agent!r}")
     limits = {name: value for name in _LIMITS if (value := getattr(arguments, name)) is not None}
     if not parse_spec(arguments.agent)[1].keys() & _LIMITS:
         agent.set_limits(**limits or {"nodes": _ANALYSIS_NODES})

@@ -47,8 +47,8 @@ def jitted(board):
     return total
 
 
-def opened(**options):
-    return Gomoku.from_diagram(padded("/..X/.OXO/..X.O", 7), **options)
+def opened():
+    return Gomoku.from_diagram(padded("/..X/.OXO/...XO", 7))
 
 
 def searched(score, game, seed=0, **options):
@@ -124,7 +124,8 @@ def test_the_candidates_are_alphabetas_and_pruning_saves_nodes(candidates):
         searched(jitted, opened(), depth=4, method=method, candidates=candidates)[0]
         for method in METHODS[1:]
     )
-    assert plain.score == table.score
+    assert plain[1:] == table[1:]
+    assert math.isfinite(plain.score)
     assert table.nodes < plain.nodes
     assert (
         candidates == "all"
@@ -236,6 +237,26 @@ class TestPlaying:
             return observations.tobytes()
 
         assert boards(jitted, 2) == boards(jitted.py_func, 1)
+
+    def test_an_analysis_follows_the_line_to_its_score(self):
+        game, agent = opened(), agents.from_heuristic(uneven, depth=3)
+        analysis = agent.analyse(game)
+        assert analysis.score == negamax(game, uneven, 3, 0, neighbours)[1]
+        hottest = searched(uneven, game, depth=1, candidates="all")[1].history[0]
+        assert (analysis.heat[hottest], analysis.ends_in) == (1, None)
+        for turn in analysis.line:
+            game.push(*turn)
+        assert analysis.score == negamax(game, uneven, 0, 0)[1]
+        assert agent.analyse(Gomoku.from_diagram(padded("/.XXXX//OOO", 7), 1)).ends_in == -2
+
+    def test_the_command_analyses_with_a_file_that_numba_caches(self, tmp_path):
+        source = "import numba\n@numba.njit(cache=True)\ndef score(board):\n    return 1e9\n"
+        (tmp_path / "mine.py").write_text(source)
+        (tmp_path / "game.txt").write_text("h8 i9")
+        line = ["analyse", "game.txt", "--agent", "heuristic:target=mine.py:score,depth=2"]
+        script = f"from jiumoku.arena.cli.main import main; raise SystemExit(main({line}))"
+        for _ in range(2):
+            assert "+1e+09 for Black" in run_python("-c", script, cwd=tmp_path).stdout
 
     def test_a_run_knows_its_source(self, tmp_path):
         file, out = tmp_path / "mine.py", tmp_path / "run"

@@ -108,7 +108,7 @@ class Findings:
         return self.after(len(self.analysis.line)).turns()[len(self.game.turns()) :]
 
     @property
-    def evaluation(self) -> int:
+    def evaluation(self) -> float:
         return sum(term.score for term in self.analysis.terms)
 
     def after(self, turns: int) -> Game:
@@ -123,14 +123,15 @@ class Findings:
         return self.analysis.proof is not None or (wins_at_once and self.analysis.ends_in == 1)
 
     @property
-    def score(self) -> int:
+    def score(self) -> float:
         score = self.analysis.score
-        return score if self.is_proved else min(max(score, 1 - DECIDED), DECIDED - 1)
+        is_exact = self.is_proved or not self.analysis.ends_in
+        return score if is_exact else min(max(score, 1 - DECIDED), DECIDED - 1)
 
     def verdict(self) -> str:
         mover = self.sides[0]
         if not (end := self.analysis.ends_in):
-            return f"{self.score:+} for {mover} (an estimate)"
+            return f"{self.score:+g} for {mover} (an estimate)"
         length = "with this turn" if end == 1 else f"in {abs(end)} turns, counting both sides"
         if self.is_proved:
             return f"{mover} {'wins' if end > 0 else 'loses'} by force {length} (proved)"
@@ -139,6 +140,8 @@ class Findings:
     def scale(self) -> str:
         has_captures = self.game.traits.has_captures
         unit = "100 is about one stone" if has_captures else "a few hundred is a large lead"
+        if self.analysis.own_scale:
+            return f"the heuristic's own, where more is better for {self.sides[0]}"
         return f"above 0 {self.sides[0]} is ahead, and {unit}"
 
     def effort(self) -> str:
@@ -150,10 +153,10 @@ class Findings:
         def row(term: Term) -> tuple[str, str, str, str]:
             # A dotted name is a weight's, and is shown as a weights file spells it.
             name = term.name if "." in term.name else term.name.replace("_", " ")
-            return name, str(term.own), str(term.opposing), f"{term.score:+}"
+            return name, str(term.own), str(term.opposing), f"{term.score:+g}"
 
         rows = [row(term) for term in self.analysis.terms if any(term[1:])]
-        return [("Term", *self.sides, "Score"), *rows, (TOTAL, "", "", f"{self.evaluation:+}")]
+        return [("Term", *self.sides, "Score"), *rows, (TOTAL, "", "", f"{self.evaluation:+g}")]
 
     def heat_levels(self) -> dict[int, int]:
         """From 1 to HEAT_LEVELS above the coldest point, or a quiet board would glow all over."""

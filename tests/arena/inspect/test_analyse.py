@@ -181,7 +181,7 @@ def test_the_picture_marks_the_right_points(findings):
         ("won.txt --turns 10", "--turns must be a whole number from 0 to 9"),
         ("won.txt --game jiu", "holds Gomoku, not Jiu"),
         ("won.txt --to-play white", "--to-play does not apply"),
-        ("won.txt --agent greedy", "only alphabeta can analyse"),
+        ("won.txt --agent greedy", "only alphabeta and heuristic can analyse"),
         ("won.txt --agent alphabeta:depth=2 --nodes 5", "leave out --nodes"),
         ("won.txt --nodes 0", "nodes must be a whole number"),
         ("won.txt --image out.gif", "--image must end in .png"),
