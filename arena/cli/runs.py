@@ -92,11 +92,11 @@ def add_compare(parser: ArgumentParser) -> None:
         add(flag, nargs="+", type=int, default=default, metavar="N", help=text)
     add("--players", nargs="+", action="extend", metavar="SPEC", help=f"others, each {PLAYER_HELP}")
     add("--names", nargs="+", metavar="NAME", help="for those, in order (default: the specs)")
-    for flag, whose, default in (
+    for flag, whose, usual in (
         ("--alphabeta-solver", "alpha-beta with learned patterns", "in long turns"),
         ("--network-solver", "the network's tree search", "as its file says"),
     ):
-        add(flag, action=BooleanOptionalAction, help=f"the solver for {whose} (default: {default})")
+        add(flag, action=BooleanOptionalAction, help=f"the solver for {whose} (default: {usual})")
     _add_run_flags(parser, "for each player")
 
 

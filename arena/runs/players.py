@@ -376,7 +376,7 @@ class _Host:
             self._agent.compile_for(game)
 
     def fingerprint(self) -> str:
-        agent = cloudpickle.loads(self._entrant.pickled)  # as before `prepare` and any game
+        agent = cloudpickle.loads(self._entrant.pickled or b"")  # as before `prepare` and any game
         with suppress(Exception):
             agent.reset(seed=0)
         try:
