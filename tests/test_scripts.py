@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from jiumoku import agents, arena
+from jiumoku import arena
 from tests.support import ROOT, run_python
 
 
@@ -158,14 +158,20 @@ def test_the_tree_search_benchmark():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["gomoku:size=6", "jiu:size=6,quiet_limit=4"])
-def test_alphazero_trains_and_plays(game, tmp_path):
-    pytest.importorskip("torch", reason="needs PyTorch")
-    budget = ["--minutes", 0.02, "--simulations", 2, "--boards", 8, "--games", 2]
-    output = run_python(ROOT / "examples" / "alphazero.py", game, *budget, cwd=tmp_path).stdout
-    assert "Learned from 0 " not in output
-    assert output.count("it scores") == 4
-    assert callable(agents.load_network(arena.make_game(game), tmp_path / "alphazero.npz"))
+def test_the_transformer_trains_and_plays(tmp_path):
+    pytest.importorskip("tensorboard", reason="needs the train extra")
+    pytest.importorskip("onnxruntime", reason="needs the onnx extra")
+    budget = ["gomoku:size=6", "--positions", 100, "--games", 10, "--jobs", 1]
+    output = run_python(ROOT / "examples" / "transformer.py", *budget, cwd=tmp_path).stdout
+    assert output.startswith("100 positions took")
+    assert "against greedy" in output
+
+
+@pytest.mark.slow
+def test_the_self_play_benchmark():
+    pytest.importorskip("tensorboard", reason="needs the train extra")
+    output = run_python(ROOT / "benchmarks" / "self_play.py", "gomoku:size=5", "--rounds", 1).stdout
+    assert all(float(cell.replace(",", "")) > 0 for cell in output.split("|")[-7:-1])
 
 
 @pytest.mark.slow

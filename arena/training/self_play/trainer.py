@@ -42,12 +42,15 @@ _BAR = "{percentage:3.0f}%|{bar}| {remaining} left, {desc}"
 
 SECONDS_A_CHECKPOINT, _MOST_SECONDS_UNSAVED = 20, 600
 _SECONDS_AN_EXPORT = 300  # since one to ONNX takes seconds
-# A batch's size, and how often a position is used. A GPU takes little longer over a larger batch.
-_BATCH_ON_A_CPU, _BATCH_ON_A_GPU = (64, 2), (256, 4)
 _USES_OF_A_LABEL = 10
 _STEPS_A_TEACHERS = 4  # during self-play, so that what the teacher taught is not lost at once
 # The learning rate falls over the last part of the budget, so an extended run takes it up again.
 _SHARE_OF_DECLINE, _LAST_RATE = 0.5, 0.1
+
+
+def batch_on(device: str) -> tuple[int, int]:
+    """Its size, and how often a position is used. A GPU takes little longer over a larger one."""
+    return (64, 2) if device == "cpu" else (256, 4)
 
 
 class Display:
@@ -117,7 +120,7 @@ class Trainer:
         self._folder, self.plan, self.budget, self._teacher = folder, plan, budget, teacher
         self._device, self._cpu_clock = device, CpuClock()
         self._cpu_clock.lap()
-        self._batch_size, self._uses = _BATCH_ON_A_CPU if device == "cpu" else _BATCH_ON_A_GPU
+        self._batch_size, self._uses = batch_on(device)
         self._exported = -1, b""
         self._game, self.learner = make_game(plan.game), Learner(plan, device, make)
         self._replay, self._unsaved, self._owed = ReplayBuffer(self._game), list[Array](), 0.0
