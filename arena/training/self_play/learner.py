@@ -107,7 +107,8 @@ class Learner:
     def __init__(self, plan: Plan, device: str, make: Maker | None = None) -> None:
         self._game, self._device, self._steps = make_game(plan.game), device, 0
         self._seed, self._model = plan.seed, new_model(plan, make).to(device)
-        self._averages = {name: values.clone() for name, values in tensors_of(self._model).items()}
+        self._weights = tensors_of(self._model)
+        self._averages = {name: values.clone() for name, values in self._weights.items()}
         hidden = self._model.hidden_weights()
         others = [{"params": [x for x in self._model.parameters() if x not in set(hidden)]}]
         self._muon = Muon(hidden, _DECAY)
@@ -195,7 +196,9 @@ class Learner:
         self._unread.append({f"{source}/{name}_loss": x.detach() for name, x in losses.items()})
 
     def _average(self, span: float) -> None:
-        latest, averages = tensors_of(self._model), [self._averages[x] for x in self._averaged]
+        if self._player:  # a user's model may replace its buffers
+            self._weights = tensors_of(self._model)
+        latest, averages = dict(self._weights), [self._averages[x] for x in self._averaged]
         torch._foreach_lerp_(averages, [latest.pop(name) for name in self._averaged], 1 / span)
         self._averages |= latest
 
@@ -257,7 +260,7 @@ class Learner:
         return {name: values.cpu().numpy().copy() for name, values in tensors.items()}
 
     def _parts(self) -> dict[str, Mapping[str, torch.Tensor]]:
-        return {"latest": tensors_of(self._model), "average": self._averages}
+        return {"latest": self._weights, "average": self._averages}
 
     def _state(self) -> dict[str, torch.Tensor]:
         parts = (self._parts() | {"sample": self._sample}).items()

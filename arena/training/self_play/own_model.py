@@ -100,7 +100,8 @@ def _shaped(answer: Any, rows: int, actions: int) -> tuple[torch.Tensor, torch.T
     if len(parts) != 2 or not all(map(torch.is_tensor, parts)):
         found = ", ".join(type(part).__name__ for part in parts[:5])
         raise ValueError(f"the model must return two tensors, (logits, values), not ({found})")
-    logits, values = parts[0], torch.atleast_1d(parts[1])  # as a batch of one may be squeezed
+    logits, values = parts
+    values = values if values.ndim else values[None]  # a batch of one may be squeezed
     for name, part, shapes in (
         ("logits", logits, [(rows, actions)]),
         ("values", values, [(rows,), (rows, 1)]),

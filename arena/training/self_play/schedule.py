@@ -40,14 +40,14 @@ class _Rater:
     def __init__(self, plan: Plan, games: int) -> None:
         self._plan, self._games, self._clock = plan, games, CpuClock()
 
-    def rate(self, network: bytes, when: tuple[float, int, int]) -> _Rated:
+    def rate(self, network: bytes, seconds: float, positions: int, steps: int) -> _Rated:
         """Without search, and from the same openings each time."""
         plan, start = self._plan, time.monotonic()
         with tempfile.TemporaryDirectory() as folder:
             (file := Path(folder, network_file(plan))).write_bytes(network)
             found = rate(plan.game, spec_of(file), games=self._games, seed=plan.seed, jobs=1)
         figures = found.elo, found.elo_low, found.elo_high, found.level, found.games, found.caveat
-        point = Point(*when, *figures, bool(found.consistent))
+        point = Point(seconds, positions, steps, *figures, bool(found.consistent))
         return _Rated(point, time.monotonic() - start, self._clock.lap())
 
 
@@ -93,9 +93,9 @@ class Ratings(ExitStack):
         affordable = self._seconds / 60 / self._jobs / _SHARE_FOR_RATINGS * (unit == "minutes")
         return max(1 / _MOST_RATINGS, max(_BETWEEN_RATINGS[unit], affordable) / amount)
 
-    def _task(self) -> tuple[bytes, tuple[float, int, int]]:
+    def _task(self) -> tuple[bytes, float, int, int]:
         progress = self._trainer.progress
-        return self._trainer.exported(), (progress.seconds, progress.positions, progress.steps)
+        return self._trainer.exported(), progress.seconds, progress.positions, progress.steps
 
     def _finish(self) -> None:
         if self._pending:
