@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jiumoku.agents.learned.convolution import (
-    CHANNELS_AT_ONCE,
+    GROUP,
     TERMS,
     TILES_AT_ONCE,
     Grid,
     Layer,
     convolve,
+    paired_channels,
     quantise_filters,
     transform_filters,
 )
@@ -23,38 +24,46 @@ from jiumoku.agents.learned.network import (
     inputs_from,
     layer_shapes,
 )
-from jiumoku.envs.compiled.kernels import kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.lanes import LANES, add, load, multiply, store, total
 from jiumoku.envs.compiled.structs import CACHE_LINE, Array
 from jiumoku.envs.core.game import Game
+
+# Observations are int8 and hints are small counts, so quantising loses nothing of them.
+_MOST_INPUT = 127
 
 
 class _Weights(NamedTuple):
     """Convolutions have zeros for the channels that fill out the last group."""
 
+    input_channels: Array
+    """Where each plane goes in the features."""
     input_filters: Array
     filters: Array
     """Of the other plain convolutions, then two for each block."""
     scales: Array
     biases: Array
     """Of every convolution."""
+    policy_head: Array
+    policy_bias: np.float32
     # Dense layers, each with its bias as a last row.
     contexts: Array
-    policy_head: Array
     value_hidden: Array
     value_head: Array
     """It also gives the logits of the actions that are not points."""
     stone_value: float
     has_tanh: bool
+    is_quantised: bool
 
 
 class _Workspace(NamedTuple):
     # Over the grid.
-    zeros: Array
     features: Array
     hidden: Array
     # Over the channels.
+    zeros: Array
     pooled: Array
-    """Their sums or means, then their maxima."""
+    """Their means, then their maxima."""
     maxima: Array
     """Of the latest features."""
     context: Array
@@ -76,9 +85,10 @@ class CompiledNetwork(Network):
         logits = np.empty((len(planes), self.game.action_count), np.float32)
         values, width = np.empty(len(planes), np.float32), self._weights.biases.shape[1]
         # With a point to spare, as a vector of quantised features may be read past the last.
-        boards = _aligned_zeros(3, (len(self._grid.on_board) + 1) * width)
-        vectors = np.zeros((5, 2 * width), np.float32)
-        scratch = _aligned_zeros(2, TERMS, TILES_AT_ONCE, width).view(self._weights.filters.dtype)
+        boards = _aligned_zeros(2, (len(self._grid.on_board) + 1) * width)
+        vectors = np.zeros((6, 2 * width), np.float32)
+        scratch = _aligned_zeros(2, width // GROUP, TERMS, TILES_AT_ONCE, GROUP)
+        scratch = scratch.view(self._weights.filters.dtype)
         _forward(planes, self._weights, self._grid, logits, values, boards, vectors, scratch)
         return logits, values
 
@@ -86,6 +96,10 @@ class CompiledNetwork(Network):
         """Without the kernel's arrays. Ray would make them read-only, which is another type."""
         made = "_weights", "_grid"
         return {name: value for name, value in vars(self).items() if name not in made}
+
+    def _order(self, width: int) -> Array:
+        """That in which a convolution takes the features' channels."""
+        return np.arange(width)
 
     def _transform(self, filters: Array) -> tuple[Array, Array]:
         """U and its scales."""
@@ -98,28 +112,33 @@ class CompiledNetwork(Network):
     @functools.cached_property
     def _weights(self) -> _Weights:
         channels, planes = self.channels, input_shape(self.game, self.conventions.hints)[0]
-        width = -(-max(channels, planes) // CHANNELS_AT_ONCE) * CHANNELS_AT_ONCE
+        width = -(-max(channels, planes) // GROUP) * GROUP
         halves = [f"{block}.{half}" for block in self._blocks for half in ("first", "second")]
         names = self._convolutions + halves
-        input_filters = np.zeros((3, 3, planes + planes % 2, width), np.float32)
+        input_filters = np.zeros((3, 3, planes, width), np.float32)
         filters = np.zeros((len(names) - 1, 3, 3, width, width), np.float32)
         biases = _aligned_zeros(len(names), width)
         for name, padded, bias in zip(names, [input_filters, *filters], biases, strict=True):
             matrix, bias[:channels] = self._layers[name]
             padded[:, :, : len(matrix) // 9, :channels] = matrix.reshape(3, 3, -1, channels)
         contexts = [np.vstack(self._layers[f"{block}.context"]) for block in self._blocks]
-        (first, first_scales), (others, scales) = map(self._transform, (input_filters, filters))
+        order, (policy_head, policy_bias) = self._order(width), self._layers["point_logits"]
+        first, first_scales = self._transform(input_filters)
+        others, scales = self._transform(filters.take(order, -2))
         return _Weights(
+            input_channels=order,
             input_filters=_aligned(first),
             filters=_aligned(others),
             scales=_aligned(np.vstack([first_scales, scales])),
             biases=biases,
-            contexts=_aligned(np.reshape(contexts, (-1, channels + 1, channels))),
-            policy_head=_aligned(np.vstack(self._layers["point_logits"])),
-            value_hidden=_aligned(np.vstack(self._layers["summary.0"])),
-            value_head=_aligned(np.vstack(self._layers["summary.2"])),
+            contexts=_in_lanes(np.reshape(contexts, (-1, channels + 1, channels))),
+            policy_head=_in_lanes(policy_head[:, 0]),
+            policy_bias=policy_bias[0],
+            value_hidden=_in_lanes(np.vstack(self._layers["summary.0"])),
+            value_head=_in_lanes(np.vstack(self._layers["summary.2"])),
             stone_value=float(self.conventions.stone_value),
             has_tanh=self.conventions.value == "tanh",
+            is_quantised=first.dtype == np.int32,
         )
 
 
@@ -127,6 +146,9 @@ class QuantisedNetwork(CompiledNetwork):
     """Its convolutions multiply 16-bit integers. The rest, and the parameters, stay float32."""
 
     arithmetic = "int16"
+
+    def _order(self, width: int) -> Array:
+        return paired_channels(width)
 
     def _transform(self, filters: Array) -> tuple[Array, Array]:
         return quantise_filters(filters)
@@ -146,6 +168,13 @@ def _aligned(values: Array) -> Array:
     return copy
 
 
+def _in_lanes(matrix: Array) -> Array:
+    """With rows that zeros fill out to whole vectors."""
+    padded = _aligned_zeros(*matrix.shape[:-1], -(-matrix.shape[-1] // LANES) * LANES)
+    padded[..., : matrix.shape[-1]] = matrix
+    return padded
+
+
 def compile_inference(game: Game) -> None:
     """By the smallest network, since all share the kernel."""
     parameters: dict[str, Array] = {}
@@ -157,25 +186,25 @@ def compile_inference(game: Game) -> None:
 
 @kernel
 def _dense(matrix: Array, inputs: Array, outputs: Array) -> None:
-    for output, bias in enumerate(matrix[-1]):
-        outputs[output] = bias
-    for row in range(len(matrix) - 1):
-        strength, factors = inputs[row], matrix[row]
-        for output in range(len(factors)):
-            outputs[output] += strength * factors[output]
+    for start in range(0, matrix.shape[1], LANES):
+        sums = load(matrix[-1, start:])
+        for row in range(len(matrix) - 1):
+            sums = add(sums, multiply(load(matrix[row, start:]), inputs[row]))
+        store(outputs[start:], sums)
 
 
 @kernel
-def _pool(work: _Workspace, channels: int) -> None:
-    """Sums and maxima over the whole grid, as features are zero off the board and never below."""
-    sums, maxima = work.pooled[:channels], work.pooled[channels:]
+def _pool(work: _Workspace, channels: int, area: int) -> None:
+    """Over the whole grid, as features are zero off the board."""
+    width = len(work.maxima)
+    for start in range(0, channels, LANES):
+        sums = load(work.zeros)
+        for here in range(start, len(work.features) - width, width):
+            sums = add(sums, load(work.features[here:]))
+        store(work.pooled[start:], sums)
     for channel in range(channels):
-        sums[channel] = maxima[channel] = 0
-    for start in range(0, len(work.features), work.scratch.shape[3]):
-        here = work.features[start:]
-        for channel in range(len(sums)):
-            sums[channel] += here[channel]
-            maxima[channel] = max(maxima[channel], here[channel])
+        work.pooled[channel] /= area
+        work.pooled[channels + channel] = work.maxima[channel]
 
 
 @kernel
@@ -187,11 +216,11 @@ def _point(grid: Grid, row: int, column: int) -> int:
 def _trunk(planes: Array, weights: _Weights, grid: Grid, work: _Workspace) -> None:
     """From one game's planes to `work.features`."""
     filters, scales, biases = weights.filters, weights.scales, weights.biases
-    channels, plain = weights.value_hidden.shape[1], len(filters) - 2 * len(weights.contexts)
+    channels, plain = len(weights.value_head) - 1, len(filters) - 2 * len(weights.contexts)
     maxima, scratch = work.maxima, work.scratch
     # The plain layers go to and fro, and the last must write the features.
     source, target = (work.features, work.hidden) if plain % 2 else (work.hidden, work.features)
-    _read_planes(planes, source, maxima, grid)
+    _read_planes(planes, weights.input_channels, source, maxima, grid)
     layer = Layer(weights.input_filters, scales[0], biases[0], work.zeros)
     convolve(layer, source, target, maxima, grid, scratch)
     for index in range(plain):
@@ -210,17 +239,19 @@ def _trunk(planes: Array, weights: _Weights, grid: Grid, work: _Workspace) -> No
 
 
 @kernel
-def _read_planes(planes: Array, features: Array, maxima: Array, grid: Grid) -> None:
+def _read_planes(
+    planes: Array, channels: Array, features: Array, maxima: Array, grid: Grid
+) -> None:
     width = len(maxima)
     for channel in range(width):
-        maxima[channel] = 0
-    for row in range(planes.shape[1]):
-        for column in range(planes.shape[2]):
-            here = features[_point(grid, row, column) * width :]
-            for plane in range(len(planes)):
-                here[plane] = planes[plane, row, column]
-            for plane in range(len(planes)):
-                maxima[plane] = max(maxima[plane], here[plane])
+        maxima[channel] = _MOST_INPUT
+    for plane in range(len(planes)):
+        for row in range(planes.shape[1]):
+            # Unsigned, or each would be tested for counting from the end.
+            here = np.uint64(_point(grid, row, 0) * width + channels[plane])
+            for value in planes[plane, row]:
+                features[here] = value
+                here += np.uint64(width)
 
 
 @kernel
@@ -229,22 +260,29 @@ def _finite(number: float) -> float:
     return number if math.isfinite(number) else 0.0
 
 
+@inline_kernel
+def _logit(weights: _Weights, features: Array) -> float:
+    logit, factors = weights.policy_bias, weights.policy_head
+    if weights.is_quantised:
+        for start in range(0, len(factors), LANES):
+            logit += total(multiply(load(features[start:]), load(factors[start:])))
+    else:  # slower, but stored networks round in this order
+        for channel in range(len(weights.value_head) - 1):
+            logit += features[channel] * factors[channel]
+    return logit
+
+
 @kernel
 def _heads(planes: Array, weights: _Weights, grid: Grid, work: _Workspace, logits: Array) -> float:
     """From `work.features` to one game's logits. Returns its value."""
     _, rows, columns = planes.shape
-    area, channels, lead = rows * columns, weights.value_hidden.shape[1], 0.0
+    area, channels, lead = rows * columns, len(weights.value_head) - 1, 0.0
     for row in range(rows):
         for column in range(columns):
-            here = work.features[_point(grid, row, column) * work.scratch.shape[3] :]
-            logit = weights.policy_head[channels, 0]
-            for channel in range(channels):
-                logit += here[channel] * weights.policy_head[channel, 0]
-            logits[row * columns + column] = _finite(logit)
+            here = work.features[_point(grid, row, column) * len(work.maxima) :]
+            logits[row * columns + column] = _finite(_logit(weights, here))
             lead += planes[0, row, column] - planes[1, row, column]
-    _pool(work, channels)
-    for channel in range(channels):
-        work.pooled[channel] /= area
+    _pool(work, channels, area)
     _dense(weights.value_hidden, work.pooled, work.value_hidden)
     for channel in range(channels):
         work.value_hidden[channel] = max(work.value_hidden[channel], 0)
@@ -268,11 +306,11 @@ def _forward(
 ) -> None:
     """Game by game, so that the features stay in the processor's cache."""
     work = _Workspace(
-        zeros=boards[0],
-        features=boards[1],
-        hidden=boards[2],
+        zeros=vectors[5],
+        features=boards[0],
+        hidden=boards[1],
         pooled=vectors[0],
-        maxima=vectors[4, : scratch.shape[3]],
+        maxima=vectors[4, : weights.biases.shape[1]],
         context=vectors[1],
         value_hidden=vectors[2],
         value_head=vectors[3],

@@ -9,13 +9,15 @@ M = U * V is a product of matrices: (tiles, inputs) by (inputs, outputs).
 
 Features are flat, point by point with their channels side by side, inside a border of zeros.
 
-U, V and M are in words of 32 bits, whose type chooses the arithmetic. With float32 a word is a
+U, V and M are in words of 32 bits, whose type chooses the arithmetic. With float32, a word is a
 channel. With int32, a word of U or V is two channels of int16, which one instruction multiplies and
-adds. The features are then quantised as they are read, in block floating point: a position's layer
-shares one step, a power of two. From there to Y nothing is rounded, and sums may wrap on the way.
+adds. The features are then quantised as they are read, in block floating point: all of a position's
+layer shares one step, a power of two. From there to Y nothing is rounded, though sums may wrap on
+the way, so the result is the same on every processor.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple, cast
@@ -31,19 +33,18 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import repeat
 
 OUTPUT_TILE, INPUT_TILE, TERMS = 3, 5, 25
-# The sums for this many tiles and channels fit in AVX2's registers.
-TILES_AT_ONCE, CHANNELS_AT_ONCE = 5, 16
-# AVX-512's hold those of two such groups of channels, and it idles with fewer. No sum changes.
-_TAKES_PAIRS = "+avx512f" in processor()[1]
+# The sums for this many tiles and a group of channels fit in AVX2's registers.
+TILES_AT_ONCE, GROUP = 5, 16
+# AVX-512's hold those of two groups, and it idles with fewer. No sum changes.
+_HAS_AVX512 = "+avx512f" in processor()[1]
+_BY_TERM, _BY_GROUP = TILES_AT_ONCE * GROUP, TERMS * TILES_AT_ONCE * GROUP  # in V and M
 
 # They come from interpolating a polynomial at 0, 1, -1, 2 and infinity.
-_BT = (
-    (2, -1, -2, 1, 0),
-    (0, -2, -1, 1, 0),
-    (0, 2, -3, 1, 0),
-    (0, -1, 0, 1, 0),
-    (0, 2, -1, -2, 1),
+_BT_FACTORS = (
+    ((2, 1, 0, 0, 0), (0, 1, -1, 0, 0), (0, 1, 0, 3, 0), (0, 1, 0, 0, 0), (0, -2, 0, 0, 1)),
+    ((1, 0, -1, 0, 0), (0, -1, 0, 1, 0), (0, 1, 1, 0, 0), (0, 1, -1, 0, 0), (0, 0, -1, 0, 1)),
 )
+_BT = np.matmul(*_BT_FACTORS).tolist()  # its factors take fewer sums, but round floats differently
 _AT = (1, 1, 1, 1, 0), (0, 1, -1, 2, 0), (0, 1, 1, 4, 1)
 _WHOLE_G, _DENOMINATOR = np.array([(3, 0, 0), (-3, -3, -3), (-1, 1, -1), (1, 2, 4), (0, 0, 6)]), 6
 _G = _WHOLE_G / _DENOMINATOR
@@ -54,7 +55,7 @@ _MOST_FEATURE, _MOST_WEIGHT = (2**15 - 1) // 18, (2**15 - 1) // 81
 _MOST_SUM = (2**31 - 1) // (_MOST_FEATURE * _DENOMINATOR**2)
 
 _EXPONENT = 0x7F800000  # of a float32
-_FLOAT, _SHORT, _WORD = ir.FloatType(), ir.IntType(16), ir.IntType(32)
+_SHORT, _WORD = ir.IntType(16), ir.IntType(32)
 
 
 class Grid(NamedTuple):
@@ -82,12 +83,16 @@ def transform_filters(filters: Array, g: Array = _G) -> Array:
     """U, from (..., 3, 3, inputs, outputs) to (..., TERMS, groups of outputs, inputs, a group)."""
     *layers, _, _, inputs, outputs = filters.shape
     terms = np.kron(g, g) @ filters.reshape(*layers, 9, inputs * outputs)
-    grouped = terms.reshape(*layers, TERMS, inputs, outputs // CHANNELS_AT_ONCE, CHANNELS_AT_ONCE)
-    return grouped.swapaxes(-2, -3)
+    return terms.reshape(*layers, TERMS, inputs, outputs // GROUP, GROUP).swapaxes(-2, -3)
+
+
+def paired_channels(width: int) -> Array:
+    """Their order in words: one from each half of a group, which AVX2 packs with no shuffle."""
+    return np.arange(width).reshape(-1, 2, GROUP // 2).swapaxes(1, 2).ravel()
 
 
 def quantise_filters(filters: Array) -> tuple[Array, Array]:
-    """U with two inputs in each int32, and by output channel the scale that turns Y into floats."""
+    """U with two inputs in each word, and by output channel the scale that turns Y into floats."""
     *layers, _, _, inputs, outputs = filters.shape
     weights = filters.reshape(*layers, 9 * inputs, outputs)
     largest = np.abs(weights).max(-2, keepdims=True, initial=np.finfo(np.float32).tiny)
@@ -95,16 +100,13 @@ def quantise_filters(filters: Array) -> tuple[Array, Array]:
     one_sign = (np.abs(weights).sum(-2, keepdims=True) + np.abs(weights.sum(-2, keepdims=True))) / 2
     room = _MOST_SUM - 9 * inputs / 2  # rounding may add a half to each
     steps = np.maximum(1 / _MOST_WEIGHT, one_sign / room)
-    whole = np.rint(weights / steps).reshape(*layers, 3, 3, inputs // 2, 2, outputs)
+    whole = np.zeros((*layers, 3, 3, inputs + -inputs % 4, outputs))  # two words at least
+    whole[..., :inputs, :] = np.rint(weights / steps).reshape(filters.shape)
     # The transform is linear and exact, so it can take both halves of a word at once.
-    words = transform_filters(whole[..., 0, :] + 2.0**16 * whole[..., 1, :].astype(float), _WHOLE_G)
+    words = transform_filters(whole[..., ::2, :] + 2**16 * whole[..., 1::2, :], _WHOLE_G)
     words = words.astype(np.int32)
     words += (words & 2**15) << 1  # what a negative half borrowed
     return words, (largest * steps / _DENOMINATOR**2)[..., 0, :]
-
-
-def _like(item: Any, vector: Any) -> Any:
-    return ir.VectorType(item, vector.type.count)
 
 
 class _Emitter:
@@ -118,7 +120,15 @@ class _Emitter:
         ]
         self.sizes = cgutils.unpack_tuple(builder, args[1])
         self.is_quantised = any(array.dtype == types.int32 for array in signature.args[0])
-        self.lanes = 8 if self.is_quantised and not _TAKES_PAIRS else CHANNELS_AT_ONCE
+        self.lanes = GROUP // 2 if self.is_quantised and not _HAS_AVX512 else GROUP
+
+    @contextmanager
+    def loop(self, stop: Any, step: int = 1, start: Any = None) -> Iterator[Any]:
+        """As over a `range`, which must not be empty."""
+        builder, start = self.builder, start or stop.type(0)
+        builder.assume(builder.icmp_signed("<", start, stop))
+        with cgutils.for_range_slice(builder, start, stop, stop.type(step)) as (index, _):
+            yield index
 
     def at(self, data: Any, *steps: tuple[Any, Any]) -> Any:
         """The address after some steps, each a count and a stride."""
@@ -127,12 +137,37 @@ class _Emitter:
             data = self.builder.gep(data, [self.builder.mul(count, stride)])
         return data
 
-    def load(self, address: Any, lanes: int = 0) -> Any:
-        kind = ir.VectorType(address.type.pointee, lanes or self.lanes)
+    def at_word(self, terms: Any, word: Any) -> Any:
+        """In V or M."""
+        group = word.type(GROUP)
+        steps = (self.builder.udiv(word, group), _BY_GROUP), (self.builder.urem(word, group), 1)
+        return self.at(terms, *steps)
+
+    def tile(self, data: Any, by_point: Any, corner: Any, columns: Any, side: range) -> list[Any]:
+        """The addresses of its points, row by row."""
+        first, by_row = self.at(data, (corner, by_point)), self.builder.mul(columns, by_point)
+        return [
+            self.at(first, (row, by_row), (column, by_point)) for row in side for column in side
+        ]
+
+    def load(self, address: Any, vectors: int = 1) -> Any:
+        kind = ir.VectorType(address.type.pointee, vectors * self.lanes)
         return self.builder.load(self.builder.bitcast(address, kind.as_pointer()), align=4)
 
-    def load_repeated(self, address: Any, lanes: int = 0) -> Any:
-        return repeat(self.builder, self.builder.load(address), lanes or self.lanes)
+    def load_repeated(self, address: Any) -> Any:
+        return repeat(self.builder, self.builder.load(address), self.lanes)
+
+    def load_quantised(self, address: Any, step: Any) -> Any:
+        """Two vectors of features as one of int16, in the order of `paired_channels`."""
+        builder, count, words = self.builder, 2 * self.lanes, ir.VectorType(_WORD, self.lanes)
+        # A float of this size counts steps in its last bits, so adding it rounds to them.
+        rounder = repeat(builder, builder.fmul(step, step.type(1.5 * 2**23)), count)
+        sums = builder.fadd(self.load(address, vectors=2), rounder)
+        low, high = self._unzip(
+            builder.bitcast(sums, ir.VectorType(_WORD, count)), paired_channels(count)
+        )
+        low, high = builder.and_(low, words(2**16 - 1)), builder.shl(high, words(16))
+        return builder.bitcast(builder.or_(low, high), ir.VectorType(_SHORT, count))
 
     def store(self, address: Any, vector: Any) -> None:
         self.builder.store(vector, self.builder.bitcast(address, vector.type.as_pointer()), align=4)
@@ -147,36 +182,39 @@ class _Emitter:
         return builder.fadd(total, builder.fmul(left, right, flags=fused), flags=fused)
 
     def add_pairs(self, total: Any, left: Any, right: Any) -> Any:
-        """Adds the products of both halves of each word: x86's pmaddwd, or VNNI's vpdpwssd."""
+        """Adds the products of both halves of each word. LLVM finds pmaddwd or VNNI's vpdpwssd."""
         builder, count = self.builder, 2 * self.lanes
-        halves = [builder.bitcast(words, ir.VectorType(_SHORT, count)) for words in (left, right)]
-        products = builder.mul(*(builder.sext(half, _like(_WORD, half)) for half in halves))
-        even, odd = (
-            builder.shuffle_vector(products, products, total.type(list(range(first, count, 2))))
-            for first in (0, 1)
+        halves = (builder.bitcast(words, ir.VectorType(_SHORT, count)) for words in (left, right))
+        products = builder.mul(
+            *(builder.sext(half, ir.VectorType(_WORD, count)) for half in halves)
         )
-        return builder.add(total, builder.add(even, odd))
+        return builder.add(total, builder.add(*self._unzip(products, np.arange(count))))
 
-    def load_quantised(self, address: Any, rounder: Any) -> Any:
-        """Twice as many features as `load` gives, as int16."""
-        sums = self.builder.fadd(self.load(address, rounder.type.count), rounder)
-        return self.builder.trunc(
-            self.builder.bitcast(sums, _like(_WORD, sums)), _like(_SHORT, sums)
-        )
-
-    def transform(self, matrix: Sequence[Sequence[int]], square: list[list[Any]]) -> list[Any]:
-        """`matrix @ square @ matrix.T`, row by row."""
+    def transform(self, square: list[Any], *factors: Sequence[Sequence[int]]) -> list[Any]:
+        """`matrix @ square @ matrix.T`, for the product of the factors. Squares are flat."""
         for _ in range(2):
-            square = [[self._mix(factors, row) for row in square] for factors in matrix]
-        return [vector for row in square for vector in row]
+            rows = [square[at : at + INPUT_TILE] for at in range(0, len(square), INPUT_TILE)]
+            mixed = [self._apply(factors, row) for row in rows]
+            square = [vector for column in zip(*mixed, strict=True) for vector in column]
+        return square
 
-    def _mix(self, factors: Sequence[int], vectors: list[Any]) -> Any:
+    def _apply(self, factors: Sequence[Sequence[Sequence[int]]], vectors: list[Any]) -> list[Any]:
+        for matrix in reversed(factors):
+            vectors = [self._mix(row, vectors) for row in matrix]
+        return vectors
+
+    def _mix(self, amounts: Sequence[int], vectors: list[Any]) -> Any:
         kind = vectors[0].type
-        total = kind([0 if self.is_quantised else -0.0] * kind.count)  # LLVM knows it adds nothing
-        for factor, vector in zip(factors, vectors, strict=True):
-            if factor:
-                total = self.add_product(total, vector, kind([factor] * kind.count))
+        total = kind(0 if self.is_quantised else -0.0)  # which LLVM knows to add nothing
+        for amount, vector in zip(amounts, vectors, strict=True):
+            if amount:
+                total = self.add_product(total, vector, kind(amount))
         return total
+
+    def _unzip(self, vector: Any, order: Array) -> list[Any]:
+        """The lanes that are first in each pair of that order, and those that are second."""
+        picks = (ir.VectorType(_WORD, self.lanes)(order[half::2].tolist()) for half in (0, 1))
+        return [self.builder.shuffle_vector(vector, vector, lanes) for lanes in picks]
 
 
 def _intrinsic(write: Callable[[_Emitter], None]) -> Callable[..., None]:
@@ -189,46 +227,45 @@ def _intrinsic(write: Callable[[_Emitter], None]) -> Callable[..., None]:
 
 @_intrinsic
 def _transform_input(code: _Emitter) -> None:
-    """V = BT d B, for one tile."""
-    (tile, terms), (words, by_row, by_point, by_term, step) = code.arrays, code.sizes
-    builder, load, channels_a_word = code.builder, code.load, 1
-    if code.is_quantised:
-        # A float of this size counts steps in its last bits, so adding it rounds to them.
-        rounder = repeat(builder, builder.fmul(step, _FLOAT(1.5 * 2**23)), 2 * code.lanes)
-        load, channels_a_word = partial(code.load_quantised, rounder=rounder), 2
-    with cgutils.for_range_slice(builder, words.type(0), words, words.type(code.lanes)) as (
-        word,
-        _,
-    ):
-        first = code.at(tile, (word, channels_a_word))
-        square = [
-            [
-                load(code.at(first, (row, by_row), (column, by_point)))
-                for column in range(INPUT_TILE)
-            ]
-            for row in range(INPUT_TILE)
-        ]
-        for term, vector in enumerate(code.transform(_BT, square)):
-            code.store(code.at(terms, (term, by_term), (word, 1)), vector)
+    """V = BT d B, for some tiles."""
+    (corners, features, terms), (tiles, words, columns, width, step) = code.arrays, code.sizes
+    load = partial(code.load_quantised, step=step) if code.is_quantised else code.load
+    channels_a_word, factors = (2, _BT_FACTORS) if code.is_quantised else (1, (_BT,))
+    with code.loop(words, code.lanes) as word, code.loop(tiles) as tile:
+        source = code.at(features, (word, channels_a_word))
+        corner = code.builder.load(code.at(corners, (tile, 1)))
+        d = [load(point) for point in code.tile(source, width, corner, columns, range(INPUT_TILE))]
+        v = code.at(code.at_word(terms, word), (tile, GROUP))
+        for term, vector in enumerate(code.transform(d, *factors)):
+            code.store(code.at(v, (term, _BY_TERM)), vector)
 
 
 def _write_products(code: _Emitter, groups: int) -> None:
     """One term of M = U * V, for TILES_AT_ONCE tiles and so many groups of output channels."""
-    (terms, filters, products), (words, by_tile), builder = code.arrays, code.sizes, code.builder
-    places = list(product(range(TILES_AT_ONCE), range(0, groups * CHANNELS_AT_ONCE, code.lanes)))
+    (filters, terms, products), (term, first, words) = code.arrays, code.sizes
+    builder, add = code.builder, code.add_pairs if code.is_quantised else code.add_product
+    places = product(range(TILES_AT_ONCE), range(groups), range(0, GROUP, code.lanes))
     zero = ir.VectorType(products.type.pointee, code.lanes)(None)
-    sums = [cgutils.alloca_once_value(builder, zero) for _ in places]
-    add = code.add_pairs if code.is_quantised else code.add_product
-    with cgutils.for_range(builder, words) as loop:
-        for (tile, channel), total in zip(places, sums, strict=True):
-            term = code.load_repeated(code.at(terms, (tile, by_tile), (loop.index, 1)))
-            lane = channel % CHANNELS_AT_ONCE
-            steps = (loop.index, CHANNELS_AT_ONCE), (words, channel - lane), (lane, 1)
-            builder.store(
-                add(builder.load(total), term, code.load(code.at(filters, *steps))), total
-            )
-    for (tile, channel), total in zip(places, sums, strict=True):
-        code.store(code.at(products, (tile, by_tile), (channel, 1)), builder.load(total))
+    sums = {place: cgutils.alloca_once_value(builder, zero) for place in places}
+
+    def add_word(start: Any, word: Any) -> None:
+        u = code.at(filters, (start, GROUP), (word, GROUP))
+        v = code.at(code.at_word(terms, start), (term, _BY_TERM), (word, 1))
+        for (tile, group, lane), total in sums.items():
+            left = code.load_repeated(code.at(v, (tile, GROUP)))
+            right = code.load(code.at(u, (words, group * GROUP), (lane, 1)))
+            builder.store(add(builder.load(total), left, right), total)
+
+    add_word(words.type(0), 0)  # outside the loop, where LLVM sees that it adds to zero
+    with code.loop(words, GROUP) as start:
+        rest, most = builder.sub(words, start), words.type(GROUP)
+        stop = builder.select(builder.icmp_signed("<", rest, most), rest, most)
+        done = builder.zext(cgutils.is_null(builder, start), start.type)
+        with code.loop(stop, start=done) as word:
+            add_word(start, word)
+    m = code.at(products, (first, _BY_GROUP), (term, _BY_TERM))
+    for (tile, group, lane), total in sums.items():
+        code.store(code.at(m, (group, _BY_GROUP), (tile, GROUP), (lane, 1)), builder.load(total))
 
 
 @_intrinsic
@@ -243,32 +280,26 @@ def _multiply_pair(code: _Emitter) -> None:
 
 @_intrinsic
 def _transform_output(code: _Emitter) -> None:
-    """relu(AT M A + bias + residual) for one tile, and 0 off the board. It raises the maxima."""
-    (width, columns, by_term, step), builder, (on_board, *arrays) = (
-        code.sizes,
-        code.builder,
-        code.arrays,
-    )
-    by_row = builder.mul(columns, width)
-    with cgutils.for_range_slice(builder, width.type(0), width, width.type(code.lanes)) as (
-        first,
-        _,
-    ):
-        products, scales, bias, residual, target, maxima = (code.at(a, (first, 1)) for a in arrays)
-        terms = [code.load(code.at(products, (term, by_term))) for term in range(TERMS)]
-        square = [terms[start : start + INPUT_TILE] for start in range(0, TERMS, INPUT_TILE)]
-        outputs, largest = code.transform(_AT, square), code.load(maxima)
+    """relu(AT M A + bias + residual) for some tiles, and 0 off the board. It raises the maxima."""
+    corners, products, on_board, *by_channel = code.arrays
+    (tiles, columns, width, by_residual, step), builder = code.sizes, code.builder
+    with code.loop(width, code.lanes) as channel, code.loop(tiles) as tile:
+        scales, biases, maxima, residual, target = (
+            code.at(data, (channel, 1)) for data in by_channel
+        )
+        m = code.at(code.at_word(products, channel), (tile, GROUP))
+        y = code.transform([code.load(code.at(m, (term, _BY_TERM))) for term in range(TERMS)], _AT)
         if code.is_quantised:
             scale = builder.fmul(code.load(scales), repeat(builder, step, code.lanes))
-            outputs = [builder.fmul(builder.sitofp(y, scale.type), scale) for y in outputs]
-        for point, vector in enumerate(outputs):
-            row, column = 1 + point // OUTPUT_TILE, 1 + point % OUTPUT_TILE
-            steps = (row, by_row), (column, width)
-            total = builder.fadd(vector, code.load(bias))
-            total = builder.fadd(total, code.load(code.at(residual, *steps)))
-            is_kept = code.load_repeated(code.at(on_board, (row, columns), (column, 1)))
-            total = builder.fmul(code.larger(total, total.type(None)), is_kept)
-            code.store(code.at(target, *steps), total)
+            y = [builder.fmul(builder.sitofp(sums, scale.type), scale) for sums in y]
+        corner, inner = builder.load(code.at(corners, (tile, 1))), range(1, 1 + OUTPUT_TILE)
+        boards = (residual, by_residual), (on_board, width.type(1)), (target, width)
+        points = (code.tile(*board, corner, columns, inner) for board in boards)
+        bias, largest = code.load(biases), code.load(maxima)
+        for sums, addend, is_kept, place in zip(y, *points, strict=True):
+            total = builder.fadd(builder.fadd(sums, bias), code.load(addend))
+            total = builder.fmul(code.larger(total, total.type(None)), code.load_repeated(is_kept))
+            code.store(place, total)
             largest = code.larger(total, largest)
         code.store(maxima, largest)
 
@@ -280,11 +311,11 @@ class Layer(NamedTuple):
     """From the latter."""
     bias: Array
     residual: Array
-    """Features to add, which may be the target."""
+    """Features to add, which may be the target, or else one point's for all."""
 
 
 @kernel
-def _take_step(maxima: Array) -> float:
+def _take_step(maxima: Array) -> np.float32:
     """The least power of two that quantises features with these maxima, which it clears."""
     largest = np.float32(0)
     for channel in range(len(maxima)):
@@ -299,27 +330,21 @@ def convolve(
 ) -> None:
     """`target = relu(filters * source + bias + residual)`.
 
-    `maxima` has each channel's: the source's before, and the target's after. `scratch` is
-    (2, TERMS, TILES_AT_ONCE, width), of the filters' type, and all features have `width` channels.
+    `maxima` has each channel's: the source's before, and the target's after. `scratch` is V and M,
+    of the filters' type: (2, groups, TERMS, TILES_AT_ONCE, GROUP). A group may be read past the end
+    of `source`.
     """
-    u, v, m, width = layer.filters, scratch[0], scratch[1], scratch.shape[3]
+    u, v, m, width, columns = layer.filters, scratch[0], scratch[1], len(maxima), grid.columns
     (groups, words), step = u.shape[1:3], _take_step(maxima)
-    paired = groups - groups % 2 if _TAKES_PAIRS else 0
-    by_row, by_term = grid.columns * width, TILES_AT_ONCE * width
+    paired = groups - groups % 2 if _HAS_AVX512 else 0
+    by_residual = width if len(layer.residual) == len(target) else 0
+    arrays = m, grid.on_board, layer.scales, layer.bias, maxima, layer.residual, target
     for first in range(0, len(grid.corners), TILES_AT_ONCE):
         corners = grid.corners[first : first + TILES_AT_ONCE]
-        for tile, corner in enumerate(corners):
-            d = source[corner * width :]
-            _transform_input((d, v[0, tile]), (words, by_row, width, by_term, step))
+        _transform_input((corners, source, v), (len(corners), words, columns, width, step))
         for term in range(TERMS):
             for group in range(0, paired, 2):
-                products = m[term, 0, group * CHANNELS_AT_ONCE :]
-                _multiply_pair((v[term], u[term, group], products), (words, width))
+                _multiply_pair((u[term, group], v, m), (term, group, words))
             for group in range(paired, groups):
-                products = m[term, 0, group * CHANNELS_AT_ONCE :]
-                _multiply((v[term], u[term, group], products), (words, width))
-        for tile, corner in enumerate(corners):
-            start = corner * width
-            inputs = grid.on_board[corner:], m[0, tile], layer.scales, layer.bias
-            arrays = *inputs, layer.residual[start:], target[start:], maxima
-            _transform_output(arrays, (width, grid.columns, by_term, step))
+                _multiply((u[term, group], v, m), (term, group, words))
+        _transform_output((corners, *arrays), (len(corners), columns, width, by_residual, step))
