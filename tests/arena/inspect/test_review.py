@@ -81,7 +81,6 @@ def worst_turn(game):
     return board, best, np.nanmin(scores)
 
 
-@pytest.mark.slow
 def test_a_blunder_planted_in_a_sound_game_of_jiu_is_found():
     game, engine = Jiu(8), agents.make("alphabeta:nodes=2000,weights=fitted", seed=0)
     while True:

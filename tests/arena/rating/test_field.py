@@ -144,7 +144,6 @@ def test_no_opponents_moves_have_changed(kind):
     assert digest.hexdigest()[:6] == SIGNATURES[kind]
 
 
-@pytest.mark.slow
 def test_the_games_are_spread_over_kinds_opponents_and_starts(field, tmp_path):
     arena.rate("gomoku", "greedy:epsilon=0.4", out=tmp_path)
     played = arena.load(tmp_path)
