@@ -1,53 +1,107 @@
-"""A network's microseconds a position on one core: our kernel, PyTorch and ONNX Runtime.
+"""A network's microseconds a position on one core: our two kernels, PyTorch and ONNX Runtime.
 
-It needs PyTorch, onnx and onnxruntime.
+Then how far the int16 kernel's answers are from the float32 one's, with the shipped weights.
+It needs PyTorch and the onnx extra. To keep our kernels and PyTorch from using AVX-512, set:
+
+    NUMBA_CPU_NAME=znver1 NUMBA_CPU_FEATURES=+avx2,+fma,+bmi,+bmi2,+lzcnt,+popcnt
+    ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2
+
+ONNX Runtime has no such setting, and uses all that the processor has.
 """
 
 import argparse
-import io
+import itertools
+import logging
 import os
+import tempfile
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from jiumoku import arena
-from jiumoku.agents.learned.compiled import CompiledNetwork
-from jiumoku.agents.learned.network import Conventions, input_shape, inputs_from
+from jiumoku import agents, arena
+from jiumoku.agents.learned.compiled import CompiledNetwork, QuantisedNetwork
 from jiumoku.envs.network import ConvNetwork
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when it is imported
 import onnxruntime
+from onnxruntime import quantization
 
-CASES = [("gomoku:size=9", 32, 6), ("gomoku", 32, 7), ("jiu", 32, 6)]
+GAMES = ["gomoku:size=9", "gomoku", "jiu:size=8", "jiu"]
 BATCHES = [1, 4, 64]
+# ONNX Runtime's fastest counts: of two formats, with all operations quantised or only the trunk's.
+INT8_SETTINGS = list(itertools.product(quantization.QuantFormat, (None, ["Conv", "Add", "Relu"])))
 
 
-def onnx_session(module, planes):
-    model = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        named = {"input_names": ["planes"], "dynamic_axes": {"planes": {0: "batch"}}}
-        torch.onnx.export(module, (torch.from_numpy(planes),), model, dynamo=False, **named)
+class Calibration(quantization.CalibrationDataReader):
+    def __init__(self, planes):
+        self.batches = iter([{"planes": planes}])
+
+    def get_next(self):
+        return next(self.batches, None)
+
+
+def onnx_sessions(module, planes):
+    """In float32, and then statically quantised with each of the settings."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(model.getvalue(), options, ["CPUExecutionProvider"])
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        plain, int8 = Path(folder, "plain.onnx"), Path(folder, "int8.onnx")
+        named = {"input_names": ["planes"], "dynamic_axes": {"planes": {0: "batch"}}}
+        torch.onnx.export(module, (torch.from_numpy(planes),), plain, dynamo=False, **named)
+        quantization.quant_pre_process(plain, plain, skip_symbolic_shape=True)
+        yield onnxruntime.InferenceSession(plain, options)
+        for layout, operations in INT8_SETTINGS:
+            quantization.quantize_static(
+                plain,
+                int8,
+                Calibration(planes),
+                quant_format=layout,
+                op_types_to_quantize=operations,
+                per_channel=True,
+                activation_type=quantization.QuantType.QUInt8,
+            )
+            yield onnxruntime.InferenceSession(int8, options)
 
 
-def contenders(game, channels, blocks, observations):
-    """Each works out the hints too."""
+def contenders(game, observations):
+    """Functions from observations to logits and values. Each works out the hints too."""
+    shipped = agents.load_network(game)._shipped_for(game)
+    parameters, planes = shipped.parameters(), agents.with_hints(game, observations)
+    layers, blocks = shipped.depth
     module = ConvNetwork(
-        input_shape(game), game.action_count, channels=channels, layers=1, blocks=blocks
+        planes.shape[1:], game.action_count, channels=shipped.channels, layers=layers, blocks=blocks
     ).requires_grad_(False)
-    parameters = {name: values.numpy() for name, values in module.state_dict().items()}
-    compiled = CompiledNetwork(game, parameters, Conventions.trained())
-    session = onnx_session(module.eval(), inputs_from(game, observations))
-    return [
-        lambda batch: compiled.evaluate(batch)[0],
-        lambda batch: module(torch.from_numpy(inputs_from(game, batch)))[0].numpy(),
-        lambda batch: session.run(None, {"planes": inputs_from(game, batch)})[0],
-    ]
+    module.load_state_dict({name: torch.from_numpy(array) for name, array in parameters.items()})
+    for kind in (QuantisedNetwork, CompiledNetwork):
+        yield kind(game, parameters, shipped.conventions).evaluate
+    yield lambda batch: module(torch.from_numpy(agents.with_hints(game, batch)))
+    for session in onnx_sessions(module.eval(), planes):
+        yield lambda batch, run=session.run: run(None, {"planes": agents.with_hints(game, batch)})
+
+
+def log_policy(logits, masks):
+    return torch.from_numpy(np.where(masks, logits, -1e9)).double().log_softmax(-1).numpy()
+
+
+def positions(empty, count):
+    """Observations and masks, from games in which the shipped network samples its actions."""
+    evaluate, rng, game, seen = (
+        agents.load_network(empty),
+        np.random.default_rng(0),
+        empty.copy(),
+        [],
+    )
+    while len(seen) < count:
+        seen.append((game.observation(), game.action_mask()))
+        logits = log_policy(evaluate(*(part[None] for part in seen[-1]))[0][0], seen[-1][1])
+        game.push(np.argmax(logits + rng.gumbel(size=len(logits))))
+        game = empty.copy() if game.outcome() else game
+    order = rng.permutation(count)
+    return [np.array(part)[order] for part in zip(*seen, strict=True)]
 
 
 def microseconds(evaluate, batch, seconds):
@@ -58,29 +112,46 @@ def microseconds(evaluate, batch, seconds):
     return 1e6 * spent / (calls * len(batch))
 
 
+def differences(ours, exact, masks):
+    policy, true = log_policy(ours[0], masks), log_policy(exact[0], masks)
+    agreement, errors = np.mean(policy.argmax(1) == true.argmax(1)), np.abs(ours[1] - exact[1])
+    divergence = np.mean(np.sum(np.exp(true) * (true - policy), axis=1))
+    return f"{agreement:.1%} | {divergence:.1e} | {errors.mean():.4f} | {errors.max():.4f}"
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=0.05, help="for each measurement")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--seconds", type=float, default=0.03, help="for each measurement")
     parser.add_argument("--rounds", type=int, default=5, help="of which the median is shown")
-    arguments = parser.parse_args()
+    parser.add_argument("--positions", type=int, default=2000, help="to compare the answers on")
+    arguments, accuracy = parser.parse_args(), []
     torch.set_num_threads(1)
     threadpool_limits(1)
-    print("| Network | Batch | Compiled | PyTorch | ONNX Runtime |")
-    print("|---|--:|--:|--:|--:|")
-    for spec, channels, blocks in CASES:
+    logging.disable(logging.WARNING)  # the quantiser's advice
+    print("| Network | Batch | `int16` | `winograd` | PyTorch | ONNX Runtime | in int8 |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for spec in GAMES:
         game = arena.make_game(spec)
-        shape = max(BATCHES), *game.observation_shape
-        planes = np.random.default_rng(0).integers(2, size=shape, dtype=np.int8)
-        rivals = contenders(game, channels, blocks, planes)
-        for evaluate in rivals:
-            np.testing.assert_allclose(evaluate(planes), rivals[0](planes), atol=1e-3)
+        observations, masks = positions(game, max(arguments.positions, *BATCHES))
+        sample = observations[: max(BATCHES)]
+        rivals = list(contenders(game, sample))
+        logits = [np.asarray(evaluate(sample)[0]) for evaluate in rivals]
+        np.testing.assert_allclose(logits[2:4], [logits[1]] * 2, atol=1e-3)
+        assert all(np.corrcoef(found.flat, logits[1].flat)[0, 1] > 0.9 for found in logits)
         for size in BATCHES:
             times = [
-                [microseconds(evaluate, planes[:size], arguments.seconds) for evaluate in rivals]
+                [microseconds(evaluate, sample[:size], arguments.seconds) for evaluate in rivals]
                 for _ in range(arguments.rounds)
             ]
-            cells = " | ".join(f"{median:,.0f}" for median in np.median(times, axis=0))
-            print(f"| `{spec}`, {blocks} blocks of {channels} | {size} | {cells} |")
+            medians = np.median(times, axis=0)
+            cells = " | ".join(f"{median:,.0f}" for median in (*medians[:4], min(medians[4:])))
+            print(f"| `{spec}` | {size} | {cells} |")
+        answers = (evaluate(observations) for evaluate in rivals[:2])
+        accuracy.append(f"| `{spec}` | {differences(*answers, masks)} |")
+    print("\n| Network | Same best action | KL divergence | Mean error of a value | Largest |")
+    print("|---|--:|--:|--:|--:|", *accuracy, sep="\n")
 
 
 if __name__ == "__main__":

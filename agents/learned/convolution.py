@@ -46,13 +46,15 @@ _BT_FACTORS = (
 )
 _BT = np.matmul(*_BT_FACTORS).tolist()  # its factors take fewer sums, but round floats differently
 _AT = (1, 1, 1, 1, 0), (0, 1, -1, 2, 0), (0, 1, 1, 4, 1)
-_WHOLE_G, _DENOMINATOR = np.array([(3, 0, 0), (-3, -3, -3), (-1, 1, -1), (1, 2, 4), (0, 0, 6)]), 6
-_G = _WHOLE_G / _DENOMINATOR
+_WHOLE_G = np.array([(3, 0, 0), (-3, -3, -3), (-1, 1, -1), (1, 2, 4), (0, 0, 6)], np.float32)
+_DENOMINATOR = 6
+_G = _WHOLE_G.astype(float) / _DENOMINATOR
 
 # The largest quantised numbers with which nothing overflows. V is at most 18 times a feature, as
-# none is negative, U is 81 times a weight, and Y is bounded by the sum of the weights of one sign.
-_MOST_FEATURE, _MOST_WEIGHT = (2**15 - 1) // 18, (2**15 - 1) // 81
+# none is negative, and Y is bounded by the sum of a filter's weights of one sign.
+_MOST_FEATURE = (2**15 - 1) // 18
 _MOST_SUM = (2**31 - 1) // (_MOST_FEATURE * _DENOMINATOR**2)
+_MOST_GROWTH = 81  # from a weight to a term of U
 
 _EXPONENT = 0x7F800000  # of a float32
 _SHORT, _WORD = ir.IntType(16), ir.IntType(32)
@@ -92,20 +94,26 @@ def paired_channels(width: int) -> Array:
 
 
 def quantise_filters(filters: Array) -> tuple[Array, Array]:
-    """U with two inputs in each word, and by output channel the scale that turns Y into floats."""
+    """U with two inputs in each word, and by output channel the scale that turns Y into floats.
+
+    Each output's weights are rounded to the finest step with which neither U nor Y can overflow.
+    """
     *layers, _, _, inputs, outputs = filters.shape
     weights = filters.reshape(*layers, 9 * inputs, outputs)
     largest = np.abs(weights).max(-2, keepdims=True, initial=np.finfo(np.float32).tiny)
     weights = weights / largest
+    # U is measured on whole numbers, whose sums no library rounds in a way of its own.
+    trial = transform_filters(np.rint(2**12 * weights).reshape(filters.shape), _WHOLE_G)
+    peak = (np.abs(trial).max(-4).max(-2).reshape(largest.shape) + _MOST_GROWTH) / 2**12
     one_sign = (np.abs(weights).sum(-2, keepdims=True) + np.abs(weights.sum(-2, keepdims=True))) / 2
-    room = _MOST_SUM - 9 * inputs / 2  # rounding may add a half to each
-    steps = np.maximum(1 / _MOST_WEIGHT, one_sign / room)
-    whole = np.zeros((*layers, 3, 3, inputs + -inputs % 4, outputs))  # two words at least
+    # With room for rounding, which may add a half to each weight.
+    steps = np.maximum(peak / (2**15 - _MOST_GROWTH), one_sign / (_MOST_SUM - 9 * inputs / 2))
+    whole = np.zeros(
+        (*layers, 3, 3, inputs + -inputs % 4, outputs), np.float32
+    )  # two words or more
     whole[..., :inputs, :] = np.rint(weights / steps).reshape(filters.shape)
-    # The transform is linear and exact, so it can take both halves of a word at once.
-    words = transform_filters(whole[..., ::2, :] + 2**16 * whole[..., 1::2, :], _WHOLE_G)
-    words = words.astype(np.int32)
-    words += (words & 2**15) << 1  # what a negative half borrowed
+    low, high = (transform_filters(whole[..., half::2, :], _WHOLE_G) for half in (0, 1))
+    words = (low.astype(np.int32) & 0xFFFF) | (high.astype(np.int32) << 16)
     return words, (largest * steps / _DENOMINATOR**2)[..., 0, :]
 
 
@@ -166,7 +174,7 @@ class _Emitter:
         low, high = self._unzip(
             builder.bitcast(sums, ir.VectorType(_WORD, count)), paired_channels(count)
         )
-        low, high = builder.and_(low, words(2**16 - 1)), builder.shl(high, words(16))
+        low, high = builder.and_(low, words(0xFFFF)), builder.shl(high, words(16))
         return builder.bitcast(builder.or_(low, high), ir.VectorType(_SHORT, count))
 
     def store(self, address: Any, vector: Any) -> None:

@@ -1,6 +1,8 @@
 """The compiled forward pass, against NumPy's."""
 
+import itertools
 import json
+import os
 import pickle
 from dataclasses import replace
 
@@ -8,12 +10,16 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.learned.compiled import CompiledNetwork
+from jiumoku.agents.learned import compiled
+from jiumoku.agents.learned.compiled import CompiledNetwork, QuantisedNetwork
 from jiumoku.agents.learned.evaluator import read_network, write_network
 from jiumoku.agents.learned.network import Conventions, Network, input_shape
 from jiumoku.envs import Gomoku, Jiu
+from jiumoku.envs.compiled.numba_internals import processor
 from tests.agents.learned.samples import positions, random_parameters
-from tests.support import play_out
+from tests.support import play_out, run_python
+
+KINDS = CompiledNetwork, QuantisedNetwork
 
 
 def parameters_of(game, channels, layers=1, blocks=1, planes=None):
@@ -46,20 +52,82 @@ def parameters_of(game, channels, layers=1, blocks=1, planes=None):
         (Jiu(size=6), 12, 1, 1, replace(Conventions.plain(0.1), value="clip")),
     ],
 )
-def test_it_computes_what_numpy_does(game, channels, layers, blocks, conventions):
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_computes_what_numpy_does(kind, game, channels, layers, blocks, conventions):
     planes = input_shape(game, conventions.hints)[0]
     parameters = parameters_of(game, channels, layers, blocks, planes)
     observations = positions(game)[1]
     observations = observations[:: len(observations) // 8]
     logits, values = Network(game, parameters, conventions).evaluate(observations)
     assert min(logits.std(axis=0).min(), values.std()) > 1e-4
-    network = CompiledNetwork(game, parameters, conventions)
+    network = kind(game, parameters, conventions)
     assert network.depth == (layers, blocks)
     found = network.evaluate(observations)
-    np.testing.assert_allclose(found[0], logits, atol=1e-5)
-    np.testing.assert_allclose(found[1], values, atol=1e-5)
+    tolerance = 1e-5 if kind is CompiledNetwork else 0.002 * np.abs(logits).max()
+    np.testing.assert_allclose(found[0], logits, atol=tolerance)
+    np.testing.assert_allclose(found[1], values, atol=tolerance)
     # Nor does the rest of the batch change a bit of it.
     np.testing.assert_equal(network.evaluate(observations[-1:]), [it[-1:] for it in found])
+
+
+@pytest.mark.parametrize("channels", [2, 256])
+def test_the_largest_terms_and_sums_overflow_no_integer(channels):
+    """Features just under a change of step, and weights of one size, in the worst patterns."""
+    game, conventions = Gomoku(size=8), Conventions.plain()
+    parameters = parameters_of(game, channels, layers=2, blocks=0, planes=4)
+    parameters = {name: np.zeros_like(values) for name, values in parameters.items()}
+    parameters["convolutions.0.weight"][:, 0, 1, 1] = 1819.9 / 1024
+    parameters["point_logits.weight"][0, :2, 0, 0] = 1, -1
+    lines = [(1, 1, 1, 1, 1), (1, -1, -1, 1, 1), (1, 1, -1, 1, 1), (1, 1, -1, -1, 1)]
+    observations = np.zeros((len(lines) ** 2, *game.observation_shape), np.int8)
+    observations[:, 0, 2:7, 2:7] = [np.outer(*pair) > 0 for pair in itertools.product(lines, lines)]
+    for signs in ((1, 1, 1), (1, -1, 1), (0, 1, 0)):
+        parameters["convolutions.1.weight"][:2] = [[np.outer(signs, signs) * s] for s in (1, -1)]
+        exact = CompiledNetwork(game, parameters, conventions).evaluate(observations)[0]
+        found = QuantisedNetwork(game, parameters, conventions).evaluate(observations)[0]
+        np.testing.assert_allclose(found, exact, rtol=0.04, atol=1e-3 * exact.max())
+
+
+@pytest.mark.parametrize("game", [Gomoku(size=9), Jiu(size=8)])
+def test_quantising_a_shipped_network_changes_little(game):
+    exact = agents.load_network(game)._shipped_for(game)
+    observations = positions(game)[1][:100]
+    logits, values = exact.evaluate(observations)
+    found = QuantisedNetwork(game, exact.parameters(), exact.conventions).evaluate(observations)
+    assert np.std(found[0] - logits) < 0.005 * logits.std()
+    assert np.abs(found[1] - values).max() < 0.02
+
+
+@pytest.mark.process
+@pytest.mark.parametrize("features", ["", "+avx2"])
+def test_quantised_answers_are_the_same_on_other_processors(tmp_path, features):
+    if features not in processor()[1]:
+        pytest.skip(f"this processor lacks {features}")
+    game, file = Gomoku(size=(7, 11)), tmp_path / "question"
+    network = QuantisedNetwork(game, parameters_of(game, 40, 2, 2), Conventions.trained())
+    observations = positions(game)[1]
+    file.write_bytes(pickle.dumps((network, observations)))
+    program = (
+        "import pickle, sys; network, observations = pickle.load(open(sys.argv[1], 'rb'));"
+        "print([part.tolist() for part in network.evaluate(observations)])"
+    )
+    other = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
+    answer = json.loads(run_python("-c", program, file, env=other).stdout)
+    assert answer == [part.tolist() for part in network.evaluate(observations)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_read_only_arrays_need_no_other_kernel(kind):
+    """As Ray hands them to its workers."""
+    game, buffers = Gomoku(size=6), []
+    network = kind(game, parameters_of(game, 4), Conventions.trained())
+    observations = positions(game)[1]
+    expected, signatures = network.evaluate(observations), set(compiled._forward._entries)
+    sent = pickle.dumps((network, observations), 5, buffer_callback=buffers.append)
+    network, observations = pickle.loads(sent, buffers=map(bytes, buffers))
+    assert not observations.flags.writeable
+    np.testing.assert_equal(network.evaluate(observations), expected)
+    assert set(compiled._forward._entries) == signatures
 
 
 def test_a_file_keeps_its_kind_of_arithmetic(tmp_path):
@@ -68,6 +136,7 @@ def test_a_file_keeps_its_kind_of_arithmetic(tmp_path):
     for arithmetic, kind, parameters, conventions in (
         ("numpy", Network, plain, Conventions.plain(0.1)),
         ("winograd", CompiledNetwork, parameters_of(game, 8), Conventions.trained(0.1)),
+        ("int16", QuantisedNetwork, parameters_of(game, 8), Conventions.trained(0.1)),
     ):
         expected = kind(game, parameters, conventions).evaluate(observations)
         write_network(file, kind(game, parameters, conventions))
@@ -81,11 +150,15 @@ def test_a_file_keeps_its_kind_of_arithmetic(tmp_path):
     assert type(read_network(file)) is Network
 
 
-def test_a_network_that_overflows_still_moves_legally(tmp_path):
+@pytest.mark.parametrize("factor", [1e30, 1e-40, 0])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_network_with_extreme_weights_still_moves_legally(tmp_path, kind, factor):
     game = Gomoku(size=6)
-    huge = {name: 1e30 * values for name, values in parameters_of(game, 4).items()}
-    write_network(tmp_path / "huge.npz", CompiledNetwork(game, huge, Conventions.trained()))
-    specs = [f"learned:path={tmp_path / 'huge.npz'},simulations={count}" for count in (0, 4)]
+    extreme = {name: factor * values for name, values in parameters_of(game, 4).items()}
+    network = kind(game, extreme, Conventions.trained())
+    assert all(np.isfinite(part).all() for part in network.evaluate(positions(game)[1]))
+    write_network(tmp_path / "extreme.npz", network)
+    specs = [f"learned:path={tmp_path / 'extreme.npz'},simulations={count}" for count in (0, 4)]
     assert play_out(game, list(map(agents.make, specs))).outcome()
 
 
