@@ -25,7 +25,7 @@ parser.add_argument("--curriculum", action="store_true", help="climb the ladder 
 parser.add_argument("--conv", action="store_true", help="ConvPolicy, which Jiu always has")
 parser.add_argument("--against", nargs="+", default=["level-8", "level-11"], help="for the tests")
 parser.add_argument("--size", type=int, help="of the board (default: 9 for Gomoku, 6 for Jiu)")
-parser.add_argument("--seconds", type=float, default=180, help="CPU time for training")
+parser.add_argument("--steps", type=int, default=700_000, help="of training")
 parser.add_argument("--reports", type=int, default=3, help="points on the learning curve")
 parser.add_argument("--test-games", type=int, default=200)
 parser.add_argument("--seed", type=int, default=0)
@@ -35,11 +35,12 @@ arguments = parser.parse_args()
 if arguments.game == "gomoku":
     # A threat is answered at once or never, so a short horizon loses little and cuts the noise.
     name, size, gamma, entropy, shaping = "Gomoku", 9, 0.85, 0.01, {}
-    policy, layers, rate = (ConvPolicy, 4, 3e-3) if arguments.conv else (LinePolicy, 2, 5e-3)
+    policy, network, rate = (ConvPolicy, {}, 3e-3) if arguments.conv else (LinePolicy, {}, 5e-3)
 else:
-    name, size, gamma, entropy = "Jiu", 6, 0.99, 0.005
-    shaping = {"shaping": 0.1, "shaping_gamma": gamma}
-    policy, layers, rate = ConvPolicy, 3, 3e-3
+    # A side that is ahead wins sooner or later, so only a short horizon pays it to close a square.
+    name, size, gamma, entropy = "Jiu", 6, 0.9, 0.02
+    shaping = {"shaping": 0.05, "shaping_gamma": gamma}
+    policy, network, rate = ConvPolicy, {"layers": 3, "hints": True}, 3e-3
 size = arguments.size or size
 
 if arguments.curriculum:
@@ -61,7 +62,7 @@ model = MaskablePPO(
     gamma=gamma,
     gae_lambda=0.8,
     ent_coef=entropy,
-    policy_kwargs={"layers": layers},
+    policy_kwargs=network,
     seed=arguments.seed,
 )
 
@@ -81,9 +82,9 @@ columns = [f"wins_against_{rival}" for rival in arguments.against]
 print("cpu_seconds", "steps", *columns, *["level"] * has_level, sep=",")
 spent = 0.0
 for report in range(arguments.reports + 1):
-    while report and spent < arguments.seconds * report / arguments.reports:
+    while report and model.num_timesteps < arguments.steps * report / arguments.reports:
         start = time.process_time()
-        model.lr_schedule = ConstantSchedule(rate * (1 - spent / arguments.seconds))
+        model.lr_schedule = ConstantSchedule(rate * (1 - model.num_timesteps / arguments.steps))
         model.learn(model.n_steps * envs.num_envs, callbacks, reset_num_timesteps=False)
         spent += time.process_time() - start
     rates = [f"{win_rate(rival):g}" for rival in arguments.against]

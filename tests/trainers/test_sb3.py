@@ -173,7 +173,7 @@ def test_the_callback_keeps_one_curve_across_a_resumed_training(tmp_path):
 
 @pytest.mark.parametrize("line", ["gomoku", "jiu --curriculum --size 8 --against level-2"])
 def test_the_example(line, tmp_path):
-    budget = ["--seconds", 0.1, "--reports", 1, "--test-games", 5, "--save", tmp_path / "m.zip"]
+    budget = ["--steps", 1, "--reports", 1, "--test-games", 5, "--save", tmp_path / "m.zip"]
     rows = run_python(ROOT / "examples" / "train_sb3.py", *line.split(), *budget).stdout.split()
     assert [row.split(",")[1] for row in rows] == ["steps", "0", "2048"]
     assert (tmp_path / "m.zip").exists()

@@ -64,6 +64,12 @@ def test_a_model_joins_a_league_is_rated_and_is_an_opponent(tmp_path):
     spec = f"sb3:path={tmp_path / 'model.zip'}"
     others = gymnasium.make_vec(env_id(Jiu), 2, opponent=spec, seat=1, **options)
     assert others.reset(seed=0)[0][:, 1].sum() == 2
+    agents.save_network(tmp_path / "n.npz", game := Jiu(6), model.policy.network)
+    saved, learned = agents.make(spec), agents.make(f"learned:path={tmp_path / 'n.npz'}")
+    for _ in range(45):
+        action = learned.act(game)
+        assert action == saved.act(game)
+        game.push(action)
 
 
 def test_observations_that_would_give_wrong_hints_are_refused():
