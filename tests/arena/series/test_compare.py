@@ -65,6 +65,7 @@ def test_each_kind_is_rated_as_rate_would_and_drawn(network, tmp_path, capsys):
     assert "network with tree search (2 simulations)" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_network_that_is_replaced_meanwhile_is_rated_as_it_was(network, tmp_path, monkeypatch):
     def rate(*args, **options):
         agents.save_network(network, Gomoku(9), random_parameters(Gomoku(9), seed=next(seeds)))
@@ -90,6 +91,7 @@ def test_a_search_of_another_version_is_not_joined_to_todays(tmp_path):
         arena.compare(GAME, simulations=[1, 2], **options)
 
 
+@pytest.mark.sweep("--no-alphabeta-solver")
 @pytest.mark.parametrize(
     ("flags", "solvers", "words"),
     [
