@@ -1,5 +1,7 @@
 """The hints, for the trainers' policies, which are told a game's spaces but not the game."""
 
+from typing import Any
+
 import torch
 
 from jiumoku.envs.adapters.opponents import agents_package
@@ -21,7 +23,8 @@ class AddHints:
                 f"hints need a game's own observations, and cannot tell the game of {shape}: "
                 "leave out any wrapper that reshapes them"
             )
-        self._game = kinds[0](size=(rows, columns))  # no rule changes the hints
+        options: dict[str, Any] = {"size": (rows, columns)}  # no rule changes the hints
+        self._game = kinds[0](**options)
         self.shape = tuple(self(torch.zeros(1, *shape)).shape[1:])
 
     def __call__(self, observations: torch.Tensor) -> torch.Tensor:
