@@ -58,6 +58,10 @@ _MOST_GROWTH = 81  # from a weight to a term of U
 
 _EXPONENT = 0x7F800000  # of a float32
 _SHORT, _WORD = ir.IntType(16), ir.IntType(32)
+_PMADDWD = {  # by a vector's words
+    8: ("+avx2", "llvm.x86.avx2.pmadd.wd"),
+    16: ("+avx512bw", "llvm.x86.avx512.pmaddw.d.512"),
+}
 
 
 class Grid(NamedTuple):
@@ -190,12 +194,16 @@ class _Emitter:
         return builder.fadd(total, builder.fmul(left, right, flags=fused), flags=fused)
 
     def add_pairs(self, total: Any, left: Any, right: Any) -> Any:
-        """Adds the products of both halves of each word. LLVM finds pmaddwd or VNNI's vpdpwssd."""
+        """Adds the products of both halves of each word. With VNNI, that is one instruction."""
         builder, count = self.builder, 2 * self.lanes
-        halves = (builder.bitcast(words, ir.VectorType(_SHORT, count)) for words in (left, right))
-        products = builder.mul(
-            *(builder.sext(half, ir.VectorType(_WORD, count)) for half in halves)
-        )
+        halves = [builder.bitcast(words, ir.VectorType(_SHORT, count)) for words in (left, right)]
+        feature, name = _PMADDWD[self.lanes]
+        if feature in processor()[1]:  # older LLVMs do not find it in the portable form
+            signature = ir.FunctionType(total.type, [half.type for half in halves])
+            pmaddwd = cgutils.get_or_insert_function(builder.module, signature, name)
+            return builder.add(total, builder.call(pmaddwd, halves))
+        wide = ir.VectorType(_WORD, count)
+        products = builder.mul(*(builder.sext(half, wide) for half in halves))
         return builder.add(total, builder.add(*self._unzip(products, np.arange(count))))
 
     def transform(self, square: list[Any], *factors: Sequence[Sequence[int]]) -> list[Any]:
