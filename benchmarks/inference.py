@@ -10,9 +10,12 @@ ONNX Runtime has no such setting, and uses all that the processor has.
 """
 
 import argparse
+import inspect
 import itertools
+import json
 import logging
 import os
+import subprocess
 import tempfile
 import time
 import warnings
@@ -31,6 +34,7 @@ import onnxruntime
 from onnxruntime import quantization
 
 GAMES = ["gomoku:size=9", "gomoku", "jiu:size=8", "jiu"]
+NETWORK = "distilled"
 BATCHES = [1, 4, 64]
 # ONNX Runtime's fastest counts: of two formats, with all operations quantised or only the trunk's.
 INT8_SETTINGS = list(itertools.product(quantization.QuantFormat, (None, ["Conv", "Add", "Relu"])))
@@ -69,7 +73,7 @@ def onnx_sessions(module, planes):
 
 def contenders(game, observations):
     """Functions from observations to logits and values. Each works out the hints too."""
-    shipped = agents.load_network(game)._shipped_for(game)
+    shipped = agents.load_network(game, network=NETWORK)._shipped_for(game)
     parameters, planes = shipped.parameters(), agents.with_hints(game, observations)
     layers, blocks = shipped.depth
     module = ConvNetwork(
@@ -90,7 +94,7 @@ def log_policy(logits, masks):
 def positions(empty, count):
     """Observations and masks, from games in which the shipped network samples its actions."""
     evaluate, rng, game, seen = (
-        agents.load_network(empty),
+        agents.load_network(empty, network=NETWORK),
         np.random.default_rng(0),
         empty.copy(),
         [],
@@ -112,6 +116,21 @@ def microseconds(evaluate, batch, seconds):
     return 1e6 * spent / (calls * len(batch))
 
 
+TIMER = f"""
+import json, sys, time, numpy as np
+from jiumoku import agents, arena
+{inspect.getsource(microseconds)}
+for spec, batch, seconds in map(json.loads, sys.stdin):
+    evaluate = agents.load_network(arena.make_game(spec), network={NETWORK!r})
+    print(microseconds(lambda x: evaluate(x, None), np.array(batch, np.int8), seconds), flush=True)
+"""
+
+
+def microseconds_in(timer, spec, batch, seconds):
+    print(json.dumps([spec, batch.tolist(), seconds]), file=timer.stdin, flush=True)
+    return float(timer.stdout.readline())
+
+
 def differences(ours, exact, masks):
     policy, true = log_policy(ours[0], masks), log_policy(exact[0], masks)
     agreement, errors = np.mean(policy.argmax(1) == true.argmax(1)), np.abs(ours[1] - exact[1])
@@ -126,12 +145,18 @@ def main():
     parser.add_argument("--seconds", type=float, default=0.03, help="for each measurement")
     parser.add_argument("--rounds", type=int, default=5, help="of which the median is shown")
     parser.add_argument("--positions", type=int, default=2000, help="to compare the answers on")
-    arguments, accuracy = parser.parse_args(), []
+    parser.add_argument("--release", metavar="PYTHON", help="one with another release, to time too")
+    arguments, accuracy, pipe = parser.parse_args(), [], subprocess.PIPE
+    command, seconds = [arguments.release, "-P", "-c", TIMER], arguments.seconds
+    timers = [subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)] if command[0] else []
     torch.set_num_threads(1)
     threadpool_limits(1)
     logging.disable(logging.WARNING)  # the quantiser's advice
-    print("| Network | Batch | `int16` | `winograd` | PyTorch | ONNX Runtime | in int8 |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print(
+        "| Network | Batch | `int16` | `winograd` | PyTorch | ONNX Runtime | in int8 |"
+        + " Release |" * len(timers)
+    )
+    print("|---|" + "--:|" * (6 + len(timers)))
     for spec in GAMES:
         game = arena.make_game(spec)
         observations, masks = positions(game, max(arguments.positions, *BATCHES))
@@ -142,16 +167,20 @@ def main():
         assert all(np.corrcoef(found.flat, logits[1].flat)[0, 1] > 0.9 for found in logits)
         for size in BATCHES:
             times = [
-                [microseconds(evaluate, sample[:size], arguments.seconds) for evaluate in rivals]
+                [microseconds(evaluate, sample[:size], seconds) for evaluate in rivals]
+                + [microseconds_in(timer, spec, sample[:size], seconds) for timer in timers]
                 for _ in range(arguments.rounds)
             ]
             medians = np.median(times, axis=0)
-            cells = " | ".join(f"{median:,.0f}" for median in (*medians[:4], min(medians[4:])))
+            shown = *medians[:4], min(medians[4 : len(rivals)]), *medians[len(rivals) :]
+            cells = " | ".join(f"{median:,.0f}" for median in shown)
             print(f"| `{spec}` | {size} | {cells} |")
         answers = (evaluate(observations) for evaluate in rivals[:2])
         accuracy.append(f"| `{spec}` | {differences(*answers, masks)} |")
     print("\n| Network | Same best action | KL divergence | Mean error of a value | Largest |")
     print("|---|--:|--:|--:|--:|", *accuracy, sep="\n")
+    for timer in timers:
+        timer.communicate()
 
 
 if __name__ == "__main__":
