@@ -1,4 +1,4 @@
-"""A network's forward pass as a kernel, with Winograd's convolutions. It rounds unlike NumPy."""
+"""A network's forward pass as a kernel, with Winograd's convolutions in float32 or int16."""
 
 import functools
 import math
@@ -45,7 +45,7 @@ class _Weights(NamedTuple):
     biases: Array
     """Of every convolution."""
     policy_head: Array
-    policy_bias: np.float32
+    policy_bias: float
     # Dense layers, each with its bias as a last row.
     contexts: Array
     value_hidden: Array
