@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 _ORIGIN_KEY = "_extra_state"
+_FLOATS = CompiledNetwork.arithmetic
 _OTHER_DOOR = "agents.export_onnx saves a module of any other kind"
 
 
@@ -57,6 +58,7 @@ def save_network(
     parameters: "nn.Module | Mapping[str, Any]",
     *,
     stone_value: float | None = None,
+    arithmetic: str | None = None,
 ) -> None:
     """Write the file that `learned:path=FILE` plays on the fast kernel, without PyTorch.
 
@@ -65,20 +67,26 @@ def save_network(
         game: any board with the size and rules that the network was trained for.
         parameters: a module from `load_module` or a `ConvNetwork`, on any device, or its
             `state_dict()`, whose values may be NumPy arrays. The number of its input planes tells
-            whether it reads hints. The `state_dict()` of a `ConvNetwork` that reads none plays in
-            NumPy, which is slower.
+            whether it reads hints.
         stone_value: for a `ConvNetwork` that learned to predict rewards for stones, that reward.
             The value is then the `tanh` of the head plus the mover's lead at that price. Otherwise
             it is the head, clipped to the range from -1 to 1. Both are for the seat that acts.
+        arithmetic: "winograd" answers as the module does, to within float32's rounding. "int16" is
+            about 1.7 times as fast, and may choose otherwise among actions that are nearly tied.
+            "numpy" is slow, but compiles nothing. By default a loaded module keeps its file's
+            ("numpy" only until its weights change), and any other gets "winograd".
 
     Raises:
         ValueError: if it has another architecture, for which there is `export_onnx`.
     """
     # Through a network, so that no file is written that could not be played.
-    write_network(path, _network_of(as_game(game), _uncompiled(parameters), stone_value))
+    network = _network_of(as_game(game), _uncompiled(parameters), stone_value, arithmetic)
+    write_network(path, network)
 
 
-def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
+def _network_of(
+    game: Game, given: Any, stone_value: float | None = None, arithmetic: str | None = None
+) -> Network:
     is_module = hasattr(given, "state_dict")
     if not isinstance(state := given.state_dict() if is_module else given, Mapping):
         raise TypeError(f"expected a module or its state_dict(), not {type(given).__name__}")
@@ -88,10 +96,8 @@ def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
         if stone_value not in (None, own := origin.conventions.stone_value):
             raise ValueError(f"this network has its own stone_value, {own}, not {stone_value!r}")
     else:
-        hints = _reads_hints(game, arrays)
         plain = Conventions.plain(0 if stone_value is None else stone_value)
-        kind = CompiledNetwork if is_module or hints else Network
-        origin = Origin(replace(plain, hints=hints), kind.arithmetic)
+        origin = Origin(replace(plain, hints=_reads_hints(game, arrays)), _FLOATS)
     try:
         network = Network(game, arrays, origin.conventions)
     except ValueError as error:
@@ -101,19 +107,17 @@ def _network_of(game: Game, given: Any, stone_value: float | None) -> Network:
 
         if not computes(given, network):
             raise ValueError(f"the module does not answer as a ConvNetwork does ({_OTHER_DOOR})")
-    kind = ARITHMETICS[one_of("arithmetic", origin.arithmetic, ARITHMETICS)]
-    # The slow arithmetic is only for its own rounding, and a changed network has no moves to keep.
-    if kind is Network and origin.checksum not in ("", network.checksum()):
-        kind = CompiledNetwork
+    if arithmetic is None:
+        # The slow one is kept only for its rounding, and a changed network has no moves to keep.
+        is_slow, is_changed = origin.arithmetic == "numpy", origin.checksum != network.checksum()
+        arithmetic = _FLOATS if is_slow and is_changed else origin.arithmetic
+    kind = ARITHMETICS[one_of("arithmetic", arithmetic, ARITHMETICS)]
     return kind(game, arrays, origin.conventions)
 
 
 def _reads_hints(game: Game, arrays: Mapping[str, Array]) -> bool:
-    first, plain, hinted = (
-        arrays.get("convolutions.0.weight"),
-        len(game.planes),
-        input_shape(game)[0],
-    )
+    first = arrays.get("convolutions.0.weight")
+    plain, hinted = len(game.planes), input_shape(game)[0]
     planes = first.shape[1] if first is not None and first.ndim == 4 else plain
     if planes not in (plain, hinted):
         raise ValueError(
@@ -138,6 +142,8 @@ def export_onnx(
     """Write any PyTorch module as the one file that `onnx:path=FILE` plays. It needs that extra.
 
     A copy is exported, in `eval` mode, and the file is checked against it before it is written.
+    Both compute in float32, so they may choose otherwise than a network's file in "int16" among
+    actions that are nearly tied.
 
     Args:
         path: replaced in one step, so that a crash leaves the old file or the new.
@@ -156,7 +162,7 @@ def export_onnx(
 
     game, target, module = as_game(game), writable_file(path), on_the_cpu(_uncompiled(module))
     if type(module) is ConvNetwork:
-        module = NetworkModule.of(_network_of(game, module, None)).eval()
+        module = NetworkModule.of(_network_of(game, module)).eval()
     conventions, choices = Conventions.plain(), [True, False]
     if isinstance(module, NetworkModule):
         conventions, choices = module.origin.conventions, [module.origin.conventions.hints]

@@ -147,7 +147,7 @@ def test_a_file_keeps_its_kind_of_arithmetic(tmp_path):
         np.testing.assert_equal(evaluate(observations, None), expected)
         np.testing.assert_equal(pickle.loads(pickle.dumps(evaluate))(observations, None), expected)
     agents.save_network(file, game, plain)
-    assert type(read_network(file)) is Network
+    assert type(read_network(file)) is CompiledNetwork
 
 
 @pytest.mark.parametrize("factor", [1e30, 1e-40, 0])

@@ -17,8 +17,8 @@ from tests.agents.learned.samples import random_parameters
 
 GAME = Gomoku(size=6)
 HEADER = {"format": "jiumoku-network", "version": 1, "game": "gomoku", "options": {"size": 6}}
-STATED = {"version": 3, "arithmetic": "numpy", "hints": False, "value": "clip", "stone_value": 0}
-STATED |= {"value_scale": 1, "solver_nodes": 0, "symmetries": False}
+STATED = {"version": 3, "arithmetic": "winograd", "hints": False, "value": "clip"}
+STATED |= {"stone_value": 0, "value_scale": 1, "solver_nodes": 0, "symmetries": False}
 
 
 @pytest.fixture

@@ -150,7 +150,27 @@ def test_ones_own_conv_network_is_clipped_and_gets_the_fast_kernel(game, hints):
         agents.save_network("own.npz", game, given)
         evaluate = agents.load_network(game, "own.npz")
         assert_alike(game, module, evaluate, hints, lambda values: values.clamp(-1, 1))
-        assert stated("own.npz")[0] == ("winograd" if hints or given is module else "numpy")
+        assert stated("own.npz")[0] == "winograd"
+
+
+@pytest.mark.parametrize("arithmetic", ["numpy", "winograd", "int16"])
+def test_an_arithmetic_that_is_asked_for_replaces_the_files(arithmetic):
+    agents.save_network("old.npz", GAME, conv_network(), arithmetic="int16")
+    agents.save_network("new.npz", GAME, agents.load_module(GAME, "old.npz"), arithmetic=arithmetic)
+    assert stated("new.npz") == (arithmetic, *stated("old.npz")[1:])
+    with pytest.raises(ValueError, match=r"arithmetic must be .*int16"):
+        agents.save_network("new.npz", GAME, conv_network(), arithmetic="int8")
+
+
+@pytest.mark.usefixtures("_with_onnx")
+def test_the_export_of_a_network_in_int16_differs_only_among_near_ties():
+    module = agents.load_module(game := Gomoku(9))
+    agents.save_network("net.npz", game, module, arithmetic="int16")
+    agents.export_onnx("net.onnx", game, agents.load_module(game, "net.npz"))
+    games, observations, masks = positions(game)
+    logits = np.where(masks, agents.load_network(game, "net.npz")(observations, masks)[0], -np.inf)
+    moves = list(map(agents.make("onnx:path=net.onnx").act, games))
+    np.testing.assert_allclose(logits[range(len(games)), moves], logits.max(1), atol=0.05)
 
 
 def test_loading_and_saving_leave_pytorchs_random_numbers_alone():

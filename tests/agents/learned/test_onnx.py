@@ -12,6 +12,7 @@ import pytest
 from jiumoku import agents, arena
 from jiumoku.envs import Gomoku, Jiu, Positions
 from tests.agents.learned.samples import positions
+from tests.support import run_without_network
 
 onnx = pytest.importorskip("onnx", reason="needs the onnx extra")
 
@@ -202,3 +203,52 @@ def test_a_run_knows_it_by_its_bytes_and_those_of_its_weights():
     assert Path("net.onnx").read_bytes() == graph
     with pytest.raises(ValueError, match="its file 'path' has changed"):
         match(6, "parts")
+
+
+@pytest.mark.process
+def test_it_plays_the_same_games_on_ray_with_weights_in_another_file(tmp_path):
+    pytest.importorskip("ray", reason="needs the ray extra")
+    write(hints=True, save_as_external_data=True)
+    code = f"""if True:
+        from jiumoku import arena
+        players = {SPEC!r}, {SPEC + ",simulations=4"!r}
+        for backend in ("local", "ray"):
+            run = arena.match("gomoku:size=6", *players, games=2, jobs=1, backend=backend)
+            print([(game.reason, game.actions) for game in run.games])
+    """
+    local, on_ray = run_without_network("-c", code, cwd=tmp_path).stdout.splitlines()
+    assert (on_ray, local.count("five")) == (local, 2)
+
+
+@pytest.mark.process
+def test_it_is_examined_as_the_same_function_is():
+    expected = write(game := Gomoku(9), hints=True)
+
+    def policy(observation, mask):
+        return np.where(mask, expected(observation[None])[0][0], -np.inf).argmax()
+
+    def misses(player):
+        found = arena.examine(game, player, puzzles=4, games=2)
+        assert not found.forfeits
+        return [each.miss.played for skill in found.skills.values() for each in skill.failures]
+
+    assert misses(SPEC) == misses(policy) != []
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")  # PyTorch's, of its own deprecations
+@pytest.mark.parametrize("dynamo", [False, True])
+def test_what_pytorchs_own_exporters_write_is_played(dynamo):
+    torch = pytest.importorskip("torch", reason="needs the train extra")
+
+    class Linear(torch.nn.Linear):
+        def forward(self, planes):
+            outputs = super().forward(planes.flatten(1))
+            return outputs[:, 1:], outputs[:, 0].tanh()
+
+    module, (_, observations, masks) = Linear(144, 37).eval(), positions(GAME)
+    planes = torch.from_numpy(observations).float()
+    torch.onnx.export(module, (planes[:1],), "net.onnx", dynamo=dynamo)
+    found = agents.load_network(GAME, "net.onnx")(observations, masks)
+    for ours, theirs in zip(found, module(planes), strict=True):
+        np.testing.assert_allclose(ours, theirs.detach(), atol=1e-4)
