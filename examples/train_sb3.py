@@ -26,6 +26,7 @@ parser.add_argument("--conv", action="store_true", help="ConvPolicy, which Jiu a
 parser.add_argument("--against", nargs="+", default=["level-8", "level-11"], help="for the tests")
 parser.add_argument("--size", type=int, help="of the board (default: 9 for Gomoku, 6 for Jiu)")
 parser.add_argument("--steps", type=int, default=700_000, help="of training")
+parser.add_argument("--seconds", type=float, help="CPU time for training, in place of --steps")
 parser.add_argument("--reports", type=int, default=3, help="points on the learning curve")
 parser.add_argument("--test-games", type=int, default=200)
 parser.add_argument("--seed", type=int, default=0)
@@ -80,13 +81,14 @@ def win_rate(rival: str) -> float:
 has_level = hasattr(opponent, "level")
 columns = [f"wins_against_{rival}" for rival in arguments.against]
 print("cpu_seconds", "steps", *columns, *["level"] * has_level, sep=",")
-spent = 0.0
+budget, spent, done = arguments.seconds or arguments.steps, 0.0, 0.0
 for report in range(arguments.reports + 1):
-    while report and model.num_timesteps < arguments.steps * report / arguments.reports:
+    while report and done < report / arguments.reports:
         start = time.process_time()
-        model.lr_schedule = ConstantSchedule(rate * (1 - model.num_timesteps / arguments.steps))
+        model.lr_schedule = ConstantSchedule(rate * (1 - done))
         model.learn(model.n_steps * envs.num_envs, callbacks, reset_num_timesteps=False)
         spent += time.process_time() - start
+        done = (spent if arguments.seconds else model.num_timesteps) / budget
     rates = [f"{win_rate(rival):g}" for rival in arguments.against]
     level = [opponent.level] if has_level else []
     print(f"{spent:.0f}", model.num_timesteps, *rates, *level, sep=",", flush=True)

@@ -31,7 +31,7 @@ from jiumoku.envs.support.checks import one_of
 
 Score = Callable[[Array], Any]
 
-DEFAULT_DEPTH = 3
+DEFAULT_DEPTH, DEFAULT_CANDIDATES = 3, "neighbours"
 
 _ALL_ACTIONS = heuristic.Candidates()
 # Not a thread's `workspace`, as a score may itself ask another agent.
@@ -51,14 +51,14 @@ class HeuristicAgent(CompiledAgent):
 
     runs_user_code = True
 
-    def __init__(self, score: Score, method: str, candidates: str, **limits: Any) -> None:
+    def __init__(self, score: Score, method: str, candidates: str | None, **limits: Any) -> None:
         if not callable(score):
             raise TypeError(f"a heuristic must be a function of the board, not {score!r}")
         names = dict.fromkeys(name for kit in KITS.values() for name in kit.candidates.names)
         self.score = score
         self.name = getattr(score, "__name__", type(score).__name__)
         self._method = one_of("method", method, METHODS)
-        self._candidates = one_of("candidates", candidates, names)
+        self._candidates = None if candidates is None else one_of("candidates", candidates, names)
         # Python code gains nothing from threads, and may not be safe on them.
         is_threadsafe = is_jitted(score) and not vars(score)["targetoptions"].get("parallel")
         self.games_worth_a_thread = 1 if is_threadsafe else sys.maxsize
@@ -120,8 +120,9 @@ class HeuristicAgent(CompiledAgent):
         return value if game.to_play == seat else -value
 
     def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
-        kit = KITS.get(game_of(positions))
-        candidates = kit.candidates if kit else _ALL_ACTIONS
+        candidates = candidates_in(game := game_of(positions))
+        if not candidates.names and self._candidates not in (None, "all"):
+            raise ValueError(f"candidates is not an option for {game}, where every action is tried")
         struct = heuristic.search_struct(positions.dtype, candidates)
         try:
             searches = _spare_searches[struct].pop()
@@ -135,7 +136,8 @@ class HeuristicAgent(CompiledAgent):
             searches["compiled"] = compiled.address if compiled else 0
             searches["interpreted"], searches["method"] = id(interpreted), METHODS[self._method]
             if candidates.names:
-                searches["candidates"] = candidates.names.index(self._candidates)
+                chosen = self._candidates or DEFAULT_CANDIDATES
+                searches["candidates"] = candidates.names.index(chosen)
             knowledge = candidates.knowledge(positions)
             heuristic.play_turns(positions, streams, games, logs, self._limits, knowledge, searches)
             if len(games):
@@ -143,6 +145,10 @@ class HeuristicAgent(CompiledAgent):
                 self.last_search = HeuristicReport(nodes, depth, heuristic.as_float(score))
         finally:
             _spare_searches[struct].append(searches)
+
+
+def candidates_in(game: str) -> heuristic.Candidates:
+    return KITS[game].candidates if game in KITS else _ALL_ACTIONS
 
 
 def _interpreted(score: Score, name: str, board: Array, has_failed: bool) -> Callable[[], float]:
@@ -193,7 +199,7 @@ def from_heuristic(
     *,
     depth: int | None = None,
     method: str = "table",
-    candidates: str = "neighbours",
+    candidates: str | None = None,
     nodes: int | None = None,
     seconds: float | None = None,
 ) -> HeuristicAgent:
@@ -216,9 +222,9 @@ def from_heuristic(
             if there is no other limit.
         method: "minimax", "plain" (alpha-beta) or "table" (with a transposition table, which also
             tries the last depth's best move first). All three give the same value.
-        candidates: the points to try in Gomoku: "neighbours", "rectangle", "spiral", "lines" or
-            "all", as for `alphabeta`. Where they give no legal point, it tries the centre of an
-            empty board, or else every point. In Jiu it always tries every action.
+        candidates: the points to try in Gomoku: by default "neighbours", or "rectangle", "spiral",
+            "lines" or "all", as for `alphabeta`. Where they give no legal point, it tries the
+            centre of an empty board, or else every point. Jiu refuses any but "all".
         nodes: a limit for each turn.
         seconds: likewise.
 
@@ -235,7 +241,7 @@ def load_heuristic(
     target: str,
     depth: int | None = None,
     method: str = "table",
-    candidates: str = "neighbours",
+    candidates: str | None = None,
     nodes: int | None = None,
     seconds: float | None = None,
 ) -> HeuristicAgent:

@@ -86,9 +86,9 @@ class GomocupEngine:
         self._known = (game._origin, [*history, row * columns + column])
         return row * columns + column
 
-    def cpu_seconds(self) -> float:
-        """Of the engine that is running."""
-        return self._engine.cpu_seconds() if self._engine else 0
+    def cpu_seconds(self) -> float | None:
+        """Of the engine, if it is running."""
+        return self._engine.cpu_seconds() if self._engine else None
 
     def close(self) -> None:
         if self._engine is not None:

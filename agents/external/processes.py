@@ -82,12 +82,12 @@ class ChildProcess:
                 raise PlayerError(f"it exited with status {self._process.returncode}")
         raise TimeoutError(f"it gave no answer in {countdown.seconds:g} s")
 
-    def cpu_seconds(self) -> float:
+    def cpu_seconds(self) -> float | None:
         """So far, with its threads and all that it has started."""
         with suppress(psutil.Error):
             process = psutil.Process(self._process.pid)
             return _cpu_seconds([process, *process.children(recursive=True)])
-        return 0
+        return None
 
     def close(self, patience: float = 0) -> None:
         """End the child and all that it started, after so many seconds to leave by itself."""

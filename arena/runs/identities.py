@@ -17,7 +17,7 @@ import numpy as np
 from numba.extending import is_jitted
 
 from jiumoku.agents.evaluating import DEFAULT_NODES, AlphaBetaAgent
-from jiumoku.agents.external.heuristic import DEFAULT_DEPTH
+from jiumoku.agents.external.heuristic import DEFAULT_CANDIDATES, DEFAULT_DEPTH, candidates_in
 from jiumoku.agents.kits import KITS, kit_for
 from jiumoku.agents.learned.evaluator import SHIPPED_NETWORKS
 from jiumoku.agents.levels.rungs import Blend, Search
@@ -116,6 +116,7 @@ def identify(spec: str, game: Game, release: str) -> Identity:
     elif kind == "heuristic":
         if not options.keys() & {"nodes", "seconds"}:
             options.setdefault("depth", DEFAULT_DEPTH)
+        options.setdefault("candidates", DEFAULT_CANDIDATES if candidates_in(name).names else "all")
         is_steady = False
     if "target" in options:
         options["target"] = PurePath(str(options["target"])).name

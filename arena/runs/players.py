@@ -325,9 +325,9 @@ class ContainedAgent:
     def fingerprint(self) -> str:
         return str(self._call("fingerprint", timeout=START_SECONDS))
 
-    def cpu_seconds(self) -> float:
-        """So far, on its actions and in the processes that it has started."""
-        return float(self._call("cpu_seconds", timeout=START_SECONDS)) if self._remote else 0
+    def cpu_seconds(self) -> float | None:
+        """So far, on its actions and in the processes that it has started. None if it has died."""
+        return float(self._call("cpu_seconds", timeout=START_SECONDS)) if self._remote else None
 
     def close(self) -> None:
         if self._remote is not None:

@@ -1,6 +1,5 @@
 """Plays one game after another, and turns whatever a player does wrong into a forfeit."""
 
-import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -107,12 +106,17 @@ class Referee:
 
 
 class _Stopwatch:
-    """One player's time in one game. Other processes are read once a game, as that is slow."""
+    """One player's time in one game.
+
+    Another process's CPU time is slow to read, so it is read only before and after. The clock
+    stands in if the process has died.
+    """
 
     def __init__(self, agent: Agent, clock: Clock) -> None:
-        self._agent, self._is_cpu = agent, clock == "cpu"
-        self._now = time.process_time if self._is_cpu else time.perf_counter
-        self._here, self._at_start = 0.0, math.inf
+        self._agent, self._is_cpu, self._seconds = agent, clock == "cpu", 0.0
+        is_apart = isinstance(agent, ContainedAgent | GomocupEngine)
+        self._now = time.process_time if self._is_cpu and not is_apart else time.perf_counter
+        self._at_start: float | None = None
 
     def begin(self) -> None:
         self._at_start = self._elsewhere()
@@ -125,19 +129,19 @@ class _Stopwatch:
             seconds += self._now() - start
             game.push(action)
             if not game.is_mid_turn():
-                self._here += seconds
+                self._seconds += seconds
                 return
 
     def end(self) -> float:
-        # All that this process does for a contained player is to pass messages.
-        here = 0.0 if self._is_cpu and isinstance(self._agent, ContainedAgent) else self._here
-        return round(here + max(0, self._elsewhere() - self._at_start), 6)
+        if self._at_start is None or (at_end := self._elsewhere()) is None:
+            return round(self._seconds, 6)
+        return round(max(0, at_end - self._at_start), 6)
 
-    def _elsewhere(self) -> float:
+    def _elsewhere(self) -> float | None:
         if self._is_cpu and isinstance(self._agent, ContainedAgent | GomocupEngine):
             with suppress(*FAULTS):  # it has died
                 return self._agent.cpu_seconds()
-        return 0
+        return None
 
 
 def _reason(error: Exception) -> str:

@@ -3,12 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from string import ascii_uppercase
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any, NamedTuple
 
 from jiumoku.agents.learned.evaluator import load_network
@@ -34,6 +33,7 @@ TABLE_FILE, PICTURE_FILE = "comparison.csv", "comparison.svg"
 NODES, SIMULATIONS = (30, 300, 3000), (8, 32, 128)
 # Windows counts CPU time in steps of 16 ms, and forgets the processes that have ended.
 _CLOCK: Clock = "wall" if os.name == "nt" else "cpu"
+_ROW_EMS, _NARROW = 52, set(f"{ascii_lowercase}{digits} .,:=/_-()") - set("mw")
 _KEY = "Further left is quicker. Numbers, where there is room, are budgets or levels."
 _TERMS = (
     "Alpha-beta looks ahead, and judges positions by designed rules or by learned patterns.",
@@ -144,12 +144,12 @@ def compare(
 
     The time is CPU time, with that of a player's threads and child processes, and without any
     waiting, as for a GPU or a server. Our players, with one job, are charged for every thread of
-    this process. On Windows, and in the runs that release 0.2.0 began, the time is by the clock.
-    The arguments that are not listed here are those of `rate`.
+    this process. The time is by the clock on Windows, in the runs that release 0.2.0 began, and in
+    a game in which the player's process dies. The arguments not listed here are those of `rate`.
 
     Args:
         network: an .npz or .onnx file, in place of the shipped one. If none is shipped for the
-            game and there are `players`, the network is left out.
+            game and there are `players`, the network is left out, unless it is to have the solver.
         nodes: up to 20 budgets for alpha-beta, with the designed evaluator and with the patterns.
         simulations: up to 20 budgets for the network's tree search. It is also rated alone.
         players: up to 100 more specs, agents or policy functions. A line joins the levels, and the
@@ -172,7 +172,7 @@ def compare(
     empty, file = make_game(game), None if network is None else os.fspath(as_path(network))
     lineup = Lineup(empty)
     lineup.add_alphabeta(nodes, alphabeta_solver)
-    if _has_network(empty, file, is_needed=bool(file) or not players):
+    if _has_network(empty, file, is_needed=bool(file or network_solver or not players)):
         lineup.add_network(file, simulations, network_solver)
     lineup.add_own(players, names, timeout)
     rater.protect(files_of(each.entrant for each in lineup.contenders if not each.entrant.pickled))
@@ -190,17 +190,29 @@ def compare(
     if rater.out:
         page, built_in = series.page(), len(KINDS.keys() & {each.kind for each in rated})
         page.values.update(
-            solvers=_solvers(comparison), built_in=built_in, key=[*map(shortened, series.plot.key)]
+            solvers=_solvers(comparison), built_in=built_in, key=[*map(_fitted, series.plot.key)]
         )
         page.write(rater.out / PICTURE_FILE, "comparison.svg")
     return comparison
 
 
 def _has_network(empty: Game, file: str | None, is_needed: bool) -> bool:
-    with suppress(*[ValueError] * (not is_needed)):
+    try:
         load_network(empty, file)  # which refuses another board's
-        return True
-    return False
+    except ValueError:
+        if is_needed:
+            raise
+        return False
+    return True
+
+
+def _fitted(name: str) -> str:
+    """For a row of the picture, which cannot wrap. The widths are generous for any usual font."""
+    for half in range(_ROW_EMS, 0, -1):
+        text = shortened(name, half)
+        if sum(0.65 if char in _NARROW else 1.25 for char in text) <= _ROW_EMS:
+            break
+    return text
 
 
 def _check_one_release(out: Path, contenders: list[Contender]) -> None:

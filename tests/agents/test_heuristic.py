@@ -203,6 +203,13 @@ def test_bad_options(options):
         agents.from_heuristic("coarse")
 
 
+def test_jiu_refuses_gomokus_candidates():
+    agent = agents.from_heuristic(coarse, candidates="neighbours")
+    for use in (agent.prepare, agent.act, agent.analyse):
+        with pytest.raises(ValueError, match="candidates is not an option for jiu"):
+            use(Jiu(6))
+
+
 @pytest.mark.slow
 class TestPlaying:
     @pytest.mark.parametrize("nodes", [1, 2, 3, 50, 3000])
@@ -264,6 +271,7 @@ class TestPlaying:
         players = f"heuristic:target={file}:score,depth=2", "random"
         score = arena.match("gomoku:size=7", *players, games=4, out=out).score()
         assert (score.wins, score.forfeits) == (4, 0)
+        assert "candidates=neighbours" in (out / "run.json").read_text()
         file.write_text("def score(board):\n    return board[2:4].sum()\n")
         with pytest.raises(ValueError, match="has changed"):
             arena.match("gomoku:size=7", *players, games=6, out=out)

@@ -171,9 +171,11 @@ def test_the_callback_keeps_one_curve_across_a_resumed_training(tmp_path):
     assert (tmp_path / "report.html").read_text("utf-8").count("<circle") == 2
 
 
-@pytest.mark.parametrize("line", ["gomoku", "jiu --curriculum --size 8 --against level-2"])
+@pytest.mark.parametrize(
+    "line", ["gomoku --seconds 1e-9", "jiu --steps 1 --curriculum --size 8 --against level-2"]
+)
 def test_the_example(line, tmp_path):
-    budget = ["--steps", 1, "--reports", 1, "--test-games", 5, "--save", tmp_path / "m.zip"]
+    budget = ["--reports", 1, "--test-games", 5, "--save", tmp_path / "m.zip"]
     rows = run_python(ROOT / "examples" / "train_sb3.py", *line.split(), *budget).stdout.split()
     assert [row.split(",")[1] for row in rows] == ["steps", "0", "2048"]
     assert (tmp_path / "m.zip").exists()

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from jiumoku import agents
+from jiumoku import agents, arena
 from jiumoku.envs import Jiu
 from tests.support import both_games, env_id
 
@@ -62,6 +62,8 @@ def test_a_model_joins_a_league_is_rated_and_is_an_opponent(tmp_path):
     assert rating.ratings[320].forfeits == 0
     model.save(tmp_path / "model.zip")
     spec = f"sb3:path={tmp_path / 'model.zip'}"
+    curve = arena.rate_checkpoints("jiu:size=6", tmp_path, games=10)
+    assert (curve.best.steps, curve.best.rating.elo) == (320, rating.ratings[320].elo)
     others = gymnasium.make_vec(env_id(Jiu), 2, opponent=spec, seat=1, **options)
     assert others.reset(seed=0)[0][:, 1].sum() == 2
     agents.save_network(tmp_path / "n.npz", game := Jiu(6), model.policy.network)

@@ -3,10 +3,12 @@
 import csv
 import itertools
 import json
+import os
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 from xml.etree import ElementTree
@@ -15,8 +17,11 @@ import pytest
 
 from jiumoku import agents, arena
 from jiumoku.arena.cli.main import main
+from jiumoku.arena.runs.players import enter_one
+from jiumoku.arena.runs.referee import Referee, Task
 from jiumoku.arena.runs.runs import climb
 from jiumoku.envs import Gomoku
+from jiumoku.envs.records import GameRecord
 from tests.agents.learned.samples import random_parameters
 from tests.support import untimed
 
@@ -117,13 +122,16 @@ def test_any_specs_join_the_picture_even_where_no_network_is_shipped(command):
     page = Path("out/report.html").read_text("utf-8")
     assert (page.count("<circle"), page.count('class="trend"')) == (7, 2)
     assert "none is shipped" in page
+    assert main([*line.split(), "--network-solver"]) == 2
 
-    names = ["<b>&\x07", "network", "a", "a", "=1" * 400]
+    names = ["<b>&\x07", "network", "a", "a", "=1" + "W棋" * 400]
     renamed = json.loads(command(f"{line} --json --names {' '.join(names)}"))["players"]
     assert [each["name"] for each in renamed[3:6]] == ["network (2)", "a", "a (4)"]
     assert [each["run"] for each in renamed] == [each["run"] for each in players]
     assert "<b>" not in Path("out/report.html").read_text("utf-8")
-    assert "A: <b>&\\x07" in ElementTree.parse("out/comparison.svg").getroot().itertext()
+    texts = [*ElementTree.parse("out/comparison.svg").getroot().itertext()]
+    assert "A: <b>&\\x07" in texts
+    assert 30 < len(next(text for text in texts if "棋" in text)) < 50  # each is an em wide
 
 
 WORK = "import time\nend = time.thread_time() + 0.005\nwhile time.thread_time() < end: pass"
@@ -168,6 +176,22 @@ def test_cpu_time_counts_threads_and_processes_but_no_waiting(tmp_path):
     assert [(each.clock, each.rating.forfeits) for each in found.players] == [("cpu", 0)] * 6
     waiting, *working = (each.rating.seconds_per_turn for each in found.players[2:])
     assert waiting < 0.0025 < min(working)
+
+
+@pytest.mark.process
+def test_a_player_whose_process_dies_is_charged_for_the_turns_before(tmp_path):
+    def policy(observation, mask):
+        exec(WORK, {})
+        return mask.argmax() if observation[0].sum() < 2 else os._exit(1)
+
+    game, engine = Gomoku(6), tmp_path / "engine.py"
+    engine.write_text(ENGINE.replace("exec(WORK)", f"exec({WORK!r}); assert len(free) > 32"))
+    for player in (policy, f"pbrain:path={engine}"):
+        entrants = [enter_one(each, game) for each in (player, "tactical")]
+        with closing(Referee(game, entrants, 0, 60, clock="cpu")) as referee:
+            played = referee.play(Task(0, (0, 1), GameRecord.from_game(game)))
+        assert (played.reason, played.turns[0]) == ("crash", 2)
+        assert played.seconds[0] >= 0.01
 
 
 @pytest.mark.parametrize(
