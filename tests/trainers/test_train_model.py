@@ -105,6 +105,15 @@ def test_an_awkward_model_in_a_file_trains_repeatably_and_plays_as_it_was_traine
     np.testing.assert_allclose(found[1], expected, atol=1e-3)
 
 
+def test_a_loaded_modules_lead_in_stones_is_counted_once():
+    game = Jiu(size=8)
+    model = models.OwnModel(game, lambda *_: agents.load_module(game))
+    planes = torch.from_numpy(agents.with_hints(game, sample_observations(game)))
+    planes[:, 1, 0] = 0  # so that the mover leads
+    values = model(planes, models.stone_value(game)).raw_values.tanh()
+    torch.testing.assert_close(values, agents.load_module(game)(planes)[1], atol=1e-3, rtol=0)
+
+
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder, data = tmp_path_factory.mktemp("finished"), tmp_path_factory.mktemp("data")

@@ -4,7 +4,7 @@ import hashlib
 from typing import Any, NamedTuple
 
 from jiumoku.agents.external.loading import blamed_on
-from jiumoku.agents.learned.module import exported, on_the_cpu, with_lead
+from jiumoku.agents.learned.module import NetworkModule, exported, on_the_cpu, with_lead
 from jiumoku.agents.learned.network import (
     Conventions,
     input_shape,
@@ -66,6 +66,8 @@ class OwnModel(nn.Module):
             answer = self.model(planes)
         logits, values = _shaped(answer, planes.shape[0], self._game.action_count)
         extremes = torch.stack([logits.max(), values.min(), values.max()]).detach()
+        if isinstance(self.model, NetworkModule):  # whose values count the lead already
+            price -= self.model.origin.conventions.stone_value
         raw_values = with_lead((_SHORT_OF_ONE * values.clamp(-1, 1)).atanh(), planes, price)
         return Outputs(logits, raw_values, extremes=extremes)
 

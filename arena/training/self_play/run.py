@@ -88,8 +88,9 @@ def train(
         model: `make(shape, actions)`, or its MODULE:NAME, which returns a PyTorch module to train
             in place of ours, as `out/network.onnx`. The module takes float32 planes (n, *shape),
             with hints, and returns logits (n, actions) and values (n,) or (n, 1), from -1 to 1
-            for the seat that acts. It may have 490 tensors and 127 MiB, needs the `onnx` extra,
-            and must be given again to resume.
+            for the seat that acts. In Jiu it learns what a lead in stones does not explain: the
+            run and its file add that lead to the value. It may have 490 tensors and 127 MiB, needs
+            the `onnx` extra, and must be given again to resume.
         network: an earlier network's file to start from, of any size and rule of this game.
         data: a data set's folder to learn from first.
         data_share: the most of the budget that goes to `data` alone. By default it is 0.5.
