@@ -100,6 +100,8 @@ class Kit:
     candidates: Candidates = field(default_factory=Candidates)
     """For users' heuristics."""
     hints: Hints | None = None
+    smaller_sides: Sequence[int] = ()
+    """Of the square boards on which self-play begins, smallest first."""
     stones_to_half_a_win: float = 0
     """The lead that `score_actions` takes for that, if its search counts in stones."""
     skills: Sequence[Skill] = ()

@@ -39,7 +39,7 @@ def measure(spec: str, device: str, rounds: int) -> dict[str, float]:
         seconds[part] += clock() - start
 
     actor.start()
-    actor.deal([0])
+    actor.deal(0, [0])
     positions = STEPS_A_ROUND * Crew(plan, "cpu").boards
     for number in range(1 + rounds):
         if number == 1:  # the first compiles

@@ -23,6 +23,7 @@ GOMOKU_KIT = Kit(
     solver=SOLVER,
     candidates=FOR_HEURISTICS,
     hints=HINTS,
+    smaller_sides=(9,),
     skills=SKILLS,
     tricks=TRICKS,
     syllabus=lessons_at,

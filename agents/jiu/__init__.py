@@ -23,6 +23,7 @@ JIU_KIT = Kit(
     rated_boards={"8x8": {"size": 8}, "6x6": {"size": 6}},
     solver=SOLVER,
     hints=HINTS,
+    smaller_sides=(6, 8, 10),
     stones_to_half_a_win=LEARNED_SCORE_SCALE / STONE,
     skills=SKILLS,
     tricks=TRICKS,

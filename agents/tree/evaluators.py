@@ -34,6 +34,36 @@ class TrainedEvaluator(ABC):
         """How far its values differ between actions, where 1 is as expected results do."""
 
 
+class Cache:
+    """An evaluator that remembers the answers of this search and the last.
+
+    So transpositions, and the subtree of the action that was played, are evaluated only once. It
+    holds no visits, which would upset sequential halving. Observations must be zeros and ones.
+    """
+
+    def __init__(self, evaluate: Evaluator) -> None:
+        self._evaluate = evaluate
+        self._latest, self._earlier = dict[bytes, Array](), dict[bytes, Array]()
+
+    def age(self) -> None:
+        """Between searches."""
+        self._latest, self._earlier = {}, self._latest
+
+    def __call__(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+        bits = np.packbits(observations.reshape(len(observations), -1), axis=1)
+        keys, unknown = bits.view(f"V{bits.shape[1]}")[:, 0].tolist(), {}
+        for row, key in enumerate(keys):
+            if key in self._earlier:
+                self._latest[key] = self._earlier[key]
+            elif key not in self._latest:
+                unknown[key] = row
+        if rows := list(unknown.values()):
+            answers = np.column_stack(ask(self._evaluate, observations[rows], masks[rows]))
+            self._latest.update(zip(unknown, answers, strict=True))
+        answers = np.array([self._latest[key] for key in keys])
+        return answers[:, :-1], answers[:, -1]
+
+
 def check_game(evaluate: Evaluator, game: Game) -> None:
     if isinstance(evaluate, TrainedEvaluator):
         evaluate.prepare(game)

@@ -161,7 +161,10 @@ class Forest:
                 partial(rounds.settle_leaves, none, memory, 0, 0),
             )
 
-    def search(self, evaluate: Evaluator, rng: np.random.Generator) -> SearchResult:
+    def search(
+        self, evaluate: Evaluator, rng: np.random.Generator, least_range: float = 0
+    ) -> SearchResult:
+        """A Gumbel policy stays nearer to the prior where values differ by under `least_range`."""
         check_game(evaluate, self._blank)
         settings = self._options.settings(value_scale(evaluate, self._blank))
         if self._options.symmetries:
@@ -185,7 +188,7 @@ class Forest:
         tops, trees = self._memory.nodes[:, ROOT], self._memory.trees
         has_branches = (tops["edge_count"] > 0) & (trees["winning_action"] < 0)
         rounds.read_roots(np.flatnonzero(has_branches), self._memory)
-        return conclude(tops, trees, self._memory.branches, self._options, rng)
+        return conclude(tops, trees, self._memory.branches, self._options, rng, least_range)
 
     def _prove_roots(self) -> None:
         memory = self._memory

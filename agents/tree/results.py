@@ -9,6 +9,7 @@ from jiumoku.agents.tree.options import Options
 from jiumoku.envs.compiled.structs import Array
 
 _SHUNNED = 3  # logits below the prior's favourite
+_LEAST_SHARE = 1e-4  # above zero, as a lost action's bonus is minus infinity
 
 
 class SearchResult(NamedTuple):
@@ -34,7 +35,12 @@ def softmax(logits: Array) -> Array:
 
 
 def conclude(
-    roots: Array, trees: Array, branches: Array, options: Options, rng: np.random.Generator
+    roots: Array,
+    trees: Array,
+    branches: Array,
+    options: Options,
+    rng: np.random.Generator,
+    least_range: float,
 ) -> SearchResult:
     values = roots["value"] * (1 - 2 * roots["seat"]) + 0  # so that no zero has a sign
     proved, wins = roots["state"] == PROVED, trees["winning_action"]
@@ -45,9 +51,10 @@ def conclude(
         actions[solved], policies[solved] = _by_proof(branches[solved], values[solved])
     if not proved.all():
         rest = branches if not proved.any() else branches[~proved]
-        found = (
-            _by_gumbel(rest) if options.is_gumbel else _by_visits(rest, options.temperature, rng)
-        )
+        if options.is_gumbel:
+            found = _by_gumbel(rest, values[~proved], least_range)
+        else:
+            found = _by_visits(rest, options.temperature, rng)
         actions[~proved], policies[~proved] = found
     return SearchResult(actions, policies, values, proved)
 
@@ -60,13 +67,18 @@ def _by_proof(branches: Array, values: Array) -> tuple[Array, Array]:
     return (logits + branches["noise"]).argmax(axis=1), softmax(logits)
 
 
-def _by_gumbel(branches: Array) -> tuple[Array, Array]:
+def _by_gumbel(branches: Array, values: Array, least_range: float) -> tuple[Array, Array]:
     improved = branches["logit"] + branches["bonus"]
     is_open = np.isfinite(improved) & (branches["distance"] < 0)
     sweeps = np.where(is_open, branches["sweeps"], -1)
     # A proved draw needs no sweeps to stay in the running.
     is_finalist = (sweeps == sweeps.max(axis=1, keepdims=True)) | (branches["distance"] >= 0)
     scores = np.where(is_finalist, improved + branches["noise"], -np.inf)
+    if least_range:  # bonuses stretch any range of values, however small, to the same few logits
+        is_tried = (branches["visits"] > 0) & np.isfinite(improved)
+        ranges = np.ptp(np.where(is_tried, branches["value"], values[:, None]), axis=1)
+        shares = np.clip(ranges / least_range, _LEAST_SHARE, 1)
+        improved = branches["logit"] + shares[:, None] * branches["bonus"]
     return scores.argmax(axis=1), softmax(improved)
 
 

@@ -134,6 +134,7 @@ def add_train(parser: ArgumentParser) -> None:
     add("--channels", type=int, metavar="N", help="the network's width (default: 32)")
     add("--blocks", type=int, metavar="N", help="its depth (default: 3, or 5 over 100 points)")
     add("--simulations", type=int, metavar="N", help="of a full search in self-play (default: 48)")
+    add("--no-grow", dest="grow", action="store_false", help="do not begin on smaller boards")
     add("--seed", type=int, metavar="S", help="of the first weights and the games (default: 0)")
     shared.add_number(parser, "--rating-games", RATING_GAMES, "in each rating, or 0 for none")
     add("--device", help="cpu, cuda, cuda:N or mps (default: the first CUDA card that works)")
@@ -149,6 +150,8 @@ def _describe_training(made: dict[str, Any]) -> str:
     fields = made | {"seconds": 60 * made["minutes"], "unit": made["budget"]}
     progress = msgspec.convert(fields, Progress)
     lines = [f"Training took {', '.join(costs(progress))}."]
+    for size, count in made["smaller_boards"].items():
+        lines.append(f"{count:,} of the positions were on {size}.")
     if made["teacher_steps"]:
         lines.append("{teacher_steps:,} of its {steps:,} steps were on the data set.")
     conclusion = conclude(made["game"], Path(made["network"]), progress)

@@ -128,7 +128,7 @@ TRAINING = Format(
     2,
     "train.json",
     "checkpoint.npz",
-    ("previous.npz", "network.npz", "network.onnx", "report.html", "logs", "replay"),
+    ("previous.npz", "network.npz", "network.onnx", "report.html", "logs", "replay", "smaller"),
 )
 # Of examples/recipe, whose checkpoint is its header too.
 _RECIPE = Format("recipe", 1, "checkpoint.pt", "imitation.npz", ("network.npz", "log.csv"))

@@ -150,7 +150,7 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(tmp_path, monkeypatch):
     evaluate = models.ModelEvaluator(store.read_plan(tmp_path), "cpu")
     store.read_checkpoint(tmp_path, resumed.learner.restore)
     evaluate.load(resumed.learner.averages())
-    found = evaluate(observations, masks)
+    found = evaluate.on_board(network.game, observations, masks)
     for ours, theirs in zip(unrounded(network).evaluate(observations), found, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 

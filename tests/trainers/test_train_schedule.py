@@ -44,10 +44,10 @@ def with_threads_as_workers(monkeypatch, before_a_round):
             host, thread = make_host(), stack.enter_context(ThreadPoolExecutor(1))
             host.start()
 
-            def call(method, task):
+            def call(method, *arguments):
                 if method == "play":
-                    before_a_round(number, task)
-                return getattr(host, method)(task)
+                    before_a_round(number, *arguments)
+                return getattr(host, method)(*arguments)
 
             return lambda *arguments: thread.submit(call, *arguments)
 
@@ -80,6 +80,46 @@ def test_the_workers_speeds_do_not_matter_and_the_seed_does(tmp_path, monkeypatc
         return Path(made["network"]).read_bytes()
 
     assert trained(0, 1) == trained(2, 1) != trained(2, 2)
+
+
+def test_it_grows_repeatably_and_keeps_each_smaller_boards_network(tmp_path, monkeypatch):
+    def trained(slow):
+        with_threads_as_workers(monkeypatch, lambda n, task: time.sleep(0.05 * (n == slow)))
+        return arena.train("jiu:size=10", tmp_path / str(slow), positions=4000, jobs=2, **TINY)
+
+    made = trained(0)
+    np.testing.assert_equal(weights(made), weights(trained(1)))
+    assert list(made["smaller_boards"]) == ["6x6", "8x8"]
+    assert 0.65 * 4000 <= sum(made["smaller_boards"].values()) < made["positions"] == 4000
+    files = [*sorted((tmp_path / "0/smaller").iterdir()), made["network"]]
+    assert [read_network(file).game.size for file in files] == [(6, 6), (8, 8), (10, 10)]
+    assert "positions on 8x8" in Path(made["report"]).read_text("utf-8")
+
+
+def test_a_run_resumes_on_the_board_that_it_had_reached(tmp_path, monkeypatch):
+    def note(number, task):
+        sizes.append(task.weights.game.size[0] if task.weights else sizes[-1])
+        if len(sizes) == stop_at:
+            raise PlayerError("it exited")
+
+    options, sizes, stop_at = TINY | {"jobs": 1, "positions": 1500}, [], 3
+    with_threads_as_workers(monkeypatch, note)
+    with pytest.raises(PlayerError):
+        arena.train("gomoku:size=11", tmp_path, **options)
+    made = arena.train("gomoku:size=11", tmp_path, **options)
+    more = arena.train("gomoku:size=11", tmp_path, **options | {"positions": 3000})
+    assert sizes == sorted(sizes)
+    assert (sizes[stop_at], sizes[-1]) == (9, 11)
+    assert more["smaller_boards"] == made["smaller_boards"]
+    with pytest.raises(ValueError, match="a different run"):
+        arena.train("gomoku:size=11", tmp_path, **options, grow=False)
+
+
+def test_only_a_run_from_nothing_grows(tmp_path):
+    options = TINY | {"jobs": 1, "positions": 200}
+    made = arena.train("gomoku", tmp_path / "plain", grow=False, **options)
+    again = arena.train("gomoku", tmp_path / "again", network=made["network"], **options)
+    assert made["smaller_boards"] == again["smaller_boards"] == {}
 
 
 def test_weights_are_sent_only_when_they_are_new(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from jiumoku.arena.report.conclusion import Advice, Conclusion, command
@@ -91,9 +92,18 @@ def costs(progress: Progress) -> list[str]:
     return found
 
 
+def smaller_boards(plan: Plan, progress: Progress) -> dict[str, int]:
+    """The positions of each that has been played on, by its size."""
+    ends = [0, *progress.grew_at, progress.positions]
+    spans = zip(plan.smaller_sides, pairwise(ends), strict=False)
+    return {f"{side}x{side}": end - start for side, (start, end) in spans if end > start}
+
+
 def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
+    boards = smaller_boards(plan, progress).items()
     facts = [
         *costs(progress),
+        *(f"{counted(count, 'position')} on {size}" for size, count in boards),
         counted(progress.games, "game"),
         plan.model or f"{counted(plan.blocks, 'block')} of {counted(plan.channels, 'channel')}",
         f"seed {plan.seed}",

@@ -108,8 +108,10 @@ class Step(NamedTuple):
     actions: Array
     stones: Array
     """(boards, seats, actions), after the action."""
+    leads: Array
+    """The value of the lead in stones after the action, or NaN where none can be captured."""
     ends: Array
-    """Whether it ended the game. The board's next step is then of another."""
+    """Whether the game stopped here. The board's next step is then of another."""
     results: Array
 
 
@@ -120,12 +122,16 @@ class Horizon(NamedTuple):
     """The share of a value that comes from the actions after it."""
     discount: float
     """So that a side that is winning gets on with it."""
+    share_of_lead: float
+    """The share of a value that comes from the lead in stones, as far captures are mostly noise."""
     future: int
     wait: int
 
     @classmethod
     def of(cls, game: Game) -> Self:
-        return cls(0.94, 0.998, 24, 48) if game.traits.has_captures else cls(0.8, 0.995, 6, 20)
+        if game.traits.has_captures:
+            return cls(0.94, 0.998, 0.03, 24, 48)
+        return cls(0.8, 0.995, 0, 6, 20)
 
 
 def examples_from(steps: Sequence[Step], count: int, horizon: Horizon) -> Examples:
@@ -136,6 +142,7 @@ def examples_from(steps: Sequence[Step], count: int, horizon: Horizon) -> Exampl
     following, end = seen.values[-1], np.full(boards, length - 1)
     for time in reversed(range(length)):
         step = steps[time]
+        following = following + horizon.share_of_lead * np.nan_to_num(step.leads - following)
         following = horizon.discount * np.where(step.ends, step.results, following)
         mixed = (1 - horizon.td_lambda) * step.values + horizon.td_lambda * following
         is_decided = step.proved & (step.values != 0)  # a draw's result also counts the stones
@@ -157,7 +164,7 @@ def window(positions: int) -> int:
 
 class ReplayBuffer:
     def __init__(self, game: Game) -> None:
-        self._game, self._symmetries = game, symmetries(game)
+        self.game, self._symmetries = game, symmetries(game)
         self._rows = np.empty(_LARGEST_WINDOW, row_type(game))  # memory is taken as it is written
         self.added = 0
 
@@ -168,7 +175,7 @@ class ReplayBuffer:
     def draw(self, count: int, latest: int, rng: np.random.Generator) -> Examples:
         ages = rng.integers(min(latest, self.added), size=count)
         rows = self._rows[(self.added - 1 - ages) % len(self._rows)]
-        return unpack(self._game, rows).turned(self._symmetries)
+        return unpack(self.game, rows).turned(self._symmetries)
 
 
 class Teacher:

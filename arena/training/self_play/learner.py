@@ -151,22 +151,22 @@ class Learner:
         found = self._answers()
         return agree(found.values(), [self._sample[name] for name in found])
 
-    def exported(self) -> bytes:
-        """The file that plays."""
+    def exported(self, game: Game | None = None) -> bytes:
+        """The file that plays on the run's board, or on another."""
         if self._player and isinstance(self._player.model, OwnModel):
             self._player.load(self.averages())
             return self._player.model.as_onnx()
         with tempfile.TemporaryDirectory() as folder:
-            write_network(file := Path(folder, NETWORK_FILE), self.network())
+            write_network(file := Path(folder, NETWORK_FILE), self.network(game))
             return file.read_bytes()
 
     def averages(self) -> dict[str, Array]:
         """For a `ModelEvaluator`."""
         return self._arrays(self._averages)
 
-    def network(self) -> QuantisedNetwork:
+    def network(self, game: Game | None = None) -> QuantisedNetwork:
         self._read_losses()
-        return compiled(self._game, self._averages)
+        return compiled(game or self._game, self._averages)
 
     def take_losses(self) -> dict[str, list[float]]:
         """Those since the last call, by their source and name."""
@@ -206,7 +206,7 @@ class Learner:
         if not self._player:
             return {}
         self._player.load(self.averages())
-        answer = self._player(self._sample["observations"].numpy())
+        answer = self._player.on_board(self._game, self._sample["observations"].numpy())
         return dict(zip(("logits", "values"), map(torch.tensor, answer), strict=True))
 
     def _losses_on(self, batch: Examples, game: Game, factor: float) -> dict[str, torch.Tensor]:

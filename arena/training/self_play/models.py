@@ -5,14 +5,12 @@ few hundred steps leave most blocks with no unit that ever fires.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from jiumoku.agents.learned.compiled import QuantisedNetwork
 from jiumoku.agents.learned.module import with_lead
 from jiumoku.agents.learned.network import Conventions, input_shape, inputs_from
-from jiumoku.agents.tree.evaluators import TrainedEvaluator
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.self_play.devices import (
     fast_precision,
@@ -146,30 +144,22 @@ def compiled(game: Game, tensors: Mapping[str, torch.Tensor]) -> QuantisedNetwor
     return QuantisedNetwork(game, parameters, Conventions.trained(stone_value(game)))
 
 
-class ModelEvaluator(TrainedEvaluator):
+class ModelEvaluator:
     """Self-play's evaluator in PyTorch. New weights are copied into its one model."""
 
     def __init__(self, plan: Plan, device: str, make: Maker | None = None) -> None:
-        self._game, self._device = make_game(plan.game), device
-        self._conventions = Conventions.trained(stone_value(self._game))
+        self._device = device
         self.model = new_model(plan, make).to(device).eval()
 
     def load(self, arrays: Mapping[str, Array]) -> None:
         copy_into(tensors_of(self.model), arrays)
 
-    def search_options(self) -> dict[str, Any]:
-        return {}
-
-    def prepare(self, game: Game) -> None:
-        """It meets only its run's game."""
-
-    def value_scale(self, game: Game) -> float:
-        return self._conventions.value_scale
-
-    def __call__(self, observations: Array, masks: Array | None = None) -> tuple[Array, Array]:
+    def on_board(
+        self, game: Game, observations: Array, masks: Array | None = None
+    ) -> tuple[Array, Array]:
         with torch.no_grad(), threads_limited(1):
-            planes = on_device(inputs_from(self._game, observations), self._device)
-            outputs = self.model(planes, self._conventions.stone_value)
+            planes = on_device(inputs_from(game, observations), self._device)
+            outputs = self.model(planes, stone_value(game))
             if outputs.extremes is not None:
                 check_extremes(outputs.extremes)
             return outputs.logits.cpu().numpy(), outputs.raw_values.tanh().cpu().numpy()

@@ -33,8 +33,15 @@ from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.training.dataset.shards import Dataset
 from jiumoku.arena.training.self_play import store
 from jiumoku.arena.training.self_play.budget import Budget
+from jiumoku.arena.training.self_play.curve import smaller_boards
 from jiumoku.arena.training.self_play.examples import Teacher
-from jiumoku.arena.training.self_play.plan import Maker, Plan, check_same_kind, new_plan
+from jiumoku.arena.training.self_play.plan import (
+    Maker,
+    Plan,
+    check_same_kind,
+    new_plan,
+    smaller_sides,
+)
 from jiumoku.arena.training.self_play.playing import Actor, Crew
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.linking import cores
@@ -64,6 +71,7 @@ def train(
     channels: int | None = None,
     blocks: int | None = None,
     simulations: int | None = None,
+    grow: bool = True,
     seed: int | None = None,
     rating_games: int = RATING_GAMES,
     device: str | None = None,
@@ -97,6 +105,7 @@ def train(
         channels: the network's width: by default 32, or that of `network`.
         blocks: its residual blocks: by default 3 on up to 100 points, and otherwise 5.
         simulations: of a full search in self-play. By default there are 48.
+        grow: begin on smaller boards, unless there is a `model`, a `network` or `data`.
         seed: for the first weights, the games and the ratings. By default it is 0.
         rating_games: in each rating, or 0 for none.
         device: "cpu", "cuda", "cuda:N" or "mps". By default it is the first CUDA card that
@@ -111,7 +120,7 @@ def train(
         the `curve`, the `device`, and the `positions`, `games`, `steps`, `simulations` and
         `cpu_seconds` of all the calls. The simulations are those that self-play's searches were
         allowed, and the CPU time includes the workers' and the ratings'. Both are None for a run
-        that release 0.2.0 began.
+        that release 0.2.0 began. `smaller_boards` has the positions that were played on each.
     """
     empty, folder = make_game(game), as_path(out)
     budget = Budget.of(minutes, positions)
@@ -129,6 +138,8 @@ def train(
     for name, number in (numbers | {"data_share": data_share}).items():
         if number is not None:
             given[name] = number.item() if isinstance(number, np.generic) else number
+    if not flag("grow", grow) or model is not None:
+        given["smaller_sides"] = ()
     if model is not None and (network or channels or blocks is not None):
         raise ValueError("network, channels and blocks are for our own network, not for a model")
     if is_begun := store.FORMAT.is_in(folder):
@@ -140,7 +151,8 @@ def train(
         plan = replace(asked, network=network, data=data)
     else:
         earlier = _read_earlier(places["network"]) if places["network"] else None
-        asked = plan = new_plan(empty, earlier, given | places)
+        sides = () if network or data else smaller_sides(empty)
+        asked = plan = new_plan(empty, earlier, {"smaller_sides": sides} | given | places)
         lessons = Dataset(plan.data) if plan.data else None
     plan = noting(replace(plan, folder=absolute(folder)), earlier, lessons)
     if lessons:
@@ -219,6 +231,7 @@ def _summary(folder: Path, plan: Plan, progress: store.Progress) -> dict[str, An
         "cpu_seconds": progress.cpu_seconds,
         "budget": progress.unit,
         "positions": progress.positions,
+        "smaller_boards": smaller_boards(plan, progress),
         "simulations": progress.simulations,
         "games": progress.games,
         "steps": progress.steps,

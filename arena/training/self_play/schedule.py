@@ -138,19 +138,26 @@ class Schedule:
             self._ratings.rate_if_due()
 
     def play(self) -> None:
-        trainer = self._trainer
-        if trainer.spent < 1:
-            seed = [trainer.plan.seed, trainer.progress.positions]
-            for dealt in [each("deal", [*seed, n]) for n, each in enumerate(self._has_weights)]:
-                dealt.result()
+        while self._trainer.spent < 1:
+            while self._trainer.is_outgrown:
+                self._trainer.grow()
+            self._play_stage()
+        self._ratings.rate_now()
+
+    def _play_stage(self) -> None:
+        trainer, progress = self._trainer, self._trainer.progress
+        seed, workers = [trainer.plan.seed, progress.positions], enumerate(self._has_weights)
+        for dealt in [worker("deal", progress.stage, [*seed, n]) for n, worker in workers]:
+            dealt.result()
+        self._weights = None  # which are for one size of board
         trainer.restart_clock()
-        while trainer.spent < 1:
-            self._order_rounds()
+        while trainer.spent < 1 and (self._orders or not trainer.is_outgrown):
+            if not trainer.is_outgrown:
+                self._order_rounds()
             if played := self._oldest_round():
                 trainer.charge(0 if self._is_here else played.cpu_seconds)
                 trainer.take(played, between_steps=self._start_rounds)
                 self._ratings.rate_if_due()
-        self._ratings.rate_now()
 
     def _order_rounds(self) -> None:
         """No more than the budget has room for."""
@@ -168,7 +175,8 @@ class Schedule:
         learner, steps = self._trainer.learner, self._trainer.progress.steps
         is_stale = steps - self._weights_step > min(steps * _SHARE_OF_NEW_STEPS, _MOST_STEPS_UNSENT)
         if not self._weights or (is_stale and self._rounds_with_weights >= len(self._has_weights)):
-            self._weights = learner.averages() if self._crew.uses_torch else learner.network()
+            board = self._trainer.board
+            self._weights = learner.averages() if self._crew.uses_torch else learner.network(board)
             self._weights_step, self._rounds_with_weights = steps, 0
             self._has_weights = dict.fromkeys(self._has_weights, False)
         self._rounds_with_weights += 1

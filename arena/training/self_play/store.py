@@ -20,7 +20,7 @@ from jiumoku.envs.support.files import move_file, replace_file
 from jiumoku.envs.support.paths import existing_file
 
 FORMAT = TRAINING
-PREVIOUS_FILE, NETWORK_FILE, ONNX_FILE, REPORT_FILE, LOGS, REPLAY = FORMAT.other_files
+PREVIOUS_FILE, NETWORK_FILE, ONNX_FILE, REPORT_FILE, LOGS, REPLAY, SMALLER = FORMAT.other_files
 _NEXT_FILE = ".next.npz"
 
 _HEADER = {"format": FORMAT.name, "version": FORMAT.version}
@@ -64,12 +64,22 @@ class Progress:
     # These two are None in a run that release 0.2.0 began, as it did not count them.
     simulations: Count | None = None
     cpu_seconds: Seconds | None = None
+    grew_at: list[Count] = field(default_factory=list)
+    """The positions that it had when it left each smaller board."""
     # Of the latest step.
     device: str | None = None
     unit: Unit = "minutes"
 
     def __post_init__(self) -> None:
         self.teacher_positions = self.teacher_positions or _RELEASED_BATCH * self.teacher_steps
+
+    @property
+    def stage(self) -> int:
+        return len(self.grew_at)
+
+    @property
+    def positions_of_stage(self) -> int:
+        return self.positions - max(self.grew_at, default=0)
 
     @property
     def is_rated(self) -> bool:

@@ -13,7 +13,6 @@ import numpy as np
 from tqdm import tqdm
 
 from jiumoku.agents.learned.network import Network
-from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.self_play import store
 from jiumoku.arena.training.self_play.budget import Budget
 from jiumoku.arena.training.self_play.curve import write_curve
@@ -44,6 +43,8 @@ SECONDS_A_CHECKPOINT, _MOST_SECONDS_UNSAVED = 20, 600
 _SECONDS_AN_EXPORT = 300  # since one to ONNX takes seconds
 _USES_OF_A_LABEL = 10
 _STEPS_A_TEACHERS = 4  # during self-play, so that what the teacher taught is not lost at once
+# A new board's first positions are all of a few games' openings, so the last board's fade out.
+_POSITIONS_TO_SETTLE = 10_000
 # The learning rate falls over the last part of the budget, so an extended run takes it up again.
 _SHARE_OF_DECLINE, _LAST_RATE = 0.5, 0.1
 
@@ -122,8 +123,7 @@ class Trainer:
         self._cpu_clock.lap()
         self._batch_size, self._uses = batch_on(device)
         self._exported = -1, b""
-        self._game, self.learner = make_game(plan.game), Learner(plan, device, make)
-        self._replay, self._unsaved, self._owed = ReplayBuffer(self._game), list[Array](), 0.0
+        self.learner, self._unsaved, self._owed = Learner(plan, device, make), list[Array](), 0.0
         if store.has_checkpoint(folder):
             self.progress = store.read_checkpoint(folder, self.learner.restore)
             if not self.learner.answers_as_restored():
@@ -137,8 +137,10 @@ class Trainer:
                 self.learner.start_from(earlier)
         self.exported()  # so that no folder is bound to a model that cannot be exported
         store.FORMAT.write_header(folder, plan)
+        self._replay = ReplayBuffer(plan.board(self.progress.stage))
+        self._last_replay: ReplayBuffer | None = None  # of the board before
         for path in self._keep_rows():
-            self._replay.add(store.read_rows(path, row_type(self._game)))
+            self._replay.add(store.read_rows(path, row_type(self.board)))
         self._rng = np.random.default_rng([plan.seed, self.progress.steps])
         self._saved = self._written = self.progress.seconds
         self.save_unless_in_use()
@@ -149,6 +151,28 @@ class Trainer:
     def spent(self) -> float:
         """The share of the budget, from 0 to 1."""
         return self.budget.spent(self.progress, has_self_play=self.plan.data_share < 1)
+
+    @property
+    def board(self) -> Game:
+        """That of self-play."""
+        return self._replay.game
+
+    @property
+    def is_outgrown(self) -> bool:
+        progress = self.progress
+        return self.plan.is_outgrown(progress.stage, self.spent, progress.positions_of_stage)
+
+    def grow(self) -> None:
+        """Keep the network for this board, and go on to the next."""
+        progress, (rows, columns) = self.progress, self.board.size
+        if progress.positions_of_stage:
+            (folder := self._folder / store.SMALLER).mkdir(exist_ok=True)
+            replace_file(folder / f"{rows}x{columns}.npz", self.learner.exported(self.board))
+        self._unsaved.clear()
+        progress.grew_at.append(progress.positions)
+        if self._replay.added:
+            self._last_replay = self._replay
+        self._replay = ReplayBuffer(self.plan.board(progress.stage))
 
     def restart_clock(self) -> None:
         """The time since the last tick was not spent on training."""
@@ -183,9 +207,8 @@ class Trainer:
             if progress.steps % _STEPS_A_TEACHERS == 0 and self._has_lessons():
                 self.take_lesson()
             else:
-                batch = self._replay.draw(self._batch_size, window(progress.positions), self._rng)
                 self._owed -= 1
-                self._step("self_play", batch, self._game)
+                self._step("self_play", *self._draw())
             between_steps()
 
     def charge(self, cpu_seconds: float) -> None:
@@ -235,6 +258,12 @@ class Trainer:
             self._written = progress.seconds
         write_curve(folder, self.plan, progress)
 
+    def _draw(self) -> tuple[Examples, Game]:
+        replay, latest = self._replay, window(self.progress.positions_of_stage)
+        if self._last_replay and self._rng.uniform(0, _POSITIONS_TO_SETTLE) > replay.added:
+            replay, latest = self._last_replay, _POSITIONS_TO_SETTLE
+        return replay.draw(self._batch_size, latest, self._rng), replay.game
+
     def _has_lessons(self) -> bool:
         if self.plan.data_share == 1:
             return self._teacher is not None
@@ -261,5 +290,5 @@ class Trainer:
             self.save_unless_in_use()
 
     def _keep_rows(self) -> list[Path]:
-        end = self.progress.positions
-        return store.keep_rows(self._folder, end - window(end), end)
+        end, own = self.progress.positions, self.progress.positions_of_stage
+        return store.keep_rows(self._folder, end - min(own, window(own)), end)

@@ -10,6 +10,9 @@ from jiumoku.agents.jiu.search.root import LEARNED_SCORE_SCALE
 from jiumoku.agents.kits import kit_for
 from jiumoku.agents.search.scores import WIN
 from jiumoku.agents.search.scoring import odds_of, values_by_score
+from jiumoku.agents.tree.evaluators import Cache
+from jiumoku.agents.tree.forest import Forest
+from jiumoku.agents.tree.options import Options
 from jiumoku.arena.training.self_play import store
 from jiumoku.arena.training.self_play.examples import (
     Horizon,
@@ -23,8 +26,9 @@ from jiumoku.arena.training.self_play.examples import (
     row_type,
     unpack,
 )
-from jiumoku.arena.training.self_play.playing import SelfPlay
-from jiumoku.envs import Gomoku, Jiu, symmetries
+from jiumoku.arena.training.self_play.games import SelfPlay
+from jiumoku.arena.training.self_play.plan import new_plan, smaller_sides
+from jiumoku.envs import Gomoku, Jiu, Positions, symmetries
 from tests.agents.learned.samples import random_parameters
 from tests.snort import Snort
 from tests.support import slow
@@ -38,16 +42,16 @@ def self_play(game, steps):
     games = SelfPlay(game, 4, 8, np.random.default_rng(0))
     parts, ended = [], 0
     for _ in range(steps // 10):
-        ended += sum(games.step(indifferent) for _ in range(10))
+        ended += sum(games.step(Cache(indifferent)) for _ in range(10))
         parts.append(games.take_examples())
     return joined(parts), ended
 
 
 def test_targets_follow_the_seat_and_stop_at_a_proof_and_at_a_games_end():
-    def step(time, seat, value, proved=False, result=None):
+    def step(time, seat, value, proved=False, result=None, lead=np.nan):
         stones = np.array([[time + 1], [-time - 1]])
         ending = result is not None, result or 0
-        columns = [0], [1], seat, [1], 1, value, proved, 10 + time, stones, *ending
+        columns = [0], [1], seat, [1], 1, value, proved, 10 + time, stones, lead, *ending
         return Step._make(np.array([it]) for it in columns)
 
     steps = [
@@ -58,12 +62,90 @@ def test_targets_follow_the_seat_and_stop_at_a_proof_and_at_a_games_end():
         step(4, 0, 0.2),  # of the next game, which goes on
         step(5, 1, 0.6),
     ]
-    found = examples_from(steps, 5, Horizon(td_lambda=0.5, discount=1, future=2, wait=0))
+    plain = Horizon(td_lambda=0.5, discount=1, share_of_lead=0.5, future=2, wait=0)
+    found = examples_from(steps, 5, plain)
     np.testing.assert_allclose(found.values, [-0.35, -0.7, 1, 0.5, 0.4], atol=1e-6)
     assert found.replies.tolist() == [11, 12, 13, -1, 15]
     assert found.futures[:, 0, 0].tolist() == [-3, -4, 4, -4, 6]
-    discounted = examples_from(steps, 2, Horizon(td_lambda=1, discount=0.9, future=2, wait=0))
+    discounted = examples_from(steps, 2, plain._replace(td_lambda=1, discount=0.9))
     np.testing.assert_allclose(discounted.values, [-0.81, -0.9], atol=1e-6)
+    battle = [step(0, 0, 0.0), step(1, 1, 0.0, lead=0.2), step(2, 0, 0.0, result=1, lead=0.4)]
+    with_leads = examples_from(battle, 3, plain._replace(td_lambda=1))
+    np.testing.assert_allclose(with_leads.values, [0.6, -0.6, 1], atol=1e-6)
+
+
+def test_the_cache_changes_no_game_and_saves_evaluations():
+    def counting(observations, masks):
+        asked.append(len(masks))
+        planes = observations[:, :2].reshape(len(masks), 2, -1)
+        return np.roll(planes[:, 0], 1, axis=1) * 3, np.sin(planes[:, 1] @ np.arange(49))
+
+    def played(evaluate):
+        boards, rng = Positions([Gomoku(size=7)] * 2), np.random.default_rng(0)
+        for _ in range(8):
+            found = Forest(boards, Options(30, "gumbel")).search(evaluate, rng)
+            boards.push(found.actions)
+            cache.age()
+        return found, sum(asked)
+
+    asked, cache = [], Cache(counting)
+    plain, all_asked = played(counting)
+    asked.clear()
+    cached, fewer = played(cache)
+    np.testing.assert_equal(tuple(cached), tuple(plain))
+    assert fewer < 0.9 * all_asked
+
+
+def test_values_that_hardly_differ_leave_the_target_near_the_prior():
+    def likeliest(scale, least_range):
+        def evaluate(observations, masks):
+            return np.zeros(masks.shape), -scale * observations[:, 1, 2, 2]
+
+        forest = Forest(Positions([Gomoku(size=5)]), Options(25, "gumbel", considered=25))
+        return forest.search(evaluate, np.random.default_rng(0), least_range).policies[0, 12]
+
+    assert likeliest(0.5, 0.2) == pytest.approx(likeliest(0.001, 0), abs=0.05)
+    assert likeliest(0.001, 0.2) < 0.05 < 0.5 < likeliest(0.5, 0.2)
+
+
+def test_most_jiu_games_stop_early_at_the_searchs_value_and_none_in_the_layout():
+    def sure_of_white(observations, masks):
+        return np.zeros(masks.shape), 0.9 - 1.8 * observations[:, 6, 0, 0]
+
+    games = SelfPlay(Jiu(size=6), 16, 2, np.random.default_rng(0))
+    games._plays_out[0] = True
+    for _ in range(40):
+        games.step(Cache(sure_of_white))
+    seen = Step._make(map(np.stack, zip(*games._steps, strict=True)))
+    assert seen.ends.any(axis=0).tolist()[0] is False
+    assert seen.ends.any(axis=0).sum() > 10
+    assert not seen.observations[seen.ends][:, 8].any()
+    np.testing.assert_allclose(seen.results[seen.ends], 0.9, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("game", "sides"),
+    [
+        (Gomoku(rule="renju"), (9,)),
+        (Gomoku(size=10), ()),
+        (Gomoku(size=(7, 20)), ()),
+        (Jiu(), (6, 8, 10)),
+        (Jiu(size=(8, 12), victory="formation"), (6, 8)),
+        (Jiu(size=6), ()),
+        (Snort(12), ()),
+    ],
+    ids=repr,
+)
+def test_the_smaller_boards_fit_in_the_game_and_have_its_rules(game, sides):
+    assert smaller_sides(game) == sides
+    plan = new_plan(game, None, {"smaller_sides": sides})
+    for stage, side in enumerate(sides):
+        assert plan.board(stage).options == game.options | {"size": (side, side)}
+        assert not plan.is_outgrown(stage, 0.1, 100_000)
+        assert plan.is_outgrown(stage, 0.65, 0)
+        assert plan.is_outgrown(stage, 0.1, 400_000)
+    assert plan.board(len(sides)).options == game.options
+    assert not plan.is_outgrown(len(sides), 1, 10**9)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +166,7 @@ def test_self_play_gives_legal_targets_that_survive_packing(game):
 
 
 def test_a_win_by_the_target_is_one_by_the_solver():
-    examples, _ = self_play(Gomoku(size=8), 40)
+    examples, _ = self_play(Gomoku(size=8), 60)
     won = examples.take(examples.values == 1)
     assert len(won.values) > 10
     for planes, policy in zip(won.observations[:10], won.policies, strict=False):
