@@ -132,7 +132,7 @@ def add_train(parser: ArgumentParser) -> None:
     share = "the most of the budget that goes to it alone (default: 0.5)"
     add("--data-share", type=float, metavar="S", help=share)
     add("--channels", type=int, metavar="N", help="the network's width (default: 32)")
-    add("--blocks", type=int, metavar="N", help="its depth (default: 3, or 5 over 100 points)")
+    add("--blocks", type=int, metavar="N", help="its depth (default: 3, or 4 over 100 points)")
     add("--simulations", type=int, metavar="N", help="of a full search in self-play (default: 48)")
     add("--no-grow", dest="grow", action="store_false", help="do not begin on smaller boards")
     add("--seed", type=int, metavar="S", help="of the first weights and the games (default: 0)")

@@ -26,9 +26,12 @@ _DRAW_WITH_A_FULL_LEAD = 0.5
 
 _LEAST_RANGE = 0.2  # of the values that count in full for the policy's target
 
-# Most of a whole game with captures is shuffling and mopping up. So it stops, at the search's
-# value, once it is decided, idle or long. Some are played out, to teach endings.
-_DECIDED, _IDLE_ACTIONS, _TURNS_A_POINT, _SHARE_PLAYED_OUT = 0.8, 16, 1.5, 0.15
+_OPENINGS_TRIED = 4  # most random ones are already decided
+
+# A game that has little left to teach stops, at the search's value. Some are played out even so.
+_SHARE_PLAYED_OUT = 0.15
+_DECIDED, _IDLE_ACTIONS, _LONG = 0.8, 16, 1.5  # with captures; the last in turns a point
+_EVEN, _CROWDED = 0.25, 0.45  # without
 
 
 class SelfPlay:
@@ -67,12 +70,12 @@ class SelfPlay:
         values = found.values * (1 - 2 * seats)
         is_idle = stones.sum(axis=(1, 2)) == views[0][:, :2].sum(axis=(1, 2, 3))
         self._idle_actions = (self._idle_actions + 1) * is_idle
-        results, ends = np.where(ends, results, values), ends | (in_battle & self._stops(values))
+        results, ends = np.where(ends, results, values), ends | self._stops(values, in_battle)
         verdicts = found.policies, weights, values, found.proved
         outcomes = stones, np.where(in_battle, leads, np.nan), ends, results
         self._steps.append(Step(*views, seats, *verdicts, found.actions, *outcomes))
         for board in np.flatnonzero(ends):
-            boards[board], self._idle_actions[board] = self._opening(), 0
+            boards[board], self._idle_actions[board] = self._even_opening(evaluate), 0
             self._plays_out[board] = self._rng.random() < _SHARE_PLAYED_OUT
         return int(ends.sum())
 
@@ -91,9 +94,13 @@ class SelfPlay:
         layout = math.prod(self._empty.size) * traits.has_layout
         return np.asarray(traits.has_captures & (turns >= layout))
 
-    def _stops(self, values: Array) -> Array:
-        is_long = self._boards._structs["turns"] >= _TURNS_A_POINT * math.prod(self._empty.size)
-        is_spent = (abs(values) > _DECIDED) | (self._idle_actions >= _IDLE_ACTIONS) | is_long
+    def _stops(self, values: Array, in_battle: Array) -> Array:
+        length = self._boards._structs["turns"] / math.prod(self._empty.size)
+        if self._empty.traits.has_captures:
+            is_idle = self._idle_actions >= _IDLE_ACTIONS
+            is_spent = in_battle & ((abs(values) > _DECIDED) | is_idle | (length >= _LONG))
+        else:
+            is_spent = (abs(values) < _EVEN) & (length >= _CROWDED)
         return np.asarray(is_spent & ~self._plays_out)
 
     def _choose(self, evaluate: Cache, is_full: bool) -> SearchResult:
@@ -127,6 +134,13 @@ class SelfPlay:
             part = boards[is_forced]
             part.push(part.action_masks().argmax(axis=1))
             boards[is_forced] = part
+
+    def _even_opening(self, evaluate: Cache) -> Game:
+        if self._empty.traits.has_layout:  # the most even would always be the shortest
+            return self._opening()
+        games = [self._opening() for _ in range(_OPENINGS_TRIED)]
+        _, values = evaluate(*Positions(games)._view())
+        return games[int(abs(values).argmin())]
 
     def _opening(self) -> Game:
         """A few random stones, or a random layout, so that battles are seen from the first."""

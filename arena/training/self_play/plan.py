@@ -93,7 +93,7 @@ def smaller_sides(game: Game) -> tuple[int, ...]:
 
 def new_plan(game: Game, earlier: Network | None, given: dict[str, Any]) -> Plan:
     """An earlier network sets the width. It can gain blocks, as a new one changes little."""
-    channels, layers, blocks = 32, 1, 3 if math.prod(game.size) <= _SMALL_BOARD else 5
+    channels, layers, blocks = 32, 1, 3 if math.prod(game.size) <= _SMALL_BOARD else 4
     fewest_blocks = 0
     if earlier:
         check_same_kind("the network", earlier.game, game)

@@ -103,7 +103,7 @@ def train(
         data: a data set's folder to learn from first.
         data_share: the most of the budget that goes to `data` alone. By default it is 0.5.
         channels: the network's width: by default 32, or that of `network`.
-        blocks: its residual blocks: by default 3 on up to 100 points, and otherwise 5.
+        blocks: its residual blocks: by default 3 on up to 100 points, and otherwise 4.
         simulations: of a full search in self-play. By default there are 48.
         grow: begin on smaller boards, unless there is a `model`, a `network` or `data`.
         seed: for the first weights, the games and the ratings. By default it is 0.

@@ -123,10 +123,24 @@ def test_most_jiu_games_stop_early_at_the_searchs_value_and_none_in_the_layout()
     np.testing.assert_allclose(seen.results[seen.ends], 0.9, atol=0.01)
 
 
+def test_an_even_crowded_game_stops_and_the_next_has_the_most_even_opening():
+    def by_stones(observations, masks):
+        return np.zeros(masks.shape), observations[:, :2].sum(axis=(1, 2, 3)) / 200
+
+    games = SelfPlay(Gomoku(size=5), 16, 2, np.random.default_rng(0))
+    for _ in range(30):
+        games.step(Cache(by_stones))
+    seen = Step._make(map(np.stack, zip(*games._steps, strict=True)))
+    stones = seen.observations[:, :, :2].sum(axis=(2, 3, 4))
+    assert np.median(stones[seen.ends]) == 11  # and its last action makes 45% of 25
+    assert stones.max() > 20
+    assert stones[1:][seen.ends[:-1]].mean() < 2.5 < 3.5 < stones[0].mean()
+
+
 @pytest.mark.parametrize(
     ("game", "sides"),
     [
-        (Gomoku(rule="renju"), (9,)),
+        (Gomoku(rule="renju"), (9, 11)),
         (Gomoku(size=10), ()),
         (Gomoku(size=(7, 20)), ()),
         (Jiu(), (6, 8, 10)),
@@ -143,7 +157,7 @@ def test_the_smaller_boards_fit_in_the_game_and_have_its_rules(game, sides):
         assert plan.board(stage).options == game.options | {"size": (side, side)}
         assert not plan.is_outgrown(stage, 0.1, 100_000)
         assert plan.is_outgrown(stage, 0.65, 0)
-        assert plan.is_outgrown(stage, 0.1, 400_000)
+        assert plan.is_outgrown(stage, 0.1, 500_000)
     assert plan.board(len(sides)).options == game.options
     assert not plan.is_outgrown(len(sides), 1, 10**9)
 
