@@ -29,22 +29,34 @@ _LEAST_RANGE = 0.2  # of the values that count in full for the policy's target
 _OPENINGS_TRIED = 4  # most random ones are already decided
 
 # A game that has little left to teach stops, at the search's value. Some are played out even so.
-_SHARE_PLAYED_OUT = 0.15
+_SHARE_PLAYED_OUT, _TINY_BOARD = 0.15, 36
 _DECIDED, _IDLE_ACTIONS, _LONG = 0.8, 16, 1.5  # with captures; the last in turns a point
 _EVEN, _CROWDED = 0.25, 0.45  # without
+
+
+def share_played_out(target: Game) -> float:
+    """In a run for this game. Where there are few stones to capture, endings decide too much."""
+    is_tiny = target.traits.has_captures and math.prod(target.size) <= _TINY_BOARD
+    return 1 if is_tiny else _SHARE_PLAYED_OUT
 
 
 class SelfPlay:
     """Its boards go on from one network to the next."""
 
     def __init__(
-        self, empty: Game, boards: int, simulations: int, rng: np.random.Generator
+        self,
+        empty: Game,
+        boards: int,
+        simulations: int,
+        rng: np.random.Generator,
+        played_out: float = _SHARE_PLAYED_OUT,
     ) -> None:
+        self._played_out = played_out
         self._empty, self._simulations, self._rng = empty, simulations, rng
         self._boards = Positions([self._opening() for _ in range(boards)])
         self._solver, self._horizon = solver_for(empty._structs), Horizon.of(empty)
         self._least_range = _LEAST_RANGE * Conventions.trained(stone_value(empty)).value_scale
-        self._plays_out = rng.random(boards) < _SHARE_PLAYED_OUT
+        self._plays_out = rng.random(boards) < played_out
         self._idle_actions = np.zeros(boards, int)
         self._steps: list[Step] = []
         self._taken = 0
@@ -76,7 +88,7 @@ class SelfPlay:
         self._steps.append(Step(*views, seats, *verdicts, found.actions, *outcomes))
         for board in np.flatnonzero(ends):
             boards[board], self._idle_actions[board] = self._even_opening(evaluate), 0
-            self._plays_out[board] = self._rng.random() < _SHARE_PLAYED_OUT
+            self._plays_out[board] = self._rng.random() < self._played_out
         return int(ends.sum())
 
     def take_examples(self) -> Examples:

@@ -12,7 +12,7 @@ from jiumoku.agents.tree.evaluators import Cache
 from jiumoku.arena.runs.workers import Host
 from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.self_play.examples import pack
-from jiumoku.arena.training.self_play.games import SelfPlay
+from jiumoku.arena.training.self_play.games import SelfPlay, share_played_out
 from jiumoku.arena.training.self_play.plan import Maker, Plan
 from jiumoku.envs.compiled.structs import Array
 
@@ -78,8 +78,9 @@ class Actor(Host):
 
     def deal(self, stage: int, seed: list[int]) -> None:
         """Set up the boards, and compile."""
-        self._empty, rng = self._crew.plan.board(stage), np.random.default_rng(seed)
-        self._games = SelfPlay(self._empty, self._crew.boards, self._crew.plan.simulations, rng)
+        plan, rng = self._crew.plan, np.random.default_rng(seed)
+        self._empty, share = plan.board(stage), share_played_out(make_game(plan.game))
+        self._games = SelfPlay(self._empty, self._crew.boards, plan.simulations, rng, share)
 
     def play(self, task: Round) -> Played:
         games, deadline = self._games, time.monotonic() + task.seconds

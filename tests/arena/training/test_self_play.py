@@ -26,7 +26,7 @@ from jiumoku.arena.training.self_play.examples import (
     row_type,
     unpack,
 )
-from jiumoku.arena.training.self_play.games import SelfPlay
+from jiumoku.arena.training.self_play.games import SelfPlay, share_played_out
 from jiumoku.arena.training.self_play.plan import new_plan, smaller_sides
 from jiumoku.envs import Gomoku, Jiu, Positions, symmetries
 from tests.agents.learned.samples import random_parameters
@@ -121,6 +121,13 @@ def test_most_jiu_games_stop_early_at_the_searchs_value_and_none_in_the_layout()
     assert seen.ends.any(axis=0).sum() > 10
     assert not seen.observations[seen.ends][:, 8].any()
     np.testing.assert_allclose(seen.results[seen.ends], 0.9, atol=0.01)
+
+
+def test_a_run_for_the_smallest_jiu_board_plays_every_game_out():
+    game = Jiu(size=6)
+    games = SelfPlay(game, 4, 2, np.random.default_rng(0), share_played_out(game))
+    assert sum(games.step(Cache(indifferent)) for _ in range(60)) == 0
+    assert share_played_out(Jiu(size=8)) == share_played_out(Gomoku(size=6)) < 1
 
 
 def test_an_even_crowded_game_stops_and_the_next_has_the_most_even_opening():
