@@ -94,7 +94,7 @@ def train(
             same `jobs` then gives the same network. With a `data_share` of 1 there is no
             self-play, and it counts the positions that are drawn from `data`.
         model: `make(shape, actions)`, or its MODULE:NAME, which returns a PyTorch module to train
-            in place of ours, as `out/network.onnx`. The module takes float32 planes (n, *shape),
+            in place of ours, as `out/network.onnx`. The module takes float32 planes `(n, *shape)`,
             with hints, and returns logits (n, actions) and values (n,) or (n, 1), from -1 to 1
             for the seat that acts. In Jiu it learns what a lead in stones does not explain: the
             run and its file add that lead to the value. It may have 490 tensors and 127 MiB, needs
