@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 NOBODY = -1
 
-# Why a game ended; the index into REASONS. The batch needs ILLEGAL_ACTION to come last.
+# Why a game ended; the index into REASONS. Pickled positions hold these numbers.
 PLAYING, FIVE, BOARD_FULL, NO_LEGAL_MOVE, TOO_FEW_STONES, QUIET_LIMIT = range(6)
-DOUBLE_DALIAN, FORMATION, NO_FORMATION_POSSIBLE, ILLEGAL_ACTION = range(6, 10)
+DOUBLE_DALIAN, FORMATION, NO_FORMATION_POSSIBLE, ILLEGAL_ACTION, SURVIVED = range(6, 11)
 REASONS = (
     "",
     "five",
@@ -18,6 +18,7 @@ REASONS = (
     "formation",
     "no_formation_possible",
     "illegal_action",
+    "survived",
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from itertools import pairwise
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from jiumoku.envs.jiu.position import (
     CHAIN,
     COUNT_PLANES,
     FULL_SIZE,
+    LINE_CAPTURES,
     MAX_JIU_SIDE,
     MOVE,
     PHASES,
@@ -34,7 +36,7 @@ from jiumoku.envs.jiu.position import (
     turn_key,
     write_view,
 )
-from jiumoku.envs.jiu.shapes import chosen_formations, shape_set
+from jiumoku.envs.jiu.shapes import DEFAULT_FORMATIONS, chosen_formations, shape_set
 from jiumoku.envs.jiu.victories import winners_dalian
 from jiumoku.envs.support.checks import (
     Size,
@@ -58,10 +60,13 @@ class Jiu(Game):
             that cannot fly when its opponent can), "both" or "none".
         quiet_limit: this many battle turns in a row without a capture end the game.
         quiet_result: that ending is a "draw", or is won on the "count" of stones.
-        victory: "capture", or a further way to win: "double_dalian" or "formation".
-        formations: those that win under "formation": names, or a text such as "banner+knot".
-            The default is "auspicious", the eight auspicious ones; "lhasa" is a ninth.
-        line_captures: a move that ends in a full row or column removes two more stones.
+        victory: "capture", or a further way to win: "double_dalian", "formation" or
+            "traditional", under which a side can lose by its own capture.
+        formations: those that win: names, or a text such as "banner+knot". The default is
+            "auspicious", the eight auspicious ones, and under "traditional" "lhasa" as well.
+        line_captures: a move removes two more stones for each full row or column that it ends in.
+            "once" gives two for a row and a column together, and is what a game stored by
+            0.2.0 or earlier opens with if it has such a move.
     """
 
     planes = PLANES
@@ -88,22 +93,26 @@ class Jiu(Game):
         quiet_result: str = "draw",
         victory: str = "capture",
         formations: str | Collection[str] | None = None,
-        line_captures: bool = False,
+        line_captures: bool | Literal["once"] = False,
     ) -> None:
         rows, columns = board_size(size, 6, MAX_JIU_SIDE)
         if rows % 2 or columns % 2:
             raise ValueError(f"size must be even, so that there is a central cell, not {size!r}")
-        options = {
+        options: dict[str, Any] = {
             "single_jump_ban": one_of("single_jump_ban", single_jump_ban, SINGLE_JUMP_BANS),
             "quiet_limit": whole_number("quiet_limit", quiet_limit, 1, MAX_QUIET_LIMIT),
             "quiet_result": one_of("quiet_result", quiet_result, QUIET_RESULTS),
             "victory": one_of("victory", victory, VICTORIES),
         }
-        if victory == "formation":
-            options["formations"] = chosen_formations(formations, (rows, columns))
+        if victory in DEFAULT_FORMATIONS:
+            named = DEFAULT_FORMATIONS[victory] if formations is None else formations
+            options["formations"] = chosen_formations(named, (rows, columns))
         elif formations is not None:
-            raise ValueError(f"formations needs victory='formation', not {victory!r}")
-        options["line_captures"] = flag("line_captures", line_captures)
+            raise ValueError(
+                f"formations needs victory='formation' or 'traditional', not {victory!r}"
+            )
+        is_once = isinstance(line_captures, str) and line_captures == "once"
+        options["line_captures"] = "once" if is_once else flag("line_captures", line_captures)
         self._create((rows, columns), options)
         self._set_up(empty_board(self.size))
 
@@ -151,7 +160,7 @@ class Jiu(Game):
         position["quiet_limit"] = options["quiet_limit"]
         position["victory"] = VICTORIES.index(options["victory"])
         position["formations"] = shape_set(options.get("formations", ()))
-        position["line_captures"] = options["line_captures"]
+        position["line_captures"] = LINE_CAPTURES.index(options["line_captures"])
         rules.set_up(position, contents, self._origin is None)
 
     def _turns_backwards(self) -> Iterator[Turn]:
@@ -193,7 +202,7 @@ class Jiu(Game):
         else:
             self._push_point(turn.path[1])
         owed = self.removals_owed
-        if turn.removed and self._field("reason") == FORMATION:
+        if turn.removed and self._field("reason") == FORMATION and self._wins_by_building():
             raise ValueError(f"the {self._winning_shapes()[0].name} wins at once, with no removal")
         if len(turn.removed) != owed:
             raise ValueError(f"the move earns {_removals(owed)}, but FC lists {len(turn.removed)}")
@@ -303,9 +312,14 @@ class Jiu(Game):
             return [describe(placement, winner, self.size[1]) for placement in placements]
         if reason != FORMATION:
             return []
-        moved = set(next(self._turns_backwards(), Turn()).path[-1:])  # unknown in a batch's game
+        last = next(self._turns_backwards(), Turn())  # unknown in a batch's game
+        moved = set(last.path[-1:] if self._wins_by_building() else ())
         built = list_shapes(self._structs, self._options["formations"])
         return [shape for shape in built if shape.seat == winner and moved <= {*shape.points}][:1]
+
+    def _wins_by_building(self) -> bool:
+        """Whether a formation wins as its last stone arrives, and not when the turn is complete."""
+        return bool(self._options["victory"] == "formation")
 
     def _centre_points(self) -> tuple[int, ...]:
         """Where the first two stones go."""

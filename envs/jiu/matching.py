@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, ROW_SHIFT, cell_at
+from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT, cell_at
+from jiumoku.envs.core.patches import has_points, locate, patch_at, take_first
 from jiumoku.envs.core.turns import Match
 from jiumoku.envs.jiu.position import Position
 from jiumoku.envs.jiu.shapes import (
@@ -128,21 +129,29 @@ def next_placement(position: Position, seat: int, shapes: int, after: int) -> in
 
 
 @separate_kernel
-def placement_holding(position: Position, seat: int, shapes: int, cell: int) -> int:
-    """A complete placement with a stone on `cell`, or NO_PLACEMENT."""
-    row = cell >> ROW_SHIFT
+def standing_formation(position: Position, seat: int, cell: int) -> int:
+    """A complete placement of one of `position.formations`, or NO_PLACEMENT.
+
+    It has a stone on `cell`, unless that is NO_CELL.
+    """
+    shapes = int(position.formations)
     while shapes:
         shape = trailing_zeros(shapes)
         shapes &= shapes - 1
         for form in range(FIRST_FORM[shape], FIRST_FORM[shape + 1]):
-            height = FORM_ROWS[form]
-            for top in range(max(0, row - height + 1), min(row, position.rows - height) + 1):
-                lefts = _lefts(position, seat, form, top)
-                while lefts:
-                    placement = _placement(form, top, trailing_zeros(lefts))
-                    lefts &= lefts - 1
-                    if has_stone(placement, cell):
-                        return placement
+            # No box is under 4 x 4, so on any board one patch holds all its top left corners.
+            corners, window = locate(0)[1], FORM_STONES[form] | FORM_GAPS[form]
+            while window and has_points(corners):
+                offset = trailing_zeros(window)
+                window &= window - 1
+                content = seat if (FORM_STONES[form] >> offset) & 1 else EMPTY
+                point = cell_at(offset // WINDOW_STEP, offset % WINDOW_STEP)
+                corners &= patch_at(position.points[content], point)
+            while has_points(corners):
+                corner, corners = take_first(corners)
+                placement = (form << _CELL_BITS) | corner
+                if cell == NO_CELL or has_stone(placement, cell):
+                    return placement
     return NO_PLACEMENT
 
 

@@ -1,4 +1,4 @@
-"""Where a Jiu stone may go and what it earns there (rules 4 to 8 and 13 of docs/jiu.md)."""
+"""Where a Jiu stone may go and what it earns there (rules 4 to 8 and 14 of docs/jiu.md)."""
 
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.core.board import (
@@ -22,7 +22,7 @@ from jiumoku.envs.core.patches import (
     patch_at,
     take_first,
 )
-from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, STEPS, Position
+from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, LINES_ONCE, STEPS, Position
 
 LINE_REMOVALS = 2
 
@@ -138,22 +138,21 @@ def squares_closed(position: Position, seat: int, cell: int, vacated: int) -> in
 
 
 @kernel
-def fills_line(position: Position, seat: int, cell: int, vacated: int) -> bool:
-    """Whether a stone on `cell`, having left `vacated` or NO_CELL, is in a full row or column."""
-    row, column = cell >> ROW_SHIFT, cell & COLUMN_MASK
-    in_row = position.points[seat, row] | (1 << column)
-    if in_row == (1 << position.columns) - 1 and (vacated == cell or vacated >> ROW_SHIFT != row):
-        return True
+def _lines_paid(position: Position, cell: int, vacated: int) -> int:
+    """The full rows and columns that pay the mover's stone on `cell`, having left `vacated`."""
+    seat, row, column = position.to_play, cell >> ROW_SHIFT, cell & COLUMN_MASK
+    is_full = position.points[seat, row] | (1 << column) == (1 << position.columns) - 1
+    rows = int(is_full and (vacated == cell or vacated >> ROW_SHIFT != row))
     for other in range(position.rows):
         if other != row and not _stays(position, seat, cell_at(other, column), vacated):
-            return False
-    return True
+            return rows
+    return 1 if position.line_captures == LINES_ONCE else rows + 1
 
 
 @inline_kernel
 def removals_earned(position: Position, cell: int, vacated: int) -> int:
-    """What the mover removes for ending its move on `cell`."""
+    """What the mover removes for ending its move on `cell`, having left `vacated` or NO_CELL."""
     removals = squares_closed(position, position.to_play, cell, vacated)
-    if position.line_captures and fills_line(position, position.to_play, cell, vacated):
-        removals += LINE_REMOVALS
+    if position.line_captures:
+        removals += LINE_REMOVALS * _lines_paid(position, cell, vacated)
     return min(removals, int(position.counts[1 - position.to_play]))

@@ -22,8 +22,10 @@ BAN_STRONGER, BAN_BOTH, BAN_NONE = range(3)
 SINGLE_JUMP_BANS = ("stronger", "both", "none")
 QUIET_DRAW, QUIET_COUNT = range(2)
 QUIET_RESULTS = ("draw", "count")
-BY_CAPTURE, BY_DOUBLE_DALIAN, BY_FORMATION = range(3)
-VICTORIES = ("capture", "double_dalian", "formation")
+BY_CAPTURE, BY_DOUBLE_DALIAN, BY_FORMATION, BY_TRADITION = range(4)
+VICTORIES = ("capture", "double_dalian", "formation", "traditional")
+LINES_ONCE = 2
+LINE_CAPTURES = (False, True, "once")
 
 PLANES = (
     "own",

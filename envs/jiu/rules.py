@@ -22,10 +22,11 @@ from jiumoku.envs.core.outcomes import (
     NO_FORMATION_POSSIBLE,
     NO_LEGAL_MOVE,
     NOBODY,
+    PLAYING,
     QUIET_LIMIT,
     TOO_FEW_STONES,
 )
-from jiumoku.envs.jiu.matching import NO_PLACEMENT
+from jiumoku.envs.jiu.matching import NO_PLACEMENT, standing_formation
 from jiumoku.envs.jiu.movement import (
     flying_count,
     has_jump,
@@ -38,6 +39,7 @@ from jiumoku.envs.jiu.position import (
     BLACK,
     BY_DOUBLE_DALIAN,
     BY_FORMATION,
+    BY_TRADITION,
     CHAIN,
     MOVE,
     PLACE,
@@ -50,7 +52,7 @@ from jiumoku.envs.jiu.position import (
     centre_cells,
     stop_cell,
 )
-from jiumoku.envs.jiu.victories import formation_at, is_big_enough, wins_by_dalian
+from jiumoku.envs.jiu.victories import is_big_enough, traditional_ending, wins_by_dalian
 
 FEWEST_STONES = 4
 
@@ -87,6 +89,9 @@ def set_up(positions: Array, contents: Array, in_layout: bool) -> None:
     if in_layout:
         _offer_placements(position)
     else:
+        # A diagram does not tell of the last turn, so that is taken to have cut nobody.
+        mover = position.to_play
+        position.flies[mover] = position.counts[mover] <= flying_count(position)
         _begin_battle_turn(position, True)
 
 
@@ -128,15 +133,19 @@ def _place_stone(position: Position, cell: int) -> None:
 
 @separate_kernel
 def _begin_battle_turn(position: Position, follows_a_move: bool) -> None:
-    """Judge who flies (rule 7) and whether the game is over (rules 9 to 12)."""
+    """Judge who flies (rule 7) and whether the game is over (rules 9 to 13)."""
     mover, other = position.to_play, 1 - position.to_play
     counts = position.counts
+    is_at_stake = position.victory == BY_TRADITION and follows_a_move and not position.flies[mover]
     position.phase = SELECT
     for seat in range(2):
         position.flies[seat] = counts[seat] <= flying_count(position)
     offer_movable_stones(position)
 
-    if counts[mover] < FEWEST_STONES:
+    ending = traditional_ending(position) if is_at_stake else PLAYING
+    if ending != PLAYING:
+        finish(position, other if ending == FORMATION else mover, ending)
+    elif counts[mover] < FEWEST_STONES:
         finish(position, other, TOO_FEW_STONES)
     elif counts[other] < FEWEST_STONES:
         finish(position, mover, TOO_FEW_STONES)
@@ -200,7 +209,8 @@ def _jump_stone(position: Position, enemy: int) -> None:
 @inline_kernel
 def _stop_stone(position: Position) -> None:
     mover, stone = position.to_play, position.selected
-    if position.victory == BY_FORMATION and formation_at(position, mover, stone) != NO_PLACEMENT:
+    is_sought = position.victory == BY_FORMATION
+    if is_sought and standing_formation(position, mover, stone) != NO_PLACEMENT:
         position.quiet = 0
         _end_turn(position)
         finish(position, mover, FORMATION)  # it came first, so it overrules any other ending

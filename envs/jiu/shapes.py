@@ -108,12 +108,12 @@ FORM_STONES, FORM_GAPS = (
 
 
 _GROUPS = {name: (name,) for name in FORMATIONS} | {"auspicious": AUSPICIOUS}
+# For each victory that takes any.
+DEFAULT_FORMATIONS = {"formation": AUSPICIOUS, "traditional": FORMATIONS}
 
 
 def chosen_formations(value: Any, size: tuple[int, int]) -> tuple[str, ...]:
     """Names, or one text of them joined by "+", each once and in a fixed order."""
-    if value is None:
-        return AUSPICIOUS
     given = [name.strip() for name in value.split("+")] if isinstance(value, str) else value
     if not isinstance(given, Collection) or len(given) == 0:
         raise ValueError(f"formations must be one or more names, as in banner+knot, not {value!r}")

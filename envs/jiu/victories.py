@@ -1,24 +1,29 @@
-"""The tests behind Jiu's optional ways to win (rules 11 and 12 of docs/jiu.md)."""
+"""The tests behind Jiu's optional ways to win (rules 11 to 13 of docs/jiu.md)."""
 
 from jiumoku.envs.compiled.intrinsics import count_bits, trailing_zeros
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
+from jiumoku.envs.compiled.kernels import kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array
-from jiumoku.envs.core.board import EMPTY, NO_CELL, cell_at, clear, flip_cell, has_cell, holds
+from jiumoku.envs.core.board import (
+    EMPTY,
+    NO_CELL,
+    ROW_STEP,
+    cell_at,
+    clear,
+    flip_cell,
+    has_cell,
+    holds,
+)
+from jiumoku.envs.core.outcomes import FORMATION, PLAYING, SURVIVED
+from jiumoku.envs.core.patches import ahead, has_points, locate, parts_of, patch_at, take_first
 from jiumoku.envs.jiu.matching import (
     NO_PLACEMENT,
     next_placement,
-    placement_holding,
     share_a_stone,
+    standing_formation,
 )
 from jiumoku.envs.jiu.movement import can_jump, single_jump_banned, squares_closed
 from jiumoku.envs.jiu.position import STEPS, Position
 from jiumoku.envs.jiu.shapes import DALIAN, FIRST_FORM, FORM_STONES
-
-
-@inline_kernel
-def formation_at(position: Position, seat: int, cell: int) -> int:
-    """The placement of a winning formation that has a stone on `cell`, or NO_PLACEMENT."""
-    return placement_holding(position, seat, position.formations, cell)
 
 
 @kernel
@@ -56,35 +61,57 @@ def winners_dalian(positions: Array) -> tuple[int, int]:
 def wins_by_dalian(position: Position) -> bool:
     """Whether the side that has just moved has won. For the start of a turn."""
     has_two = two_dalian(position, 1 - position.to_play)[0] != NO_PLACEMENT
-    return has_two and not can_close_square(position)
+    return has_two and not can_close_square(position, position.flies[position.to_play] != 0)
 
 
 @kernel
-def can_close_square(position: Position) -> bool:
-    """Whether any legal move closes a square. For the start of a turn, with four stones or more."""
-    for row in range(position.rows):
-        for column in range(position.columns):
-            cell = cell_at(row, column)
-            if holds(position, EMPTY, cell):
-                if _closes_without_jumping(position, cell):
-                    return True
-            elif holds(position, position.to_play, cell) and _closes_by_jumping(position, cell):
+def traditional_ending(position: Position) -> int:
+    """FORMATION if the side that has just moved has won, SURVIVED if it has lost, or PLAYING.
+
+    For the start of a turn, by a side that could not fly when the last one began.
+    """
+    mover = 1 - position.to_play
+    is_cut = position.flies[position.to_play] != 0
+    leads = position.counts[mover] > position.counts[position.to_play]
+    if not (is_cut or leads):
+        return PLAYING
+    has_gate = can_close_square(position, False)
+    if not (is_cut if has_gate else leads):
+        return PLAYING
+    if standing_formation(position, mover, NO_CELL) == NO_PLACEMENT:
+        return SURVIVED if has_gate else PLAYING
+    return PLAYING if has_gate else FORMATION
+
+
+@separate_kernel
+def can_close_square(position: Position, by_flight: bool) -> bool:
+    """Whether a step or a legal chain closes a square, or with `by_flight` any fourth stone would.
+
+    For the side to play, at the start of its turn.
+    """
+    mover = position.to_play & 1
+    first, end = parts_of(position)
+    for part in range(first, end):
+        corner, share = locate(part)
+        own = patch_at(position.points[mover], corner)
+        enemy = patch_at(position.points[mover ^ 1], corner)
+        empty = patch_at(position.points[EMPTY], corner)
+        gates = jumpers = share ^ share
+        for down in (-ROW_STEP, ROW_STEP):
+            for across in (-1, 1):
+                beside = ahead(own, across)
+                feeders = share if by_flight else ahead(own, -down) | ahead(own, -across)
+                gates |= beside & ahead(own & beside, down) & feeders
+        if has_points(gates & empty & share):
+            return True
+        for step in STEPS:
+            jumpers |= ahead(enemy & ahead(empty, step), step)
+        jumpers &= own & share
+        while has_points(jumpers):
+            offset, jumpers = take_first(jumpers)
+            if _closes_by_jumping(position, corner + offset):
                 return True
     return False
-
-
-@kernel
-def _closes_without_jumping(position: Position, target: int) -> bool:
-    mover = position.to_play
-    if not squares_closed(position, mover, target, NO_CELL):
-        return False
-    found = bool(position.flies[mover])  # any fourth stone can fly in
-    for step in STEPS:
-        source = target + step
-        found |= (
-            holds(position, mover, source) and squares_closed(position, mover, target, source) > 0
-        )
-    return found
 
 
 @kernel

@@ -3,11 +3,14 @@
 It lists every whole move at the start of a turn; an action is legal if it continues one of them.
 """
 
+import math
+from collections import namedtuple
 from functools import cache
 from itertools import combinations
 
 DIRECTIONS = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 STOP = "stop"
+Facts = namedtuple("Facts", "stands has_more was_above is_above has_gate")
 FORMATIONS = {
     "goldfish": [".XXXX/.XX.X/X.XX./XXXX."],
     "banner": ["XX.X./XXXX./.XX../XX.XX/...XX"],
@@ -53,6 +56,29 @@ def builds(pattern, stones, empty, point):
     return False
 
 
+@cache
+def outlines(pattern):
+    """Each orientation's stones and gaps, counted from the first of its stones."""
+    found = []
+    for rows in orientations(pattern):
+        r, c = min(marked(rows, "X"))
+        found.append((marked(rows, "X", -r, -c), marked(rows, ".", -r, -c)))
+    return found
+
+
+def stands(pattern, stones, empty):
+    """Whether the pattern is anywhere on the board."""
+    for marks, gaps in outlines(pattern):
+        anchors = stones
+        for wanted, offsets in ((stones, marks), (empty, gaps)):
+            for down, across in offsets:
+                if anchors:
+                    anchors = [(r, c) for r, c in anchors if (r + down, c + across) in wanted]
+        if anchors:
+            return True
+    return False
+
+
 def dalian(stones, empty):
     """From the definition: a stone that leaves one square and closes another with a step."""
     for stone in stones:
@@ -81,6 +107,7 @@ class PlainJiu:
         rows = diagram.split()
         self.stones = [{(r, c) for r, c in self.points if rows[r][c] == x} for x in "OX"]
         self.in_layout = False
+        self.opponent_was_above = self.is_above_threshold(to_play)
         self.begin_turn(to_play)
 
     def empty(self):
@@ -116,10 +143,37 @@ class PlainJiu:
                     moves[(stone, *jumped, *[STOP] * more)] = (end, jumped)
         return moves
 
-    def can_close_square(self):
+    def can_close_square(self, by_flight=True):
         own = self.stones[self.to_play]
-        ends = {(move[0], end) for move, (end, _) in self.moves.items()}
+        ends = {
+            (move[0], end)
+            for move, (end, jumped) in self.moves.items()
+            if by_flight or jumped or math.dist(move[0], end) == 1
+        }
         return any(squares_holding(own - {start} | {end}, end) for start, end in ends)
+
+    def has_formation(self, seat):
+        own, empty = self.stones[seat], self.empty()
+        return any(stands(pattern, own, empty) for pattern in self.patterns)
+
+    def is_above_threshold(self, seat):
+        return len(self.stones[seat]) > max(self.rows, self.columns)
+
+    def judge_by_tradition(self, opponent, was_above):
+        """After a turn against `opponent`. Notes what it found in `facts`, for tests to count."""
+        mover = 1 - opponent
+        self.facts = facts = Facts(
+            stands=self.has_formation(mover),
+            has_more=len(self.stones[mover]) > len(self.stones[opponent]),
+            was_above=was_above,
+            is_above=self.is_above_threshold(opponent),
+            has_gate=self.can_close_square(by_flight=False),
+        )
+        if facts.stands and facts.has_more and facts.was_above and not facts.has_gate:
+            return mover, "formation"
+        if facts.was_above and not facts.is_above and not facts.stands and facts.has_gate:
+            return opponent, "survived"
+        return None
 
     def has_two_dalian(self, seat):
         return any(not a & b for a, b in combinations(dalian(self.stones[seat], self.empty()), 2))
@@ -127,14 +181,21 @@ class PlainJiu:
     def removals(self, end):
         own = self.stones[self.to_play]
         lines = ({p for p in self.points if p[axis] == end[axis]} for axis in (0, 1))
-        in_full_line = self.line_captures and any(line <= own for line in lines)
-        return len(squares_holding(own, end)) + 2 * in_full_line
+        full = sum(line <= own for line in lines) if self.line_captures else 0
+        paid = min(full, 1) if self.line_captures == "once" else full
+        return len(squares_holding(own, end)) + 2 * paid
 
     def begin_turn(self, seat, follows_a_move=True):
         self.to_play, self.named = seat, ()
         self.moves = self.list_moves()
         counts = [len(stones) for stones in self.stones]
-        if min(counts) < 4:
+        traditional = None
+        if self.victory == "traditional" and follows_a_move:
+            traditional = self.judge_by_tradition(seat, self.opponent_was_above)
+        self.opponent_was_above = self.is_above_threshold(1 - seat)
+        if traditional:
+            self.outcome = traditional
+        elif min(counts) < 4:
             self.outcome = (1 - seat if counts[seat] < 4 else seat, "too_few_stones")
         elif not self.moves:
             self.outcome = (1 - seat, "no_legal_move")
@@ -145,7 +206,7 @@ class PlainJiu:
             and not self.can_close_square()
         ):
             self.outcome = (1 - seat, "double_dalian")
-        elif self.patterns and all(max(counts) < p.count("X") for p in self.patterns):
+        elif self.victory == "formation" and all(max(counts) < p.count("X") for p in self.patterns):
             self.outcome = (None, "no_formation_possible")
         elif self.quiet >= self.quiet_limit:
             drawn = self.quiet_result == "draw" or counts[0] == counts[1]
@@ -161,8 +222,10 @@ class PlainJiu:
         else:
             done = len(self.named)
             points = {move[done] for move in self.moves if move[:done] == self.named}
-        stop = self.rows * self.columns
-        return sorted(stop if p == STOP else p[0] * self.columns + p[1] for p in points)
+        return sorted(map(self.action_of, points))
+
+    def action_of(self, point):
+        return self.rows * self.columns if point == STOP else point[0] * self.columns + point[1]
 
     def push(self, action):
         point = STOP if action == self.rows * self.columns else divmod(action, self.columns)
@@ -186,7 +249,8 @@ class PlainJiu:
             own.remove(self.named[0])
             own.add(end)
             enemy.difference_update(jumped)
-            if any(builds(pattern, own, self.empty(), end) for pattern in self.patterns):
+            at_once = self.patterns if self.victory == "formation" else []
+            if any(builds(pattern, own, self.empty(), end) for pattern in at_once):
                 self.outcome, self.to_play = (self.to_play, "formation"), 1 - self.to_play
                 return
             self.owed = min(self.removals(end), len(enemy))

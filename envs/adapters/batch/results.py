@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from jiumoku.envs.adapters.batch.recycling import Recycler
-from jiumoku.envs.adapters.batch.stepping import ENDINGS_PER_REASON, FIRST_FORFEIT, Output, State
+from jiumoku.envs.adapters.batch.stepping import ENDINGS_PER_REASON, Output, State
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import ILLEGAL_ACTION, NOBODY, REASONS, outcome_of
@@ -23,6 +23,7 @@ _OUTCOMES = np.fromiter(
     ),
     object,
 )
+_IS_FORFEIT = np.arange(len(_OUTCOMES)) // ENDINGS_PER_REASON == ILLEGAL_ACTION
 
 _BOUNDS = ("low", "high", "bounded_below", "bounded_above")
 
@@ -78,8 +79,8 @@ class Results:
             codes = endings.take(games)
             info["outcome"], info["_outcome"] = np.empty(self._count, object), ended
             info["outcome"][games] = _OUTCOMES.take(codes)
-            if codes[codes.argmax()] >= FIRST_FORFEIT:  # several times as quick as max()
-                forfeited = endings >= FIRST_FORFEIT
+            if np.count_nonzero(_IS_FORFEIT.take(codes)):  # several times as quick as any()
+                forfeited = _IS_FORFEIT.take(endings)
                 info |= _with_presence({"illegal_action": forfeited}, forfeited)
         return info
 

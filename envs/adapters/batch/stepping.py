@@ -22,7 +22,6 @@ _NON_NEGATIVE = 2**31 - 1  # masking an index with it spares each array the chec
 # STARTING: not shown to the learner yet. ENDED: its end has been shown.
 STARTING, LIVE, ENDED = range(3)
 ENDINGS_PER_REASON = 3  # a draw, or a win for either seat
-FIRST_FORFEIT = ILLEGAL_ACTION * ENDINGS_PER_REASON  # forfeits are the last reason
 
 
 class Episode(Struct):

@@ -177,8 +177,10 @@ def test_closing_moves_match_the_plain_rules(ban):
         board[is_edge & (rng.random(board.shape) < rng.random() * 0.6)] = "O"
         game = random_game(board, 1, single_jump_ban=ban)
         if not game.outcome():
-            before, expected = bytes(game._state), plain_twin(game).can_close_square()
-            assert can_close_square(game._structs[0]) == expected, game
+            before, plain = bytes(game._state), plain_twin(game)
+            for by_flight in (False, game.flies(1)):
+                expected = plain.can_close_square(by_flight)
+                assert can_close_square(game._structs[0], by_flight) == expected, game
             assert bytes(game._state) == before
             answers[expected] += 1
     assert min(answers[True], answers[False]) > 50
@@ -196,7 +198,8 @@ def test_closing_moves_match_the_plain_rules(ban):
 def test_a_banned_single_jump_closes_nothing(black, can_close):
     picture = f"{padded(black, 5, 8)}/X.X.X.X./.X.X.X.X//OOO"
     game = black_to_play(picture, 10, 8)
-    assert can_close_square(game._structs[0]) == plain_twin(game).can_close_square() == can_close
+    assert can_close_square(game._structs[0], False) == can_close
+    assert plain_twin(game).can_close_square() == can_close
 
 
 def test_a_board_of_countless_chains_is_judged():

@@ -129,8 +129,9 @@ def test_the_kernels_agree_with_a_plain_search(name):
 
         position = game_of(board)._structs[0]
         assert matching.count_placements(position, 1, shapes) == len(whole)
-        for point in product(*map(range, size)):
-            placement = matching.placement_holding(position, 1, shapes, cell_at(*point))
+        position["formations"] = shapes
+        for point in product(*map(range, size)) if name in FORMATIONS else ():
+            placement = matching.standing_formation(position, 1, cell_at(*point))
             is_held = any(point in stones for stones, _ in whole)
             assert (placement != matching.NO_PLACEMENT) == is_held
             assert not is_held or matching.has_stone(placement, cell_at(*point))
