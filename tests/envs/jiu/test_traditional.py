@@ -9,7 +9,7 @@ from tests.support import slow
 
 SMALL_SIZES = [(6, 6), (6, 6), (6, 8), (8, 6), (8, 8)]
 SIZES = [*SMALL_SIZES * 8, (10, 10), (14, 14), (6, 18), (18, 6), (18, 18)]
-ODDS = [0.5, 0.25, 0.25]
+ODDS = [0.5, 0.2, 0.3]
 CASES = {
     "formation",
     "cut, formation",
@@ -30,7 +30,7 @@ def near_the_end(rng, sizes=SIZES, **options):
     stones = len(plant(board, str(rng.choice(patterns)), rng)) if rng.random() < 0.8 else 0
     box = {(int(row), int(column)) for row, column in np.argwhere(board != "?")}
     black = rng.integers(1, 5) if stones else threshold + rng.integers(-1, 9)
-    white = rng.choice([threshold + 1, threshold + rng.integers(4), stones + black], p=ODDS)
+    white = rng.choice([threshold + 1, threshold + rng.integers(4), stones + black + 1], p=ODDS)
     gate = np.full(size, "?")
     plant(gate, "OO?/O.O", rng)
     if ((board == "?") | (gate == "?")).all():
@@ -97,6 +97,5 @@ def test_the_kernels_agree_with_the_plain_rules(turns, least):
     rng, seen = np.random.default_rng(0), Counter()
     while seen["turn"] < turns:
         play_and_compare(*near_the_end(rng), rng, seen)
-    print(seen)
     endings = {f"ends by {r}" for r in ("formation", "survived", "too_few_stones", "quiet_limit")}
-    assert {case for case in CASES | endings if seen[case] < least} == set()
+    assert {case for case in CASES | endings if seen[case] < least} == set(), seen
