@@ -40,6 +40,7 @@ RULE_SETS = {
         Jiu,
         {"size": 6, "victory": "formation", "formations": "goldfish+lhasa", "line_captures": True},
     ),
+    "jiu-traditional": (Jiu, {"size": 6, "victory": "traditional"}),
 }
 every_rule_set = pytest.mark.parametrize(("kind", "options"), RULE_SETS.values(), ids=RULE_SETS)
 # The shared checks also take a game that has only its rules. All is compiled once more for it.

@@ -22,13 +22,14 @@ from jiumoku.envs.compiled.intrinsics import copy_struct, count_bits
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.streams import hash_word
 from jiumoku.envs.compiled.structs import Array, field
-from jiumoku.envs.core.board import EMPTY, MAX_TURN_ACTIONS, action_of, count_empty, holds
+from jiumoku.envs.core.board import EMPTY, MAX_TURN_ACTIONS, NO_CELL, action_of, count_empty, holds
 from jiumoku.envs.core.outcomes import PLAYING
-from jiumoku.envs.jiu.matching import NO_PLACEMENT
+from jiumoku.envs.jiu.matching import NO_PLACEMENT, standing_formation
 from jiumoku.envs.jiu.movement import flying_count, removals_earned
 from jiumoku.envs.jiu.position import (
     BY_CAPTURE,
     BY_DOUBLE_DALIAN,
+    BY_TRADITION,
     CHAIN,
     PLACE,
     REMOVE,
@@ -105,11 +106,16 @@ def _removals_may_win(position: Position, spare: Position) -> bool:
     enemy = 1 - position.to_play
     if position.counts[enemy] - position.owed < FEWEST_STONES:
         return True
-    if position.victory == BY_DOUBLE_DALIAN:
+    is_at_stake = position.victory == BY_TRADITION and not position.flies[enemy]
+    if is_at_stake or position.victory == BY_DOUBLE_DALIAN:
         copy_struct(spare, position)
-        for row in range(position.rows):  # a removal may clear a dalian's gap
+        for row in range(position.rows):  # a removal may clear a shape's gap
             spare.points[EMPTY, row] |= position.points[enemy, row]
-        if two_dalian(spare, position.to_play)[0] != NO_PLACEMENT:
+        seat = position.to_play
+        shape = (
+            standing_formation(spare, seat, NO_CELL) if is_at_stake else two_dalian(spare, seat)[0]
+        )
+        if shape != NO_PLACEMENT:
             return True
     return _may_be_blocked(position, position.owed, 0)
 

@@ -4,7 +4,7 @@ Defaults and meanings stand where each is used. A game takes only its own, and r
 """
 
 from collections.abc import Collection
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict
 
 from jiumoku.envs.support.checks import Size
 
@@ -16,7 +16,7 @@ class RuleKeywords(TypedDict, total=False):
     quiet_result: str
     victory: str
     formations: str | Collection[str] | None
-    line_captures: bool | Literal["once"]
+    line_captures: bool
 
 
 class EpisodeKeywords(RuleKeywords, total=False):

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from itertools import pairwise
-from typing import Any, Literal
 
 import numpy as np
 
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, NO_CELL, ROW_SHIFT, empty_board
 from jiumoku.envs.core.game import Game, Traits
-from jiumoku.envs.core.outcomes import DOUBLE_DALIAN, FORMATION, Outcome
+from jiumoku.envs.core.outcomes import DOUBLE_DALIAN, FORMATION, SURVIVED, Outcome
 from jiumoku.envs.core.turns import Match, Turn
 from jiumoku.envs.core.verbs import Verbs
 from jiumoku.envs.drawing.scene import Scene
@@ -20,7 +19,6 @@ from jiumoku.envs.jiu.position import (
     CHAIN,
     COUNT_PLANES,
     FULL_SIZE,
-    LINE_CAPTURES,
     MAX_JIU_SIDE,
     MOVE,
     PHASES,
@@ -61,12 +59,11 @@ class Jiu(Game):
         quiet_limit: this many battle turns in a row without a capture end the game.
         quiet_result: that ending is a "draw", or is won on the "count" of stones.
         victory: "capture", or a further way to win: "double_dalian", "formation" or
-            "traditional", under which a side can lose by its own capture.
+            "traditional", under which a side can lose by its own capture. A diagram is judged
+            as if after a turn that cut nobody down to flying.
         formations: those that win: names, or a text such as "banner+knot". The default is
             "auspicious", the eight auspicious ones, and under "traditional" "lhasa" as well.
         line_captures: a move removes two more stones for each full row or column that it ends in.
-            "once" gives two for a row and a column together, and is what a game stored by
-            0.2.0 or earlier opens with if it has such a move.
     """
 
     planes = PLANES
@@ -93,12 +90,12 @@ class Jiu(Game):
         quiet_result: str = "draw",
         victory: str = "capture",
         formations: str | Collection[str] | None = None,
-        line_captures: bool | Literal["once"] = False,
+        line_captures: bool = False,
     ) -> None:
         rows, columns = board_size(size, 6, MAX_JIU_SIDE)
         if rows % 2 or columns % 2:
             raise ValueError(f"size must be even, so that there is a central cell, not {size!r}")
-        options: dict[str, Any] = {
+        options = {
             "single_jump_ban": one_of("single_jump_ban", single_jump_ban, SINGLE_JUMP_BANS),
             "quiet_limit": whole_number("quiet_limit", quiet_limit, 1, MAX_QUIET_LIMIT),
             "quiet_result": one_of("quiet_result", quiet_result, QUIET_RESULTS),
@@ -111,8 +108,7 @@ class Jiu(Game):
             raise ValueError(
                 f"formations needs victory='formation' or 'traditional', not {victory!r}"
             )
-        is_once = isinstance(line_captures, str) and line_captures == "once"
-        options["line_captures"] = "once" if is_once else flag("line_captures", line_captures)
+        options["line_captures"] = flag("line_captures", line_captures)
         self._create((rows, columns), options)
         self._set_up(empty_board(self.size))
 
@@ -160,7 +156,7 @@ class Jiu(Game):
         position["quiet_limit"] = options["quiet_limit"]
         position["victory"] = VICTORIES.index(options["victory"])
         position["formations"] = shape_set(options.get("formations", ()))
-        position["line_captures"] = LINE_CAPTURES.index(options["line_captures"])
+        position["line_captures"] = options["line_captures"]
         rules.set_up(position, contents, self._origin is None)
 
     def _turns_backwards(self) -> Iterator[Turn]:
@@ -302,6 +298,8 @@ class Jiu(Game):
         status = super().status(forfeit)
         if self._field("reason") == FORMATION:
             return f"{status}, the {self._winning_shapes()[0].name}"
+        if self._field("reason") == SURVIVED:
+            return f"{status} with a gate, cut to {self.stone_counts()[self.to_play]} stones"
         return status
 
     def _winning_shapes(self) -> list[Match]:

@@ -122,7 +122,7 @@ X is Black and O is White. (X) moved last, [X] is in hand and * was just taken."
                 detail = "A single jump is banned here. Click a blue dot."
                 return Advice("Jump on to", "Jump again", detail)
         heading = f"Remove {game.removals_owed} stone{'s' * (game.removals_owed != 1)}"
-        deed = "closed a square" + " or filled a line" * bool(game.options["line_captures"])
+        deed = "closed a square" + " or filled a line" * game.options["line_captures"]
         return Advice("Remove", heading, f"You {deed}. Click an enemy stone to take it.", True)
 
     def _legal_points(self) -> list[int]:

@@ -22,7 +22,7 @@ from jiumoku.envs.core.patches import (
     patch_at,
     take_first,
 )
-from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, LINES_ONCE, STEPS, Position
+from jiumoku.envs.jiu.position import BAN_BOTH, BAN_STRONGER, STEPS, Position
 
 LINE_REMOVALS = 2
 
@@ -138,15 +138,18 @@ def squares_closed(position: Position, seat: int, cell: int, vacated: int) -> in
 
 
 @kernel
-def _lines_paid(position: Position, cell: int, vacated: int) -> int:
-    """The full rows and columns that pay the mover's stone on `cell`, having left `vacated`."""
+def _lines_filled(position: Position, cell: int, vacated: int) -> int:
+    """The full rows and columns that hold the mover's stone on `cell`, having left `vacated`.
+
+    No legal move fills both: a step or a jump empties a neighbour, and a flier has too few stones.
+    """
     seat, row, column = position.to_play, cell >> ROW_SHIFT, cell & COLUMN_MASK
     is_full = position.points[seat, row] | (1 << column) == (1 << position.columns) - 1
     rows = int(is_full and (vacated == cell or vacated >> ROW_SHIFT != row))
     for other in range(position.rows):
         if other != row and not _stays(position, seat, cell_at(other, column), vacated):
             return rows
-    return 1 if position.line_captures == LINES_ONCE else rows + 1
+    return rows + 1
 
 
 @inline_kernel
@@ -154,5 +157,5 @@ def removals_earned(position: Position, cell: int, vacated: int) -> int:
     """What the mover removes for ending its move on `cell`, having left `vacated` or NO_CELL."""
     removals = squares_closed(position, position.to_play, cell, vacated)
     if position.line_captures:
-        removals += LINE_REMOVALS * _lines_paid(position, cell, vacated)
+        removals += LINE_REMOVALS * _lines_filled(position, cell, vacated)
     return min(removals, int(position.counts[1 - position.to_play]))

@@ -24,8 +24,6 @@ QUIET_DRAW, QUIET_COUNT = range(2)
 QUIET_RESULTS = ("draw", "count")
 BY_CAPTURE, BY_DOUBLE_DALIAN, BY_FORMATION, BY_TRADITION = range(4)
 VICTORIES = ("capture", "double_dalian", "formation", "traditional")
-LINES_ONCE = 2
-LINE_CAPTURES = (False, True, "once")
 
 PLANES = (
     "own",

@@ -182,8 +182,7 @@ class PlainJiu:
         own = self.stones[self.to_play]
         lines = ({p for p in self.points if p[axis] == end[axis]} for axis in (0, 1))
         full = sum(line <= own for line in lines) if self.line_captures else 0
-        paid = min(full, 1) if self.line_captures == "once" else full
-        return len(squares_holding(own, end)) + 2 * paid
+        return len(squares_holding(own, end)) + 2 * full
 
     def begin_turn(self, seat, follows_a_move=True):
         self.to_play, self.named = seat, ()

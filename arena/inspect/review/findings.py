@@ -11,6 +11,7 @@ KINDS = {
     "missed_forced_win": "missed a forced win",
     "missed_block": "let the opponent win at once",
     "allowed_forced_win": "allowed a forced win",
+    "losing_turn": "ended the game and lost it",
     "missed_capture": "missed a capture",
     "allowed_capture": "allowed a capture",
     "weak_placement": "placed a stone badly",

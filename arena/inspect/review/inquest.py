@@ -227,6 +227,8 @@ class _Inquest:
             return "delayed_win"
         if judgement.result(seat) == "loss":
             return "hastened_loss"
+        if (after.result(seat), after.turns_left) == ("loss", 0):
+            return "losing_turn"
         if judgement.result(seat) == "win":
             return "missed_win" if better.outcome() else "missed_forced_win"
         if after.result(seat) == "loss":

@@ -19,6 +19,13 @@ function layoutInWords(turn, isLast, mover) {
   return `${mover} places a stone. Nothing moves or is captured until the board is full.`;
 }
 
+/** Why the last turn ended the game, where the board alone would leave a reader guessing. */
+function endingInWords({ winner, reason }, contents) {
+  if (reason !== "survived") return reason === "formation" ? `${colourName(winner)}'s formation stands, and wins.` : "";
+  const stones = contents.filter((content) => content === winner + 1).length;
+  return `That cuts ${colourName(winner)} to ${stones} stones with no formation built. It can still close a square, so it wins.`;
+}
+
 /** The words for a turn, and the squares that earned its removals. */
 function narrate({ paths, captured, jumps, layoutEnd, firstLabel }, contents, turn, mover) {
   const path = (data.board.showsCounts && paths[turn - 1]) || [];

@@ -106,7 +106,7 @@ function goTo(target) {
   step = Math.max(0, Math.min(target, last));
   const mover = step ? colourName(replay.movers[step - 1]) : "";
   const { squares, words } = narrate(replay, boards[step], step, mover);
-  byId("narration").textContent = words;
+  byId("narration").textContent = step === last ? `${words} ${endingInWords(shown.game, boards[step])}`.trim() : words;
   drawPosition(layer, boards[step], {
     squares,
     lifted: step && step === replay.layoutEnd ? data.board.diagonal : [],

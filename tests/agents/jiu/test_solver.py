@@ -3,6 +3,7 @@
 import itertools
 import random
 from collections import Counter
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -11,8 +12,11 @@ from jiumoku import agents
 from jiumoku.agents.puzzles import has_won, take_turn
 from jiumoku.envs import Jiu, Positions
 from jiumoku.envs.compiled.streams import new_streams
+from jiumoku.envs.core.game import replay
 from jiumoku.envs.core.verbs import TurnLog
-from tests.reference.jiu import PlainJiu
+from tests.envs.jiu.test_optional_rules import plain_twin
+from tests.envs.jiu.test_traditional import BROKEN, GATE, GOLDFISH, NO_GATE, near_the_end, position
+from tests.reference.jiu import PlainJiu, squares_holding
 from tests.reference.proofs import after, wins_jiu_within
 from tests.support import padded
 
@@ -147,6 +151,82 @@ def test_brute_force_bears_out_longer_proofs_of_each_ending(reason):
             if (found := found + (plain.outcome[1] == reason)) == 2:
                 break
     assert found == 2
+
+
+def near_the_threshold(seed):
+    """Under the traditional ending: around each action of a move, which often captures."""
+    rng = np.random.default_rng(seed)
+    while True:
+        game, _ = near_the_end(rng, [(6, 6)], line_captures=False)
+        plain = plain_twin(game)
+        own = plain.stones[plain.to_play]
+        captures = [
+            move
+            for move, (end, jumped) in plain.moves.items()
+            if len(jumped) > 1 or squares_holding(own - {move[0]} | {end}, end)
+        ]
+        moves = captures if captures and rng.random() < 0.5 else [*plain.moves]
+        if not game.outcome():
+            yield game.copy(), deepcopy(plain)
+            for point in moves[rng.integers(len(moves))]:
+                game.push(action := plain.action_of(point))
+                plain.push(action)
+                if not game.outcome():
+                    yield game.copy(), deepcopy(plain)
+
+
+def test_a_traditional_win_in_this_turn_is_proved_exactly_where_there_is_one():
+    wins = set()
+    for game, plain in itertools.islice(near_the_threshold(0), 30):
+        proof = agents.solve(game, 3000)
+        is_at_once = bool(proof) and (proof.winner, proof.turns) == (game.to_play, 1)
+        assert is_at_once == wins_jiu_within(plain, game.to_play, 1), game.diagram()
+        wins.add(is_at_once)
+    assert wins == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("black", "white"), [("O" + GOLDFISH[1:], NO_GATE), (GOLDFISH, GATE)], ids=["gap", "gate"]
+)
+def test_a_removal_that_clears_a_gap_or_breaks_the_last_gate_is_found(black, white):
+    game = position(black, white, "XX..OOOO/X.X....O")
+    plain, proof = plain_twin(game), agents.solve(game, 3000)
+    assert (proof.winner, proof.turns) == (1, 1)
+    check(game, plain, proof)
+    assert plain.outcome == (1, "formation")
+
+
+@pytest.mark.slow
+def test_brute_force_bears_out_traditional_proofs_of_each_kind():
+    """By the reason, whether the side to play wins, and whether it takes more than this turn."""
+    kinds = ("survived", False, False), ("formation", False, True), ("formation", True, True)
+    wanted = Counter(kinds * 2)
+    for game, plain in itertools.islice(near_the_threshold(1), 5000):
+        if (proof := agents.solve(game, 1000)) and proof.turns <= 3:
+            reason = replay(game.copy(), proof.line).outcome().reason
+            if wanted[kind := (reason, proof.winner == game.to_play, proof.turns > 1)] > 0:
+                check(game, plain, proof)
+                wanted[kind] -= 1
+        if not +wanted:
+            break
+    assert not +wanted
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("spec", ["mcts:simulations=50", "network"])
+def test_a_tree_search_declines_the_capture_that_loses(spec):
+    def eager(observations, masks):
+        logits = np.zeros(masks.shape, np.float32)
+        logits[:, [56, 57]] = 5  # the jump from H1
+        return logits, np.zeros(len(masks), np.float32)
+
+    for seed in range(5):
+        game = position(BROKEN, GATE)
+        game.push(56)
+        player = agents.make(spec) if "mcts" in spec else agents.from_network(eager, 50)
+        player.reset(seed=seed)
+        take_turn(player, game)
+        assert game.outcome() is None
 
 
 def check_players_win(game):

@@ -14,6 +14,7 @@ from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.records import GameRecord, write_records
 from tests.arena.report.samples import forfeited, mid_turn_length, played, results_of
+from tests.envs.jiu.test_traditional import BROKEN, GATE, JUMP, position
 from tests.reference.jiu import PlainJiu
 from tests.reference.proofs import holds_in_gomoku, wins_jiu_within
 from tests.support import padded, play_out
@@ -200,6 +201,12 @@ def test_a_lost_position_has_no_mistakes_and_a_slower_win_is_not_a_proved_one():
         (2, "delayed_win", "opinion")
     ]
     assert game.thrown_away is None
+
+
+def test_a_capture_that_loses_by_tradition_is_the_mistake():
+    game = only_game(after(position(BROKEN, GATE), [JUMP]))
+    assert (game.winner, game.reason) == ("white", "survived")
+    assert [(one.turn, one.kind, one.played) for one in game.mistakes] == [(1, "losing_turn", JUMP)]
 
 
 def test_a_four_left_unblocked_in_a_lost_game_is_listed_but_did_not_throw_it_away():

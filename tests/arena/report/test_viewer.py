@@ -15,6 +15,7 @@ from tests.arena.report.samples import (
     round_robin,
     with_winners,
 )
+from tests.envs.jiu.test_traditional import BROKEN, GATE, GOLDFISH, JUMP, NO_GATE, position
 
 # What is drawn, read back from the shapes.
 READ_VIEW = """([rows, columns]) => {
@@ -159,6 +160,25 @@ def test_a_battle_turn_is_explained(open_report, diagram, turn, words, squares):
     page = open_report(results_of(Jiu(6, line_captures=True), pair_of(record)), "#game=1&turn=1")
     assert [phrase for phrase in words if phrase not in page.inner_text("#narration")] == []
     assert page.locator("#board .square").count() == squares
+
+
+@pytest.mark.parametrize(
+    ("black", "white", "ending", "words"),
+    [
+        (BROKEN, GATE, "White wins (survived)", "That cuts White to 8 stones with no formation"),
+        (GOLDFISH, NO_GATE, "Black wins (formation)", "Black's formation stands, and wins."),
+    ],
+)
+def test_a_traditional_ending_is_explained(open_report, black, white, ending, words):
+    game = position(black, white)
+    start, empty = (game.diagram(), 1), Jiu(**game.options)
+    game.push_turn(JUMP)
+    page = open_report(results_of(empty, pair_of(played(game, start=start))))
+    assert page.inner_text("#ending") == f"Game 1: {ending}"
+    assert words in page.inner_text("#narration")
+    assert "8 stones with no formation built wins if it has a gate" in page.inner_text("#rules")
+    page.click("#first")
+    assert not page.inner_text("#narration")
 
 
 def test_a_forfeit_shows_the_board_as_it_was_left(open_report):

@@ -1,3 +1,4 @@
+import operator
 import pickle
 from collections import Counter
 
@@ -7,6 +8,8 @@ import pettingzoo
 import pytest
 
 from jiumoku.envs import IllegalActionError, Jiu, Outcome
+from jiumoku.envs.core.board import NO_CELL, cell_at
+from jiumoku.envs.jiu.movement import removals_earned
 from jiumoku.envs.jiu.victories import can_close_square
 from jiumoku.envs.records import RecordError, read_records, write_records
 from tests.reference.jiu import FORMATIONS, PlainJiu, follow, marked, orientations
@@ -238,6 +241,28 @@ def test_a_line_adds_to_the_squares():
     picture, flight = "XXXXX./....XX//X", [18, 5]
     assert owed_after(picture, flight, 8, 6) == 1
     assert owed_after(picture, flight, 8, 6, line_captures=True) == 3
+
+
+def test_a_row_and_a_column_earn_two_each():
+    """The 2020 book's figure, with its four squares."""
+    game = black_to_play("...X/...X/..XXX/XXX.XXXX/..XXX/OOOXOOO/...X/OOOXOOO", line_captures=True)
+    assert removals_earned(game._structs[0], cell_at(3, 3), NO_CELL) == 8
+
+
+@pytest.mark.parametrize("size", [(6, 6), (6, 18)], ids=str)
+def test_no_legal_move_fills_a_row_and_a_column(size):
+    """Which is why the games stored when a move was paid for one line at most need no migration."""
+    rng, lines = np.random.default_rng(0), Counter()
+    for _ in range(100):
+        board, (row, column) = rng.choice(list("XO."), size, p=[0.1, 0.3, 0.6]), rng.integers(size)
+        board[row] = board[:, column] = "X"
+        board[row - 1, column], board[row, column] = rng.choice(list("XO")), "."
+        plain = plain_twin(random_game(board, 1, single_jump_ban="none"))
+        for move, (end, _) in plain.moves.items():
+            own = plain.stones[1] - {move[0]} | {end}
+            lengths = (sum(point[axis] == end[axis] for point in own) for axis in (1, 0))
+            lines[sum(map(operator.eq, lengths, size))] += 1
+    assert lines.keys() == {0, 1}
 
 
 def test_line_captures_in_notation_stop_when_no_enemy_stone_is_left():

@@ -4,7 +4,10 @@ import pettingzoo
 import pytest
 
 from jiumoku.envs import IllegalActionError, Jiu
+from jiumoku.envs.core.game import after
 from jiumoku.envs.records import RecordError, read_records
+from tests.envs.jiu.test_optional_rules import plain_twin
+from tests.reference import proofs
 from tests.support import outside_cases, outside_file, plane
 
 
@@ -58,15 +61,38 @@ def test_two_dalian_first_decide_the_amdo_game_after_turn_13():
         read_records(path, victory="double_dalian")
 
 
-@pytest.mark.filterwarnings("ignore:.*the layout is irregular")
-def test_turn_74_of_the_sequel_builds_the_banner(tmp_path):
+def demonstration(tmp_path, last_turn=b"", **options):
+    """The 2020 book's game from turn 26 on, with anything added to its last turn."""
     first, sequel = (
         outside_file(f"jiu/amdo-2020{end}.jiu").read_bytes() for end in ("", "-sequel")
     )
     path = tmp_path / "whole.jiu"
-    path.write_bytes(first[: first.index(b"26,clrall")] + sequel)
-    with pytest.warns(UserWarning, match="turn 26: Black moves on White's turn"):
-        (record,) = read_records(path, victory="formation")
+    path.write_bytes(first[: first.index(b"26,clrall")] + sequel.rstrip(b";\r\n") + last_turn)
+    with pytest.warns(UserWarning, match="the layout is irregular|turn 26: Black moves on White's"):
+        (record,) = read_records(path, **options)
+    return record
+
+
+def test_turn_74_of_the_sequel_wins_by_tradition_once_it_has_its_removal(tmp_path):
+    built = demonstration(tmp_path, victory="formation")
+    game = Jiu.from_diagram(*built.start, victory="traditional")
+    plain = plain_twin(game)
+    for action in built.actions:
+        game.push(action)
+        plain.push(action)
+    assert (game.outcome(), game.removals_owed) == (None, 1)  # which the record leaves out
+    endings = Counter()
+    for action in game.legal_actions():
+        endings[outcome := after(game, [action]).outcome()] += 1
+        assert outcome == proofs.after(plain, action).outcome
+    assert endings == {(1, "formation"): 47, None: 3}  # three removals open a gate for White
+    whole = demonstration(tmp_path, b",a1", victory="traditional").game()
+    assert whole.status() == "Black wins: formation, the banner"
+    assert (len(whole.turns()), whole.stone_counts()) == (74 - 25, (49, 80))
+
+
+def test_turn_74_of_the_sequel_builds_the_banner(tmp_path):
+    record = demonstration(tmp_path, victory="formation")
     game = record.game()
     assert (game.outcome(), game.stone_counts()) == ((1, "formation"), (50, 80))
     assert len(game.turns()) == 74 - 25
