@@ -1,7 +1,7 @@
 """Jiu's engine: from the caller's settings to the kernels, and back."""
 
 import functools
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from jiumoku.agents.jiu.evaluation.knowledge import (
     LAYOUT_ORDER,
     LAYOUT_VALUES,
     STYLES,
+    TRADITION,
     arrange,
     load_patterns,
     teach,
 )
+from jiumoku.agents.jiu.remarks import remarks
 from jiumoku.agents.jiu.search.root import LEARNED_SCORE_SCALE, SCORE_SCALE, play_turns
 from jiumoku.agents.jiu.search.state import GREEDY, SELECTIVE, JiuSearch
 from jiumoku.agents.search.analysis import Analysis
@@ -27,6 +29,8 @@ from jiumoku.agents.search.state import Search, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.verbs import plan_turn
+from jiumoku.envs.jiu.matching import NO_PLACEMENT
+from jiumoku.envs.jiu.position import BY_TRADITION
 from jiumoku.envs.support.checks import one_of
 
 DEFAULT_WEIGHTS = "fitted"
@@ -37,29 +41,43 @@ _arranged = functools.lru_cache(maxsize=64)(arrange)
 
 
 @functools.lru_cache(maxsize=4)
-def _taught(weights: Weights, style: str, patterns: str) -> Array:
+def _taught(weights: Weights, style: str, patterns: str, tradition: int) -> Array:
     # The other styles are weights of the classical layout, which they therefore keep.
     parts = ALL_LEARNED if style == "neutral" else ALL_LEARNED & ~(LAYOUT_VALUES | LAYOUT_ORDER)
-    return teach(arrange(weights, style), load_patterns(patterns), parts)
+    return teach(arrange(weights, style), load_patterns(patterns), parts | tradition)
 
 
 class JiuEngine:
-    """Searches by the learned patterns, or given weights, and lays out in one of the `STYLES`."""
+    """Searches by the learned patterns, or given weights, and lays out in one of the `STYLES`.
+
+    It plays for the traditional victory by the patterns named `traditional`. With None, or with
+    weights, it meets that ending only where its classical search reaches it.
+    """
 
     search_struct: ClassVar[type[Search]] = JiuSearch
 
     def __init__(
-        self, weights: Weights | None, *, style: str = "neutral", patterns: str = FIRST_PATTERNS
+        self,
+        weights: Weights | None,
+        *,
+        style: str = "neutral",
+        patterns: str = FIRST_PATTERNS,
+        traditional: str | None = FIRST_PATTERNS,
     ) -> None:
         self._patterns = patterns if weights is None else None
+        self._traditional = traditional
         self._weights = Weights.shipped("jiu", DEFAULT_WEIGHTS) if weights is None else weights
         self._style = one_of("style", style, STYLES)
 
-    @property
-    def _knowledge(self) -> Array:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"_traditional": FIRST_PATTERNS} | state)  # release 0.2.0's had none
+
+    def _knowledge(self, positions: Array) -> Array:
         if self._patterns is None:
             return _arranged(self._weights, self._style)
-        return _taught(self._weights, self._style, self._patterns)
+        if self._traditional and len(positions) and positions["victory"][0] == BY_TRADITION:
+            return _taught(self._weights, self._style, self._traditional, TRADITION)
+        return _taught(self._weights, self._style, self._patterns, 0)
 
     def play_greedy(
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
@@ -77,11 +95,11 @@ class JiuEngine:
         searches: Array,
         keep_table: bool,
     ) -> None:
-        settings = self._knowledge, limits, SELECTIVE, 0.0, keep_table
+        settings = self._knowledge(positions), limits, SELECTIVE, 0.0, keep_table
         play_turns(positions, streams, games, logs, searches, *settings)
 
     def score_actions(self, games: Array, positions: Array, nodes: int, out: Array) -> None:
-        knowledge, scratch = self._knowledge, (workspace(JiuSearch), workspace(Sheet))
+        knowledge, scratch = self._knowledge(positions), (workspace(JiuSearch), workspace(Sheet))
         is_learned = uses_network(positions[0], knowledge[0])
         values = values_by_score(LEARNED_SCORE_SCALE if is_learned else SCORE_SCALE)
         score_positions(games, positions, nodes, knowledge, *scratch, values, False, out)
@@ -93,14 +111,17 @@ class JiuEngine:
             self.play_search, limits=limits, searches=searches, keep_table=False
         )
         best_turn = plan_turn(play, positions, streams)
-        nodes, depth, score = report(searches)
+        knowledge, (nodes, depth, score) = self._knowledge(positions), report(searches)
+        builds = searches["plans"]["placements"].max() != NO_PLACEMENT
+        said, marked = remarks(positions, best_turn, builds)
         return Analysis(
             line=[best_turn, *explanation.expected_turns(searches)[1:]],
             score=score,
             ends_in=turns_to_end(score),
             depth=depth,
             nodes=nodes,
-            terms=explanation.terms(searches, self._knowledge, self._weights, self._style),
-            heat=explanation.heat(searches, self._knowledge),
-            shapes=explanation.shapes(positions),
+            terms=explanation.terms(searches, knowledge, self._weights, self._style),
+            heat=explanation.heat(searches, knowledge),
+            shapes=explanation.shapes(positions) + marked,
+            remarks=tuple(said),
         )

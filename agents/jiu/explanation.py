@@ -16,7 +16,13 @@ from jiumoku.agents.jiu.evaluation.counts import (
     battle_shapes,
     layout_shapes,
 )
-from jiumoku.agents.jiu.evaluation.evaluator import appraise, can_close, progress, uses_network
+from jiumoku.agents.jiu.evaluation.evaluator import (
+    appraise,
+    can_close,
+    has_builder,
+    progress,
+    uses_network,
+)
 from jiumoku.agents.jiu.evaluation.knowledge import (
     BATTLE_SITUATIONS,
     STAGES,
@@ -35,6 +41,7 @@ from jiumoku.agents.jiu.evaluation.nnue import (
     LayoutClock,
     stage_of,
 )
+from jiumoku.agents.jiu.evaluation.tradition import WORTH, Prospects, prospects
 from jiumoku.agents.jiu.search.moves import source_of, target_of
 from jiumoku.agents.jiu.search.negamax import list_likely_moves
 from jiumoku.agents.jiu.search.ordering import ALL
@@ -45,7 +52,7 @@ from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.board import action_of
 from jiumoku.envs.core.turns import Match
 from jiumoku.envs.core.verbs import try_action
-from jiumoku.envs.jiu.matching import list_shapes
+from jiumoku.envs.jiu.matching import NO_PLACEMENT, list_shapes
 from jiumoku.envs.jiu.position import PLACE, SELECT
 from jiumoku.envs.jiu.shapes import SHAPES
 
@@ -149,17 +156,28 @@ def expected_turns(searches: Array) -> list[list[int]]:
 
 
 @kernel
-def _evaluate_root(searches: Array, knowledge: Array) -> tuple[int, bool, int]:
-    """The evaluation, whether it is a learned one, and the stage."""
+def _evaluate_root(searches: Array, knowledge: Array) -> tuple[int, bool, int, Prospects]:
+    """The evaluation, whether it is a learned one, the stage, and any builder's counts."""
     search, root = searches[0], searches[0].stack[0]
     score = appraise(root, knowledge[0], search.plans, search.accumulator)
-    return score, uses_network(root, knowledge[0]), stage_of(root)
+    counts = Prospects(0, 0, 0, 0, 0, 0, 0)
+    if has_builder(search.plans):
+        counts = prospects(root, search.plans.placements)
+    return score, uses_network(root, knowledge[0]), stage_of(root), counts
 
 
 @kernel
 def _progress_at_root(searches: Array, side: int) -> Progress:
     root = searches[0].stack[0]
     return progress(searches[0].plans, root, root.to_play ^ side)
+
+
+def _builders_terms(searches: Array, counts: Prospects) -> Iterator[Term]:
+    builds = searches["plans"]["placements"][0, _root(searches)["to_play"][0]] != NO_PLACEMENT
+    for index, (field, count) in enumerate(counts._asdict().items()):
+        is_own = builds == (index < Prospects._fields.index("gate"))
+        score = int(WORTH[index]) * count * (1 if builds else -1)
+        yield Term(f"traditional.{field}", count * int(is_own), count * (not is_own), score)
 
 
 def _classical_terms(searches: Array, weights: Mapping[str, int], style: str) -> list[Term]:
@@ -175,11 +193,12 @@ def _classical_terms(searches: Array, weights: Mapping[str, int], style: str) ->
 
 
 def terms(searches: Array, knowledge: Array, weights: Mapping[str, int], style: str) -> list[Term]:
-    """The terms that add something, then what the quiet limit, a rout and rounding change."""
-    score, is_learned, stage = _evaluate_root(searches, knowledge)
+    """The terms that add, then what the quiet limit, a rout, a plan and rounding change."""
+    score, is_learned, stage, counts = _evaluate_root(searches, knowledge)
     if is_learned:
         layers = knowledge["network"]["stages"][0, stage]
         found = learned_terms(layers, searches["accumulator"]["inputs"][0], stage)
+        found += _builders_terms(searches, counts)
     else:
         found = _classical_terms(searches, weights, style)
     found = sorted((term for term in found if term.score), key=lambda term: -abs(term.score))

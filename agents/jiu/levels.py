@@ -13,5 +13,5 @@ RUNGS = (
     Tactical(),
     *(Blend(share, Search("jiu", 1), Tactical()) for share in _SEARCH_SHARES),
     *(Search("jiu", nodes) for nodes in _NODES),  # its engine always has some noise
-    Search("jiu", 8000, (("patterns", FIRST_PATTERNS),), is_learned=True),
+    Search("jiu", 8000, (("patterns", FIRST_PATTERNS), ("traditional", None)), is_learned=True),
 )

@@ -38,3 +38,5 @@ class Analysis:
     """If there is one, `line`, `score` and `ends_in` are its, and not the search's."""
     own_scale: bool = False
     """The scores are a user's heuristic's, apart from those with an `ends_in`."""
+    remarks: tuple[str, ...] = ()
+    """Sentences on what an optional rule makes of the position."""

@@ -36,7 +36,7 @@ _ROW_OF_WINDOW = (1 << WINDOW_STEP) - 1
 
 
 @inline_kernel
-def _placement(form: int, row: int, column: int) -> int:
+def placement_at(form: int, row: int, column: int) -> int:
     return (form << _CELL_BITS) | cell_at(row, column)
 
 
@@ -124,7 +124,7 @@ def next_placement(position: Position, seat: int, shapes: int, after: int) -> in
                 if resumes and top == first_top:
                     lefts &= -1 << first_left  # clears the columns before it
                 if lefts:
-                    return _placement(form, top, trailing_zeros(lefts))
+                    return placement_at(form, top, trailing_zeros(lefts))
     return NO_PLACEMENT
 
 
@@ -197,7 +197,7 @@ def nearest_placement(position: Position, seat: int, shapes: int) -> tuple[int, 
                         and top + FORM_ROWS[form] <= position.rows
                         and left + FORM_COLUMNS[form] <= position.columns
                     ):
-                        least, nearest = distance, _placement(form, top, left)
+                        least, nearest = distance, placement_at(form, top, left)
     return least, nearest
 
 

@@ -8,30 +8,39 @@ from jiumoku.agents.jiu.evaluation.counts import (
     battle_shapes,
     layout_shapes,
 )
-from jiumoku.agents.jiu.evaluation.geometry import in_row, next_to, nowhere
+from jiumoku.agents.jiu.evaluation.geometry import next_to, nowhere, placed
 from jiumoku.agents.jiu.evaluation.knowledge import (
     BATTLE_ORDER,
     BATTLE_VALUES,
     LAYOUT_ORDER,
     LAYOUT_VALUES,
+    TRADITION,
     WHOLE,
     Knowledge,
     facts_about,
     stage_shares,
 )
-from jiumoku.agents.jiu.evaluation.nnue import Accumulator, network_lead
+from jiumoku.agents.jiu.evaluation.nnue import STONE, Accumulator, network_lead
 from jiumoku.agents.jiu.evaluation.points import Points, count, from_bitboard, weigh
+from jiumoku.agents.jiu.evaluation.tradition import (
+    WORTH,
+    cheapest_placement,
+    moves_affordable,
+    prospects,
+)
 from jiumoku.agents.search.scores import DECIDED
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
-from jiumoku.envs.jiu.matching import (
-    NO_PLACEMENT,
-    distance_of,
-    gaps_in_row,
-    nearest_placement,
-    stones_in_row,
+from jiumoku.envs.jiu.matching import NO_PLACEMENT, distance_of, nearest_placement
+from jiumoku.envs.jiu.position import (
+    BY_CAPTURE,
+    BY_FORMATION,
+    BY_TRADITION,
+    PLACE,
+    QUIET_COUNT,
+    Position,
 )
-from jiumoku.envs.jiu.position import BY_CAPTURE, BY_FORMATION, PLACE, QUIET_COUNT, Position
+from jiumoku.envs.jiu.rules import stone_lead
 from jiumoku.envs.jiu.victories import is_big_enough
 
 # A placement that takes this many moves has no closeness yet.
@@ -42,6 +51,8 @@ _APPROACH_STEPS = 6
 _ROUT = 15_000
 # What the quiet limit is worth to the side with more stones, when it is won on the count.
 _WIN_ON_COUNT = 2_000
+# Of the captures that the network expects, while a side builds for the traditional victory.
+_SHARE_TO_COME = 1 / 3
 
 
 class Plans(Struct):
@@ -54,22 +65,23 @@ class Plans(Struct):
     placements: Array = field(np.int64, 2)  # by seat, or NO_PLACEMENT
 
 
+@inline_kernel
+def plays_for_tradition(position: Position, knowledge: Knowledge) -> bool:
+    return position.victory == BY_TRADITION and knowledge.learned & TRADITION != 0
+
+
 @kernel
-def make_plans(plans: Plans, position: Position) -> None:
+def make_plans(plans: Plans, position: Position, knowledge: Knowledge) -> None:
     for seat in range(2):
         plans.placements[seat] = NO_PLACEMENT
-        if position.victory == BY_FORMATION and position.phase != PLACE:
+        if position.phase == PLACE:
+            continue
+        if position.victory == BY_FORMATION:
             placement = nearest_placement(position, seat, position.formations)[1]
             plans.placements[seat] = placement if is_big_enough(position, seat) else NO_PLACEMENT
-
-
-@kernel
-def _placed(position: Position, placement: int) -> tuple[Points, Points]:
-    stones = gaps = nowhere()
-    for row in range(position.rows):
-        stones |= in_row(row, stones_in_row(placement, row))
-        gaps |= in_row(row, gaps_in_row(placement, row))
-    return stones, gaps
+        elif plays_for_tradition(position, knowledge):
+            limit = moves_affordable(position, seat)
+            plans.placements[seat] = cheapest_placement(position, seat, limit)
 
 
 @inline_kernel
@@ -77,7 +89,7 @@ def planned(plans: Plans, position: Position, seat: int) -> tuple[Points, Points
     """The points where a seat wants stones, and those that it wants empty."""
     if plans.placements[seat] == NO_PLACEMENT:
         return nowhere(), nowhere()
-    return _placed(position, plans.placements[seat])
+    return placed(position, plans.placements[seat])
 
 
 @kernel
@@ -85,7 +97,7 @@ def progress(plans: Plans, position: Position, seat: int) -> Progress:
     placement = plans.placements[seat]
     if placement == NO_PLACEMENT:
         return Progress(0, 0)
-    wanted, own = _placed(position, placement)[0], from_bitboard(position.points[seat])
+    wanted, own = placed(position, placement)[0], from_bitboard(position.points[seat])
     reach, spare = wanted & ~own, own & ~wanted
     needed, moves = count(reach), distance_of(position, seat, placement)
     moves = moves if moves else 2  # one that stands, and has not won, takes a step out and back
@@ -166,10 +178,16 @@ def evaluate(position: Position, knowledge: Knowledge, plans: Plans) -> int:
 
 
 @inline_kernel
+def has_builder(plans: Plans) -> bool:
+    return bool(max(plans.placements[0], plans.placements[1]) != NO_PLACEMENT)
+
+
+@inline_kernel
 def _has_learned(position: Position, knowledge: Knowledge, layout: int, battle: int) -> bool:
-    """Whether to use the part with these bits. It was learned with no other way to win or take."""
+    """Whether to use the part with these bits, which knows no other way to win or take."""
     is_plain = position.victory == BY_CAPTURE and not position.line_captures
-    return is_plain and knowledge.learned & (layout if position.phase == PLACE else battle) != 0
+    is_suited = is_plain or plays_for_tradition(position, knowledge)
+    return is_suited and knowledge.learned & (layout if position.phase == PLACE else battle) != 0
 
 
 @inline_kernel
@@ -187,6 +205,14 @@ def appraise(
     position: Position, knowledge: Knowledge, plans: Plans, accumulator: Accumulator
 ) -> int:
     """As `evaluate`, but by the learned patterns where the knowledge has them."""
-    if uses_network(position, knowledge):
-        return _scaled(position, network_lead(accumulator, knowledge.network, position))
-    return evaluate(position, knowledge, plans)
+    if not uses_network(position, knowledge):
+        return evaluate(position, knowledge, plans)
+    lead = network_lead(accumulator, knowledge.network, position)
+    if not has_builder(plans):
+        return _scaled(position, lead)
+    # It does not fade, since a builder gives up its plan as the quiet limit nears.
+    present = STONE * stone_lead(position, position.to_play)
+    worth = weigh(prospects(position, plans.placements), WORTH)
+    lead = present + int((lead - present) * _SHARE_TO_COME)
+    lead += -worth if plans.placements[position.to_play] == NO_PLACEMENT else worth
+    return max(1 - DECIDED, min(lead, DECIDED - 1))

@@ -31,6 +31,7 @@ from jiumoku.envs.compiled.kernels import inline_kernel, kernel
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.compiled.vectors import WORD_BITS
 from jiumoku.envs.core.board import COLUMN_MASK, EMPTY, ROW_SHIFT, ROW_STEP
+from jiumoku.envs.jiu.matching import gaps_in_row, stones_in_row
 from jiumoku.envs.jiu.position import STEPS, Position
 
 UP, LEFT, _, DOWN = STEPS
@@ -62,6 +63,24 @@ def in_row(row: int, columns: int) -> Points:
 @inline_kernel
 def only(cell: int) -> Points:
     return in_row(cell >> ROW_SHIFT, 1 << (cell & COLUMN_MASK))
+
+
+@inline_kernel
+def first_of(points: Points) -> Points:
+    """One point of a set, if it has any."""
+    word = trailing_zeros(used_words(points) | 1 << WORDS - 1)
+    bits = word_of(points, word)
+    return from_word(word, bits & -bits)
+
+
+@kernel
+def placed(position: Position, placement: int) -> tuple[Points, Points]:
+    """A placement's stones and its gaps."""
+    stones = gaps = nowhere()
+    for row in range(position.rows):
+        stones |= in_row(row, stones_in_row(placement, row))
+        gaps |= in_row(row, gaps_in_row(placement, row))
+    return stones, gaps
 
 
 @inline_kernel

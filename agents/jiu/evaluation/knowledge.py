@@ -46,6 +46,7 @@ MAX_HINT = 1000
 # The bits of `Knowledge.learned`.
 LAYOUT_VALUES, BATTLE_VALUES, LAYOUT_ORDER, BATTLE_ORDER = 1, 2, 4, 8
 ALL_LEARNED = 15
+TRADITION = 16  # under that victory it uses the parts, and plays for the ending
 
 FORMAT, VERSION = "jiumoku-jiu-patterns", 1
 # Levels play by this file, so it never changes. A better fit gets the next number.

@@ -4,7 +4,12 @@ Depth counts turns, but a node is one move within a turn, so that chains and rem
 listed as whole turns: there can be too many. A side that moves again keeps its sign.
 """
 
-from jiumoku.agents.jiu.evaluation.evaluator import appraise, uses_network, uses_sequences
+from jiumoku.agents.jiu.evaluation.evaluator import (
+    appraise,
+    plays_for_tradition,
+    uses_network,
+    uses_sequences,
+)
 from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
 from jiumoku.agents.jiu.evaluation.nnue import update_accumulator
 from jiumoku.agents.jiu.search.moves import make_move
@@ -23,6 +28,7 @@ from jiumoku.agents.jiu.search.pruning import (
     PRUNED,
     QUIESCENCE_DEPTH,
     ROOT_FORKS,
+    TRADITIONAL_REMOVALS,
     late_move_reduction,
     reverse_futility_margin,
 )
@@ -104,7 +110,7 @@ def _evaluation(search: JiuSearch, knowledge: Knowledge, position: Position) -> 
     Only a learned evaluation is dear enough to be worth keeping for the second reason.
     """
     is_dear = uses_network(position, knowledge)
-    check = position_key(position) ^ search.salt if is_dear or search.mode == GREEDY else 0
+    check = _table_key(search, position, 0) ^ search.salt if is_dear or search.mode == GREEDY else 0
     kept = search.evaluated[check & ((EVALUATIONS_KEPT if is_dear else _GREEDY_KEPT) - 1)]
     if check == 0 or kept[0] != check:
         kept[0], kept[1] = check, appraise(position, knowledge, search.plans, search.accumulator)
@@ -131,7 +137,9 @@ def _static_cutoff(
 
 
 @inline_kernel
-def _reduction(search: JiuSearch, ply: int, depth: int, place: int, behind: int) -> int:
+def _reduction(
+    search: JiuSearch, knowledge: Knowledge, ply: int, depth: int, place: int, behind: int
+) -> int:
     """The turns to take off a move that is not the first, or PRUNED."""
     position = search.stack[ply]
     turn = position.turns - search.stack[0].turns
@@ -144,7 +152,8 @@ def _reduction(search: JiuSearch, ply: int, depth: int, place: int, behind: int)
     # No rank marks the moves that win by a shape, so the first pass tries them all.
     seeks_shape = position.victory != BY_CAPTURE and position.phase != PLACE
     if search.mode == GREEDY or (seeks_shape and turn == 0 and depth == 1):
-        return PRUNED if position.phase == REMOVE and place >= GREEDY_REMOVALS else 0
+        most = TRADITIONAL_REMOVALS if plays_for_tradition(position, knowledge) else GREEDY_REMOVALS
+        return PRUNED if position.phase == REMOVE and place >= most else 0
     return late_move_reduction(position, turn, depth, place, behind)
 
 
@@ -226,7 +235,7 @@ def negamax(
     while tried < count and best < beta:
         move = take_best(moves, tried, count)
         behind = max(0, top - (moves[tried] >> MOVE_BITS))
-        reduction = _reduction(search, ply, depth, tried, behind) if tried else 0
+        reduction = _reduction(search, knowledge, ply, depth, tried, behind) if tried else 0
         # While every move so far loses, the unlikely ones get their chance.
         if reduction == PRUNED and (best > -DECIDED or depth <= 0 or position.phase == CHAIN):
             break

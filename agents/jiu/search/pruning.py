@@ -16,6 +16,7 @@ DELTA_MARGIN = 420
 # remaining chain is followed in one direction only.
 ROOT_FORKS, INNER_FORKS = 200, 20
 GREEDY_REMOVALS = 12
+TRADITIONAL_REMOVALS = 3  # or a builder's nodes would all go on captures that it then holds back
 
 # Reverse futility pruning: this near the depth, an evaluation far above the window is trusted.
 FUTILE_DEPTH = 4

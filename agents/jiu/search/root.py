@@ -1,6 +1,6 @@
 """The root of a search: iterative deepening, playing the best line, and each action's score."""
 
-from jiumoku.agents.jiu.evaluation.evaluator import make_plans
+from jiumoku.agents.jiu.evaluation.evaluator import make_plans, plays_for_tradition
 from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
 from jiumoku.agents.jiu.search.moves import first_cell, make_logged_move, make_move
 from jiumoku.agents.jiu.search.negamax import list_likely_moves, negamax, root_bonus
@@ -11,10 +11,11 @@ from jiumoku.agents.search import scoring
 from jiumoku.agents.search.limits import Limits, begin, spend_node
 from jiumoku.agents.search.scores import DECIDED, INFINITY, take_best
 from jiumoku.envs.compiled.intrinsics import copy_struct
-from jiumoku.envs.compiled.kernels import implement, inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import implement, inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.streams import Stream, draw_below, draw_chance
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.board import NO_CELL, clear
+from jiumoku.envs.core.outcomes import SURVIVED
 from jiumoku.envs.core.verbs import TurnLog, finish_turn_randomly
 from jiumoku.envs.jiu.position import PLACE, Position
 from jiumoku.envs.jiu.rules import play
@@ -23,10 +24,33 @@ SCORE_SCALE, LEARNED_SCORE_SCALE = 750, 1400
 """For `values_by_score`, fitted to the results of the search's own games."""
 
 
+@separate_kernel
+def _follow_ranks(search: JiuSearch, knowledge: Knowledge, ply: int) -> int:
+    """End the turn of `stack[ply]` in the next ply, by the best ranks, and write that line.
+
+    If it loses by its captures, the next best first move is tried. Returns the line's length.
+    """
+    position, end, moves = search.stack[ply], search.stack[ply + 1], search.moves[0:]
+    count, length = list_likely_moves(search, knowledge, position, LIKELY, moves), 0
+    for index in range(count):
+        copy_struct(end, position)
+        move, length, later = take_best(moves, index, count), 0, moves[count:]
+        while True:
+            make_move(end, move)
+            search.lines[ply, length] = move
+            length += 1
+            if end.turns != position.turns:
+                break
+            move = take_best(later, 0, list_likely_moves(search, knowledge, end, LIKELY, later))
+        if end.reason != SURVIVED:
+            break
+    return length
+
+
 @kernel
 def prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream: Stream) -> None:
     copy_struct(search.stack[0], position)
-    make_plans(search.plans, position)
+    make_plans(search.plans, position, knowledge)
     search.seed = draw_below(stream, 1 << 30)
     search.line_lengths[0] = 0
     search.accumulator.is_current = False
@@ -36,6 +60,9 @@ def prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream:
     for seat in range(2):
         for history in search.ordering.history[seat]:
             clear(history)
+    # Should the limit come in the first pass, it must not leave a capture that loses.
+    if plays_for_tradition(position, knowledge) and position.phase != PLACE:
+        search.line_lengths[0] = _follow_ranks(search, knowledge, 0)
 
 
 @inline_kernel
@@ -127,14 +154,13 @@ def _score_action(
     """An action that does not end the turn is worth its best sequel."""
     if not spend_node(search):
         return 0
-    root, child, moves = search.stack[0], search.stack[1], search.moves[0:]
+    root, child = search.stack[0], search.stack[1]
     copy_struct(child, root)
     play(child, cell)
     if depth == 1 and child.turns == root.turns:
         # A turn can end in thousands of ways. A glance tries only one, so it sees no loss.
-        while child.turns == root.turns:
-            count = list_likely_moves(search, knowledge, child, LIKELY, moves)
-            make_move(child, take_best(moves, 0, count))
+        _follow_ranks(search, knowledge, 1)
+        copy_struct(child, search.stack[2])
         score = _score_child(search, knowledge, depth)
         return max(score, 1 - DECIDED)
     return _score_child(search, knowledge, depth)

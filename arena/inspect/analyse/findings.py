@@ -132,7 +132,7 @@ class Findings:
         mover = self.sides[0]
         if not (end := self.analysis.ends_in):
             return f"{self.score:+g} for {mover} (an estimate)"
-        length = "with this turn" if end == 1 else f"in {abs(end)} turns, counting both sides"
+        length = "with this turn" if abs(end) == 1 else f"in {abs(end)} turns, counting both sides"
         if self.is_proved:
             return f"{mover} {'wins' if end > 0 else 'loses'} by force {length} (proved)"
         return f"{mover} seems to {'win' if end > 0 else 'lose'} {length} (an estimate)"
@@ -198,6 +198,7 @@ class Findings:
             "depth": analysis.depth,
             "nodes": analysis.nodes,
             "evaluation": self.evaluation,
+            "remarks": [*analysis.remarks],
             "terms": [term._asdict() for term in analysis.terms],
             "heat": {game.point_name(point): round(heat, 3) for point, heat in hottest_first},
             "shapes": [
@@ -218,6 +219,8 @@ def describe(findings: Findings) -> str:
         _summary(findings),
         "\n".join(lined_up(header, rows)),
     ]
+    if remarks := findings.analysis.remarks:
+        parts.insert(2, "\n".join(textwrap.fill(remark, _WIDTH) for remark in remarks))
     if findings.source.ending:
         ending = findings.source.ending
         parts.insert(0, f"The game is over ({ending}). This is the position before its last turn.")

@@ -1,5 +1,6 @@
 """An analysis as a picture: two boards, with the terms and a legend below."""
 
+import textwrap
 from dataclasses import replace
 from itertools import cycle
 
@@ -23,7 +24,7 @@ _PAPER, _INK, _FAINT = (250, 246, 238), (44, 36, 30), (190, 178, 160)
 _GAP, _PADDING, _ROW = 12, 24, 21
 # A small board is narrower than the text below it.
 _MIN_COLUMN_WIDTH = 440
-_NUMBER_WIDTH = 64
+_NUMBER_WIDTH, _LETTER_WIDTH = 64, 8
 _SHAPE_COLOURS: tuple[Colour, ...] = (
     (226, 30, 50),
     (20, 110, 240),
@@ -44,6 +45,9 @@ def draw_findings(findings: Findings) -> Image.Image:
     else:
         boards = [_line_board(findings), _heat_board(findings)]
     width, top = max(boards[0].width, _MIN_COLUMN_WIDTH), boards[0].height + _PADDING
+    letters = 2 * (width - _PADDING) // _LETTER_WIDTH
+    remarks = [line for text in findings.analysis.remarks for line in textwrap.wrap(text, letters)]
+    top += _ROW * (len(remarks) + 1) if remarks else 0
     # Terms that would outrun the legend go on below it, under a header of their own.
     terms, legend_rows = findings.term_rows(), len(findings.shapes_by_name()) + 3
     moved = (len(terms) - legend_rows - 1) // 2
@@ -53,6 +57,9 @@ def draw_findings(findings: Findings) -> Image.Image:
     sheet = Image.new("RGB", (2 * width + _GAP, height), _PAPER)
     for index, board in enumerate(boards):
         sheet.paste(board, (index * (width + _GAP) + (width - board.width) // 2, 0))
+    for index, line in enumerate(remarks):
+        y = boards[0].height + _PADDING + index * _ROW
+        ImageDraw.Draw(sheet).text((_PADDING, y), line, _INK, font(14), anchor="lm")
     _write_terms(sheet, terms[:kept], 0, top, width)
     _write_legend(sheet, findings, width + _GAP + _PADDING, top)
     _write_terms(sheet, right, width + _GAP, top + legend_rows * _ROW, width)

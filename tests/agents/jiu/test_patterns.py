@@ -17,7 +17,7 @@ from jiumoku.envs import Jiu, symmetries
 from jiumoku.envs.core.board import ROW_STEP
 from tests.support import ROOT, play_out, random_play
 
-KNOWLEDGE = JiuEngine(None)._knowledge[0]
+KNOWLEDGE = JiuEngine(None)._knowledge(Jiu()._structs)[0]
 
 
 def lead(game, accumulator=None):

@@ -77,7 +77,7 @@ def test_the_ranked_moves_are_the_legal_ones_and_leave_the_position_alone(option
     for size in (6, (6, 10), (18, 6)):
         for game in random_play(Jiu(size, **{"quiet_limit": 10, **options}), seed=2):
             positions = copy_structs(game._structs)
-            make_plans(search["plans"], positions[0])
+            make_plans(search["plans"], positions[0], KNOWLEDGE[0])
             every, captures = listed(positions[0], ALL), listed(positions[0], CAPTURES)
             assert positions.tobytes() == game._structs.tobytes()
             legal = moves[: list_moves(positions[0], moves)]
