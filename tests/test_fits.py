@@ -18,7 +18,7 @@ from jiumoku.agents.jiu.evaluation import knowledge as jiu_knowledge
 from jiumoku.agents.jiu.evaluation.nnue import Accumulator, network_lead
 from jiumoku.envs import Jiu
 from jiumoku.envs.compiled.structs import copy_structs
-from jiumoku.envs.jiu.position import PLACE, Position
+from jiumoku.envs.jiu.position import BY_TRADITION, PLACE, Position
 from tests.support import ROOT, run_python
 from tools.fit import gomoku, gomoku_games, jiu, jiu_games
 from tools.fit.__main__ import main
@@ -179,6 +179,34 @@ def test_jius_patterns_learn_and_the_engine_reads_and_plays_them(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_fine_tuning_plays_by_the_given_rules_and_begins_from_its_teacher(tmp_path):
+    teacher, spec = DATA / "jiu-patterns-1.npz", "jiu:size=8,victory=traditional"
+    options = [*TINY, "--rounds", "1", "--teacher", str(teacher), "--fine-tune", "0.001"]
+    main([spec, "patterns", str(tmp_path), *options])
+    positions = np.load(tmp_path / "games-1-1.npz")["states"].view(Position.dtype)
+    assert {*positions["rows"].flat} == {8}
+    assert {*positions["victory"].flat} == {BY_TRADITION}
+    tuned, shipped = map(jiu_knowledge.load_patterns, (tmp_path / "patterns-1.npz", teacher))
+    for name in shipped:
+        assert tuned[name] == pytest.approx(shipped[name], abs=0.01), name
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("gomoku:rule=renju", "takes no options"),
+        ("jiu:size=8x10", "needs a square board"),
+        ("jiu:victory=formation", "does not use patterns under these rules"),
+    ],
+)
+@pytest.mark.slow
+def test_a_game_that_cannot_be_fitted_is_refused(spec, message, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([spec, "patterns", str(tmp_path), *TINY])
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "kind"), RECIPES)
 def test_a_stopped_fit_resumes_to_the_same_files(game, kind, tmp_path, capsys):
     command = [game, kind, str(tmp_path), *TINY, "--proof-nodes", "20", "--rounds", "2"]
@@ -210,6 +238,7 @@ def test_other_settings_folders_and_teachers_are_refused_and_nothing_changes(tmp
     for kind, folder, more, message in (
         ("weights", run, ["--nodes", 60], "this fit has nodes 50, not 60"),
         ("patterns", run, [], "this fit has kind weights, not patterns"),
+        ("weights", new, ["--fine-tune", 0.1], "is for Jiu's patterns"),
         ("weights", tmp_path, [], "is not a fit's folder"),
         ("weights", new, ["--positions", 0], "positions must be a whole number"),
         ("weights", new, ["--teacher", DATA / "jiu-fitted.json"], "are for jiu, not gomoku"),

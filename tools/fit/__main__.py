@@ -2,14 +2,15 @@
 
 Each round plays by the last round's result, trains on the games of the latest rounds, and writes
 `weights-ROUND.json` or `patterns-ROUND.npz` in the folder. The same command resumes a stopped run,
-and a larger --rounds extends a finished one.
+and a larger --rounds extends a finished one. Jiu's spec may give rules, and a size in place of the
+usual mixture. Gomoku's fit always plays freestyle and renju on 15 x 15.
 """
 
 import argparse
 
-from jiumoku.envs.support.checks import whole_number
+from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.paths import as_path, existing_file
-from tools.fit.rounds import RECIPES, Run
+from tools.fit.rounds import RECIPES, Run, recipe_for
 
 OPTIONS = {
     "rounds": "of playing and training",
@@ -21,7 +22,7 @@ OPTIONS = {
 
 def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m tools.fit", description=__doc__)
-    parser.add_argument("game", choices=("gomoku", "jiu"))
+    parser.add_argument("game", help="gomoku, jiu, or a spec such as jiu:victory=traditional")
     parser.add_argument("kind", choices=("weights", "patterns"))
     parser.add_argument("folder", help="for the games, the models and the results")
     for name, meaning in OPTIONS.items():
@@ -29,18 +30,29 @@ def main(argv: list[str] | None = None) -> None:
         parser.add_argument(f"--{name}", type=int, help=f"{meaning} ({usual})")
     parser.add_argument("--proof-nodes", type=int, default=0, help="for the solver, at each turn")
     parser.add_argument("--teacher", help="a file of this kind, by which the first round plays")
+    parser.add_argument(
+        "--fine-tune",
+        type=float,
+        metavar="SHARE",
+        help="begin from the teacher's Jiu patterns, and learn at this share of the usual rates",
+    )
     parser.add_argument("--jobs", type=int, default=1, help="processes that play")
     parser.add_argument("--seed", type=int, default=0)
     given = vars(parser.parse_args(argv))
     try:
+        recipe = recipe_for(given["game"], given["kind"])
         for name in OPTIONS:
             if given[name] is None:
-                given[name] = getattr(RECIPES[given["game"], given["kind"]], name)
+                given[name] = getattr(recipe, name)
         for name in (*OPTIONS, "jobs", "proof_nodes", "seed"):
             whole_number(name, given[name], 0 if name in ("proof_nodes", "seed") else 1, 10**9)
         given["folder"] = as_path(given["folder"]).absolute()
         if given["teacher"] is not None:
             given["teacher"] = existing_file("teacher", given["teacher"])
+        if given["fine_tune"] is not None:
+            real_number("--fine-tune", given["fine_tune"], 0.001, 1)
+            if given["teacher"] is None or not hasattr(recipe.model, "start_from"):
+                raise ValueError("--fine-tune is for Jiu's patterns, and needs a --teacher")
         rounds, jobs = given.pop("rounds"), given.pop("jobs")
         print(f"The result is {Run(**given).fit(rounds, jobs)}")
     except (OSError, ValueError) as error:

@@ -12,8 +12,10 @@ from jiumoku.agents.jiu.evaluation.evaluator import make_plans
 from jiumoku.agents.jiu.evaluation.knowledge import (
     MOTIFS,
     RANK_STEP,
+    TRADITION,
     Knowledge,
     arrange,
+    load_patterns,
     save_patterns,
 )
 from jiumoku.agents.jiu.evaluation.nnue import (
@@ -71,7 +73,7 @@ def _list_moves(out, positions, actions, searches, knowledges):
     search, moves, row = searches[0], searches[0].moves[0:], 0
     for index, position in enumerate(positions):
         turn, place, search.accumulator.is_current = actions[index], 0, False
-        make_plans(search.plans, position)
+        make_plans(search.plans, position, knowledges[0])
         while place < len(turn) and turn[place] >= 0 and row + MAX_MOVES <= len(out.choices):
             best, count = cell_of(position, turn[place]), 0
             if position.phase == SELECT:
@@ -225,6 +227,16 @@ class _Layers(nn.Module):
             "last_bias": SCORE_UNIT * self.last.bias[0],
         }
 
+    def restore(self, stored: dict[str, Tensor]) -> None:
+        """The inverse of `stored`."""
+        by_sum, by_count = (p.flatten(0, 1) for p in stored["first"].split([CHANNELS, COUNTS], 1))
+        whitened = torch.linalg.solve(self.whitening, by_count)
+        self.first.weight[:] = torch.cat([FEATURE_UNIT * by_sum, whitened]).T
+        self.first.bias[:] = stored["first_bias"] + self.centre @ by_count
+        self.second.weight[:], self.second.bias[:] = stored["second"].T, stored["second_bias"]
+        self.last.weight[:] = stored["last"] / SCORE_UNIT
+        self.last.bias[:] = stored["last_bias"] / SCORE_UNIT
+
 
 class Learned(Model):
     """The network of `jiu.evaluation.nnue`, and the sequence library."""
@@ -236,6 +248,7 @@ class Learned(Model):
     def __init__(self) -> None:
         super().__init__()
         self.knowledge = arrange(Weights.shipped("jiu", "fitted"), "neutral")
+        self.knowledge["learned"] = TRADITION  # so that a builder's plan adds to the ranks
         self.knowledge["network"]["classes"], opposite = classes(), opposite_classes()
         self.opposite = np.concatenate([opposite[:BATTLE_CLASSES], BATTLE_CLASSES + opposite])
         self.features = nn.Parameter(0.002 * torch.randn(len(self.opposite), CHANNELS))
@@ -260,6 +273,15 @@ class Learned(Model):
             counts = inputs.counts[inputs.stages == stage]
             is_enough = len(counts) >= self.FEWEST_TO_STANDARDISE
             layers.standardise(floats(counts if is_enough else inputs.counts))
+
+    @torch.no_grad()
+    def start_from(self, path: Path) -> None:
+        """Take the parameters of a saved file, after `standardise`."""
+        stored = {name: floats(array) for name, array in load_patterns(str(path)).items()}
+        self.features[:] = stored.pop("traits") / FEATURE_UNIT
+        self.sequences[:] = stored.pop("sequences") * RANK_STEP / RANK_SCALE
+        for stage, layers in enumerate(self.stages):
+            layers.restore({name: tensor[stage] for name, tensor in stored.items()})
 
     def feature_weights(self) -> Tensor:
         return self.features.clamp(*(sign * MAX_FEATURE_WEIGHT / FEATURE_UNIT for sign in (-1, 1)))

@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from jiumoku.agents import Weights
 from jiumoku.agents.jiu.evaluation.knowledge import (
     BATTLE_VALUES,
     LAYOUT_VALUES,
+    TRADITION,
     arrange,
     load_patterns,
     teach,
@@ -31,7 +33,8 @@ from jiumoku.envs.compiled.streams import draw_below
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.board import EMPTY
 from jiumoku.envs.core.verbs import play_random_turns, try_action
-from jiumoku.envs.jiu.position import FULL_SIZE, PLACE, WHITE, Position
+from jiumoku.envs.jiu.matching import NO_PLACEMENT
+from jiumoku.envs.jiu.position import BY_CAPTURE, BY_TRADITION, FULL_SIZE, PLACE, WHITE, Position
 from jiumoku.envs.jiu.rules import play, set_up
 from tools.fit.self_play import ONLY_GAME, Returns, SelfPlay, Step, Turns
 
@@ -40,19 +43,20 @@ OPENING_TURNS = 44
 SCORE_SCALE = 650
 # A quick layout keeps a position from between each two of these shares of it.
 MARKS = np.array([2, 12, 20, 30, 44, 80, 130, 175, 196]) / FULL_SIZE**2
+_RULES = "single_jump_ban", "quiet_limit", "quiet_result", "victory", "formations", "line_captures"
 _DRAWS, _NOISE = 1024, 45
 _NOISES = (-_NOISE * np.log(-np.log((np.arange(_DRAWS) + 0.5) / _DRAWS))).astype(np.int64)  # Gumbel
 
 
 @functools.cache
-def _empty_board(size: int) -> tuple[Array, Array]:
-    """The position, and each point's distance from the centre."""
-    return Jiu(size)._structs, np.hypot(*np.indices((size, size)) - (size - 1) / 2).ravel()
+def _off_centre(size: int) -> Array:
+    """Each point's distance from the centre."""
+    return np.hypot(*np.indices((size, size)) - (size - 1) / 2).ravel()
 
 
-def opening(size: int, rng: np.random.Generator) -> Array:
+def opening(empty: Array, rng: np.random.Generator) -> Array:
     """A few stones near the centre at random, since the search alone tries too few openings."""
-    empty, off_centre = _empty_board(size)
+    off_centre = _off_centre(int(empty["rows"][0]))
     position, noise = copy_structs(empty), rng.uniform(0.4, 1.6) * rng.gumbel(size=len(off_centre))
     points = np.argsort(off_centre + noise).tolist()
     for _ in range(rng.integers(2, 11)):
@@ -87,7 +91,8 @@ def endgame(source: Array, rng: np.random.Generator) -> Array:
     stones = np.rint(middle * rng.lognormal(0, rng.choice([0.05, 0.4]), 2)).clip(4, size**2 // 3)
     counts = stones.astype(int).tolist()
     board = _scattered(size, counts, rng) if rng.random() < 0.5 else _thinned(source, counts, rng)
-    position["quiet_limit"] = source["quiet_limit"]
+    for rule in _RULES:
+        position[rule] = source[rule]
     set_up(position, board, False)
     return position
 
@@ -124,7 +129,17 @@ def _layout_turns(position: Array) -> int:
 class _Games(SelfPlay):
     node_shares: tuple[float, float]  # in the opening, and in the rest of the layout
     stray_share: float  # in the battle, and a third of it in the layout
+    sizes: tuple[int, ...]  # to draw from, unless the options give one
     knowledge: Array
+
+    def choose_boards(self, size: Any = None, **rules: Any) -> None:
+        games = [Jiu(side, **rules) for side in (self.sizes if size is None else [size])]
+        if len(set(games[0].size)) > 1:
+            raise ValueError("the fit needs a square board")
+        self.boards = [game._structs for game in games]
+
+    def start(self) -> Array:
+        return opening(self.boards[self.rng.integers(len(self.boards))], self.rng)
 
     def search(self, position: Array) -> SearchReport:
         limits, searches = self.limits, workspace(JiuSearch)
@@ -133,7 +148,13 @@ class _Games(SelfPlay):
             limits = limits._replace(nodes=1 + int(share * limits.nodes))
         game = position, self.streams, ONLY_GAME, self.logs
         play_turns(*game, searches, self.knowledge, limits, SELECTIVE, 0.0, False)
-        return report(searches)
+        found = report(searches)
+        # A builder's score is on another scale, so such turns take the targets of later ones.
+        has_plan = searches["plans"]["placements"].max() != NO_PLACEMENT
+        is_unknown = (
+            has_plan and position["victory"][0] == BY_TRADITION and abs(found.score) < DECIDED
+        )
+        return found._replace(depth=0, score=0) if is_unknown else found
 
     def stray(self, position: Array, score: float) -> bool:
         share = self.stray_share / (3 if position["phase"][0] == PLACE else 1)
@@ -145,7 +166,7 @@ class _Games(SelfPlay):
 class ForWeights(_Games):
     """The target is the chance of winning."""
 
-    node_shares, stray_share = (0.15, 0.15), 0.0
+    node_shares, stray_share, sizes = (0.15, 0.15), 0.0, (FULL_SIZE,)
     # Most games stop early in the battle: the layout needs the most games.
     BATTLE_TURNS, ROUT = (70, 14, 14, 14), 2200
     # The shares of the opening, the layout and the battle kept, since neighbours say much the same.
@@ -161,7 +182,7 @@ class ForWeights(_Games):
 
     def games(self) -> Iterator[Turns]:
         for battle_turns in itertools.cycle(self.BATTLE_TURNS):
-            start = opening(FULL_SIZE, self.rng)
+            start = self.start()
             turns = self.play(start, _layout_turns(start) + battle_turns, self.ROUT)
             positions = turns.positions(Position.dtype)
             parts = np.where(positions["phase"] == PLACE, positions["turns"] >= OPENING_TURNS, 2)
@@ -180,7 +201,7 @@ class ForPatterns(_Games):
 
     node_shares, stray_share = (1.2, 0.4), 0.015
     DISCOUNT, WIN_BONUS, LARGEST_VERDICT = 0.985, 25 * STONE, 4000
-    SIZES = (*[FULL_SIZE] * 32, 6, 8, 8, 10, 10, 12, 16, 18)
+    sizes = (*[FULL_SIZE] * 32, 6, 8, 8, 10, 10, 12, 16, 18)
     JUDGING_TURNS, ENDGAME_TURNS, BATTLE_TURNS = 6, 50, 300
     ROUT, ROUTS_PLAYED_OUT = 2500, 0.2
     # For each battle. One layout says little about what makes a good one, so most are quick.
@@ -188,10 +209,14 @@ class ForPatterns(_Games):
 
     def load(self, teacher: Path | None) -> None:
         """The search does not use the sequence library, which would then teach itself."""
+        victory, lines = self.boards[0][["victory", "line_captures"]].item()
+        if victory != BY_TRADITION and (victory != BY_CAPTURE or lines):
+            raise ValueError("the engine does not use patterns under these rules")
         self.knowledge = arrange(Weights.shipped("jiu", "fitted"), "neutral")
         self.has_patterns = teacher is not None
         if teacher:
-            teach(self.knowledge, load_patterns(str(teacher)), LAYOUT_VALUES | BATTLE_VALUES)
+            parts = LAYOUT_VALUES | BATTLE_VALUES | TRADITION
+            teach(self.knowledge, load_patterns(str(teacher)), parts)
 
     def games(self) -> Iterator[Turns]:
         while True:
@@ -211,12 +236,12 @@ class ForPatterns(_Games):
                 yield self.play(start, self.ENDGAME_TURNS, rout)
 
     def _after_searched_layout(self, turns: int, rout: float) -> Turns:
-        start = opening(int(self.rng.choice(self.SIZES)), self.rng)
+        start = self.start()
         return self.play(start, _layout_turns(start) + turns, rout)
 
     def _after_quick_layout(self, turns: int, rout: float) -> Turns:
-        size = int(self.rng.choice(self.SIZES))
-        start = opening(size, self.rng)
+        start = self.start()
+        size = int(start["rows"][0])
         marks = (self.rng.uniform(MARKS[:-1], MARKS[1:]) * size**2).astype(np.int64)
         kept, scores = Position.zeros(len(marks)), np.zeros(len(marks))
         _lay_out(start, self.streams, self.knowledge, without_history(), marks, kept, scores)

@@ -11,6 +11,8 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from jiumoku.arena.support.games import parse_game
+from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.support.archives import pack_archive, read_archive
 from jiumoku.envs.support.files import write_atomically
 from tools.fit import gomoku, gomoku_games, jiu, jiu_games
@@ -38,6 +40,11 @@ RECIPES = {
 }
 
 
+def recipe_for(game: str, kind: str) -> Recipe:
+    """`game` is a spec."""
+    return RECIPES[name_of(parse_game(game)[0]), kind]
+
+
 class Run(NamedTuple):
     """Each file in the folder has these settings, and comes from them and the earlier files."""
 
@@ -50,10 +57,11 @@ class Run(NamedTuple):
     epochs: int
     seed: int
     teacher: Path | None
+    fine_tune: float | None
 
     def fit(self, rounds: int, jobs: int) -> Path:
         torch.manual_seed(self.seed)
-        model = RECIPES[self.game, self.kind].model()
+        model = recipe_for(self.game, self.kind).model()
         self._begin()
         for number in range(1, rounds + 1):
             checkpoint = self.folder / f"model-{number}.npz"
@@ -78,7 +86,7 @@ class Run(NamedTuple):
         self.folder.mkdir(parents=True, exist_ok=True)
         if any(self.folder.iterdir()):
             raise ValueError(f"{self.folder} is not empty, and is not a fit's folder")
-        self._self_play(1, 0)  # which refuses a bad teacher, before the folder is bound to it
+        self._self_play(1, 0)  # which refuses a bad teacher or rule before the folder keeps it
         self._write(settings, {})
 
     def _shards(self, number: int) -> list[tuple[Path, int]]:
@@ -90,7 +98,8 @@ class Run(NamedTuple):
     def _self_play(self, number: int, shard: int) -> SelfPlay:
         teacher = self.teacher if number == 1 else self.result(number - 1)
         rng = np.random.default_rng([self.seed, number, 1 + shard])
-        return RECIPES[self.game, self.kind].self_play(teacher, self.nodes, self.proof_nodes, rng)
+        self_play, options = recipe_for(self.game, self.kind).self_play, parse_game(self.game)[1]
+        return self_play(teacher, self.nodes, self.proof_nodes, rng, **options)
 
     def _play_shard(self, number: int, shard: int) -> None:
         path, size = self._shards(number)[shard]
@@ -110,8 +119,10 @@ class Run(NamedTuple):
         held_out = Turns(**self._read(self._shards(number)[0][0]))
         if number == 1:
             model.standardise(turns)
+            if self.fine_tune:
+                model.start_from(self.teacher)
         before, rng = mean_losses(model, held_out), np.random.default_rng([self.seed, number])
-        train(model, turns, self.epochs * self.positions, rng)
+        train(model, turns, self.epochs * self.positions, rng, self.fine_tune or 1)
         losses = zip(("value", "policy"), before, mean_losses(model, held_out), strict=True)
         changes = ", ".join(f"{name} {old:.4f} to {new:.4f}" for name, old, new in losses)
         print(f"Round {number}, {len(turns.targets):,} positions. Held out: {changes}", flush=True)

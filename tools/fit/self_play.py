@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,15 +79,26 @@ class SelfPlay(ABC):
         teacher: the weights or patterns to play by, or None for the engine that comes before them.
         nodes: for the search of each turn.
         proof_nodes: for the solver before it.
+        **options: the game's.
     """
 
     def __init__(
-        self, teacher: Path | None, nodes: int, proof_nodes: int, rng: np.random.Generator
+        self,
+        teacher: Path | None,
+        nodes: int,
+        proof_nodes: int,
+        rng: np.random.Generator,
+        **options: Any,
     ) -> None:
         self.limits, self.proof_nodes = Limits(nodes, MAX_DEPTH, np.inf), proof_nodes
         self.rng, self.streams = rng, new_streams(int(rng.integers(1 << 62)))
         self.logs = TurnLog.zeros()
+        self.choose_boards(**options)
         self.load(teacher)
+
+    def choose_boards(self, **options: Any) -> None:
+        if options:
+            raise ValueError(f"this game's fit takes no options, so not {', '.join(options)}")
 
     @abstractmethod
     def load(self, teacher: Path | None) -> None: ...

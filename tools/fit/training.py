@@ -46,12 +46,17 @@ class Model(nn.Module, ABC):
         return torch.zeros(())
 
 
-def train(model: Model, turns: Turns, samples: int, rng: np.random.Generator) -> None:
-    """Learn from so many positions drawn at random, at a rate that rises and then falls to 0."""
+def train(
+    model: Model, turns: Turns, samples: int, rng: np.random.Generator, share: float = 1
+) -> None:
+    """Learn from so many positions drawn at random, at a rate that rises and then falls to 0.
+
+    Its highest is a `share` of the model's own.
+    """
     steps, count = -(-samples // BATCH), len(turns.targets)
     optimiser = torch.optim.AdamW(model.parameter_groups(), weight_decay=0, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
+        optimiser, lambda step: share * min((step + 1) / (WARM_UP * steps), 1 - step / steps)
     )
     for _ in trange(steps, unit="step", disable=None, leave=False):
         value, policy = model.losses(turns.pick(rng.integers(count, size=BATCH)))
