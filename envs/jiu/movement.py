@@ -1,6 +1,6 @@
 """Where a Jiu stone may go and what it earns there (rules 4 to 8 and 14 of docs/jiu.md)."""
 
-from jiumoku.envs.compiled.kernels import inline_kernel, kernel
+from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.core.board import (
     COLUMN_MASK,
     EMPTY,
@@ -137,7 +137,7 @@ def squares_closed(position: Position, seat: int, cell: int, vacated: int) -> in
     return squares
 
 
-@kernel
+@separate_kernel
 def _lines_filled(position: Position, cell: int, vacated: int) -> int:
     """The full rows and columns that hold the mover's stone on `cell`, having left `vacated`.
 

@@ -136,7 +136,7 @@ def _closes_by_jumping(position: Position, start: int) -> bool:
     return False
 
 
-@kernel
+@separate_kernel
 def _spreads_to_square(position: Position, start: int, marks: Array) -> bool:
     """Whether the stone from `start` closes a square on a marked point, or can jump on to one.
 

@@ -10,7 +10,11 @@ from contextlib import suppress
 import pytest
 from filelock import FileLock
 
+from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.compiled import cache, progress
+from jiumoku.envs.compiled.fingerprints import fingerprint
+from jiumoku.envs.core.verbs import try_action
+from jiumoku.envs.jiu import rules
 from tests.support import run_python
 
 RULE = """
@@ -277,3 +281,14 @@ def test_a_library_says_it_once_and_a_terminal_gets_a_count(trial):
                 shown += part
     os.close(ours)
     assert b"jiumoku: kernel" in shown
+
+
+def test_an_edited_rule_renames_the_kernels_that_reach_it_through_a_verb(monkeypatch):
+    def names():
+        signatures = ((try_action.typeof_pyval(kind()._structs),) for kind in (Jiu, Gomoku))
+        return [fingerprint(try_action, signature) for signature in signatures]
+
+    jiu, gomoku = names()
+    monkeypatch.setattr(rules, "FEWEST_STONES", 5)
+    assert names()[0] != jiu
+    assert names()[1] == gomoku
