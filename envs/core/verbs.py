@@ -79,7 +79,7 @@ class Verbs(NamedTuple):
     may_win_at_once: Callable[..., bool] = _never
 
     def serve(self, struct: type[Board]) -> None:
-        generics = (play, write_view, stone_lead, turn_key, may_win_at_once)
+        generics: list[Any] = [play, write_view, stone_lead, turn_key, may_win_at_once]
         for generic, own in zip(generics, self, strict=True):
             implement(generic, struct, own)
             # A fingerprint looks for the struct as a signature spells it, which is by `repr`.
