@@ -30,10 +30,12 @@ from jiumoku.envs.jiu.position import PLACE
 
 RIVALS = {
     "classical": 0,
+    "first-patterns": parts.ALL_LEARNED,
     "no-layout-values": parts.ALL_LEARNED & ~parts.LAYOUT_VALUES,
     "no-battle-values": parts.ALL_LEARNED & ~parts.BATTLE_VALUES,
     "no-sequences": parts.ALL_LEARNED & ~(parts.LAYOUT_ORDER | parts.BATTLE_ORDER),
 }
+SHIPPED = {"capture": FIRST_PATTERNS, "traditional": parts.TRADITIONAL_PATTERNS}
 # An even endgame has equal sides, and the classical search finds neither three stones ahead.
 FEWEST_STONES, EVEN_WITHIN = 6, 300
 ONLY_GAME = np.zeros(1, np.int64)
@@ -43,7 +45,7 @@ class Player:
     def __init__(self, learned: int, patterns: str) -> None:
         self.knowledge = parts.arrange(Weights.shipped("jiu", "fitted"), "neutral")
         if learned:
-            teach(self.knowledge, load_patterns(patterns), learned)
+            teach(self.knowledge, load_patterns(patterns), learned | parts.TRADITION)
         self.searches, self.logs = JiuSearch.zeros(), TurnLog.zeros()
         self.streams = new_streams(0)
         self.play(copy_structs(Jiu()._structs), 10, False)  # compiles
@@ -61,16 +63,16 @@ class Player:
         return self.seconds[stage] / self.nodes[stage]
 
 
-def openings(size: int, seed: int) -> Iterator[Jiu]:
+def openings(size: int, victory: str, seed: int) -> Iterator[Jiu]:
     """The arena's."""
     for record in generate_openings(Jiu(size), seed):
-        game = Jiu(size)
+        game = Jiu(size, victory=victory)
         for action in record.actions:
             game.push(action)
         yield game
 
 
-def endgames(size: int, seed: int) -> Iterator[Jiu]:
+def endgames(size: int, victory: str, seed: int) -> Iterator[Jiu]:
     """Up to twice the stones at which a side flies, scattered over a square of any size."""
     rng, search = np.random.default_rng(seed), agents.make("alphabeta:nodes=3000,weights=fitted")
     while True:
@@ -80,7 +82,7 @@ def endgames(size: int, seed: int) -> Iterator[Jiu]:
         board = np.full((size, size), ".")
         top, left = rng.integers(size - side + 1, size=2)
         board[top : top + side, left : left + side] = square.reshape(side, side)
-        game = Jiu.from_diagram("/".join(map("".join, board)), to_play=0)
+        game = Jiu.from_diagram("/".join(map("".join, board)), to_play=0, victory=victory)
         search.reset(seed)
         if not game.outcome() and abs(search.analyse(game).score) <= EVEN_WITHIN:
             yield game
@@ -134,15 +136,16 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=200, help="in each match")
     parser.add_argument("--nodes", type=int, default=2000)
     parser.add_argument("--size", type=int, default=14)
+    parser.add_argument("--victory", choices=SHIPPED, default="capture")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sprt", type=float, nargs=2, metavar=("ELO0", "ELO1"))
     parser.add_argument("--patterns", type=os.path.abspath, help="the player's, if not the shipped")
     arguments = parser.parse_args()
     sprt = arguments.sprt and Sprt(*arguments.sprt)
     for name in arguments.starts:
-        player = Player(parts.ALL_LEARNED, arguments.patterns or FIRST_PATTERNS)
+        player = Player(parts.ALL_LEARNED, arguments.patterns or SHIPPED[arguments.victory])
         rival = Player(RIVALS[arguments.rival], FIRST_PATTERNS)
-        games = starts[name](arguments.size, arguments.seed)
+        games = starts[name](arguments.size, arguments.victory, arguments.seed)
         result = match(games, player, rival, arguments.games, arguments.nodes, sprt)
         print(f"{name}, against {arguments.rival}: {result}", flush=True)
 

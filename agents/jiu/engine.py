@@ -14,6 +14,7 @@ from jiumoku.agents.jiu.evaluation.knowledge import (
     LAYOUT_VALUES,
     STYLES,
     TRADITION,
+    TRADITIONAL_PATTERNS,
     arrange,
     load_patterns,
     teach,
@@ -62,7 +63,7 @@ class JiuEngine:
         *,
         style: str = "neutral",
         patterns: str = FIRST_PATTERNS,
-        traditional: str | None = FIRST_PATTERNS,
+        traditional: str | None = TRADITIONAL_PATTERNS,
     ) -> None:
         self._patterns = patterns if weights is None else None
         self._traditional = traditional
@@ -70,7 +71,7 @@ class JiuEngine:
         self._style = one_of("style", style, STYLES)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_traditional": FIRST_PATTERNS} | state)  # release 0.2.0's had none
+        vars(self).update({"_traditional": TRADITIONAL_PATTERNS} | state)  # 0.2.0's had none
 
     def _knowledge(self, positions: Array) -> Array:
         if self._patterns is None:

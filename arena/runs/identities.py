@@ -169,6 +169,7 @@ def _shipped_files(kind: str, options: dict[str, Any], game: str) -> list[Path]:
     elif kind in ("greedy", "alphabeta"):
         weights = options.get("weights", "fitted")
         has_patterns = kind == "alphabeta" and "weights" not in options
+        patterns += [f"{game}-*-patterns.npz"] * has_patterns  # those for optional rules
     elif kind.startswith("level-") and game in KITS:
         rung = dict(enumerate(KITS[game].rungs)).get(int(kind.removeprefix("level-")))
         if isinstance(search := rung.keen if isinstance(rung, Blend) else rung, Search):

@@ -12,12 +12,11 @@ from jiumoku.envs.support.checks import real_number, whole_number
 from jiumoku.envs.support.paths import as_path, existing_file
 from tools.fit.rounds import RECIPES, Run, recipe_for
 
-OPTIONS = {
-    "rounds": "of playing and training",
-    "positions": "to play in each round",
-    "nodes": "for the search that labels a position",
-    "epochs": "in each round, as passes over so many positions",
-}
+OPTIONS = "rounds", "positions", "nodes", "epochs"  # whose defaults are the recipe's
+
+
+def _usual(name: str) -> str:
+    return ", ".join(f"{' '.join(key)} {getattr(RECIPES[key], name):,}" for key in RECIPES)
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -25,9 +24,10 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("game", help="gomoku, jiu, or a spec such as jiu:victory=traditional")
     parser.add_argument("kind", choices=("weights", "patterns"))
     parser.add_argument("folder", help="for the games, the models and the results")
-    for name, meaning in OPTIONS.items():
-        usual = ", ".join(f"{' '.join(key)} {getattr(RECIPES[key], name):,}" for key in RECIPES)
-        parser.add_argument(f"--{name}", type=int, help=f"{meaning} ({usual})")
+    parser.add_argument("--rounds", type=int, help=f"of playing and training ({_usual('rounds')})")
+    parser.add_argument("--positions", type=int, help=f"in each round ({_usual('positions')})")
+    parser.add_argument("--nodes", type=int, help=f"to label a position ({_usual('nodes')})")
+    parser.add_argument("--epochs", type=int, help=f"passes in each round ({_usual('epochs')})")
     parser.add_argument("--proof-nodes", type=int, default=0, help="for the solver, at each turn")
     parser.add_argument("--teacher", help="a file of this kind, by which the first round plays")
     parser.add_argument(

@@ -51,6 +51,7 @@ TRADITION = 16  # under that victory it uses the parts, and plays for the ending
 FORMAT, VERSION = "jiumoku-jiu-patterns", 1
 # Levels play by this file, so it never changes. A better fit gets the next number.
 FIRST_PATTERNS = "jiu-patterns-1.npz"
+TRADITIONAL_PATTERNS = "jiu-traditional-patterns.npz"  # by which no level plays
 RANK_STEP = 4  # the sequence library's values are stored in this unit
 
 Patterns = dict[str, Array]
