@@ -55,7 +55,7 @@ def _facts(value: Any, arguments: str, seen: dict[Dispatcher, int]) -> Iterator[
     elif isinstance(value, np.ndarray):
         yield from ((value.dtype, value.shape, value.strides), value.tobytes())
     elif hasattr(value, "by_struct"):  # only the kernels for these arguments: others may be added
-        chosen = (it for struct, it in value.by_struct.items() if str(struct) in arguments)
+        chosen = (it for struct, it in value.by_struct.items() if repr(struct) in arguments)
         yield from _facts(tuple(chosen), arguments, seen)
     elif isinstance(value, type):
         yield value.__module__, value.__qualname__, getattr(value, "_fields", None)

@@ -5,7 +5,6 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
 from jiumoku.envs.compiled.kernels import generic_kernel, implement, inline_kernel, kernel
@@ -79,11 +78,11 @@ class Verbs(NamedTuple):
     may_win_at_once: Callable[..., bool] = _never
 
     def serve(self, struct: type[Board]) -> None:
-        generics: list[Any] = [play, write_view, stone_lead, turn_key, may_win_at_once]
-        for generic, own in zip(generics, self, strict=True):
-            implement(generic, struct, own)
-            # A fingerprint looks for the struct as a signature spells it, which is by `repr`.
-            vars(generic)["by_struct"][repr(numba.from_dtype(struct.dtype))] = own
+        implement(play, struct, self.play)
+        implement(write_view, struct, self.write_view)
+        implement(stone_lead, struct, self.stone_lead)
+        implement(turn_key, struct, self.turn_key)
+        implement(may_win_at_once, struct, self.may_win_at_once)
 
 
 class TurnLog(Struct):
