@@ -102,6 +102,8 @@ class Kit:
     hints: Hints | None = None
     smaller_sides: Sequence[int] = ()
     """Of the square boards on which self-play begins, smallest first."""
+    ending: Callable[[Game, Array, np.random.Generator], Game] | None = None
+    """From the board before a turn and the points that it emptied, one that is nearly over."""
     stones_to_half_a_win: float = 0
     """The lead that `score_actions` takes for that, if its search counts in stones."""
     skills: Sequence[Skill] = ()

@@ -4,7 +4,7 @@ from jiumoku.agents.jiu.engine import JiuEngine
 from jiumoku.agents.jiu.evaluation.nnue import STONE
 from jiumoku.agents.jiu.hints import HINTS
 from jiumoku.agents.jiu.levels import RUNGS
-from jiumoku.agents.jiu.puzzles import SKILLS
+from jiumoku.agents.jiu.puzzles import SKILLS, ending
 from jiumoku.agents.jiu.scripted import TRICKS
 from jiumoku.agents.jiu.search.root import LEARNED_SCORE_SCALE
 from jiumoku.agents.jiu.simple import play_tactical
@@ -24,6 +24,7 @@ JIU_KIT = Kit(
     solver=SOLVER,
     hints=HINTS,
     smaller_sides=(6, 8, 10),
+    ending=ending,
     stones_to_half_a_win=LEARNED_SCORE_SCALE / STONE,
     skills=SKILLS,
     tricks=TRICKS,

@@ -27,6 +27,8 @@ _LONG_CHAIN = 3
 _MOST_WINS = 60  # a position with more is too easy
 _WIN_NODES, _LAST_TURNS = 3000, 12
 _PATIENCE = 30
+# In endings for self-play.
+_SPARE_STONES, _SHARE_OF_FLYING, _SHARE_OF_DEFENCES, _SHARE_AT_THE_THRESHOLD = 0.4, 0.3, 0.2, 0.6
 
 
 class _Win(NamedTuple):
@@ -146,11 +148,34 @@ def _final_blows(
             yield _drawn(contents, seat ^ victim_plays, empty)
 
 
+def ending(game: Game, emptied: Array, rng: np.random.Generator) -> Game:
+    """With so few of the victim's stones left that the turn would end the game, or nearly."""
+    contents, seat, kept = game._contents(), game.to_play, emptied.tolist()
+    if game.options["victory"] == "traditional" and rng.random() < _SHARE_AT_THE_THRESHOLD:
+        _thin_around(contents, 1 - seat, kept, max(game.size) + rng.poisson(1), rng)
+    else:
+        _thin(contents, 1 - seat, kept, FEWEST_STONES - 1 + rng.poisson(_SPARE_STONES), rng)
+        if rng.random() < _SHARE_OF_FLYING:
+            _thin(contents, seat, kept, int(rng.integers(FEWEST_STONES, max(game.size))), rng)
+    return _drawn(contents, seat ^ (rng.random() < _SHARE_OF_DEFENCES), game)
+
+
 def _thin(
     contents: Array, seat: int, kept: list[int], others: int, rng: np.random.Generator
 ) -> None:
     spare = np.setdiff1d(np.flatnonzero(contents == seat), kept)
     contents.flat[rng.permutation(spare)[others:]] = EMPTY
+
+
+def _thin_around(
+    contents: Array, seat: int, kept: list[int], others: int, rng: np.random.Generator
+) -> None:
+    """Most of those that stay lie together, or they would hardly ever have a gate."""
+    stones = np.setdiff1d(np.flatnonzero(contents == seat), kept)
+    places = np.column_stack(np.divmod(stones, contents.shape[1]))
+    distances = ((places - rng.permutation(places)[:1]) ** 2).sum(axis=1)
+    together = stones[distances.argsort(kind="stable")][: others * 2 // 3].tolist()
+    _thin(contents, seat, kept + together, others - len(together), rng)
 
 
 def _of_blows(

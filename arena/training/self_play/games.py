@@ -11,6 +11,7 @@ from jiumoku.agents.tree.forest import Forest, proved_win
 from jiumoku.agents.tree.options import Options
 from jiumoku.agents.tree.results import SearchResult
 from jiumoku.arena.training.dataset.games import scatter
+from jiumoku.arena.training.self_play.endings import Endings
 from jiumoku.arena.training.self_play.examples import Examples, Horizon, Step, examples_from
 from jiumoku.arena.training.self_play.plan import stone_value
 from jiumoku.envs import Game, Positions, sample_actions
@@ -32,6 +33,7 @@ _OPENINGS_TRIED = 4  # most random ones are already decided
 _SHARE_PLAYED_OUT, _TINY_BOARD = 0.15, 36
 _DECIDED, _IDLE_ACTIONS, _LONG = 0.8, 16, 1.5  # with captures; the last in turns a point
 _EVEN, _CROWDED = 0.25, 0.45  # without
+_SHARE_OF_ENDINGS, _ACTIONS_AN_ENDING = 1 / 8, 8  # of the boards
 
 
 def share_played_out(target: Game) -> float:
@@ -58,6 +60,7 @@ class SelfPlay:
         self._least_range = _LEAST_RANGE * Conventions.trained(stone_value(empty)).value_scale
         self._plays_out = rng.random(boards) < played_out
         self._idle_actions = np.zeros(boards, int)
+        self._endings, self._actions_left = Endings(self._boards), np.full(boards, np.inf)
         self._steps: list[Step] = []
         self._taken = 0
         self.simulations = 0  # allowed so far: a search that proves its root stops early
@@ -74,6 +77,8 @@ class SelfPlay:
         evaluate.age()
         in_battle = self._in_battle()
         self._push(boards, found.actions)
+        self._endings.note(boards, in_battle)
+        self._actions_left -= 1
         stones, ends = _stones(boards), boards.is_over
         # A draw is worth a little to the side with more stones, or nothing would tell them apart.
         leads = np.tanh(stone_value(self._empty) * (stones[:, 0] - stones[:, 1]).sum(axis=1))
@@ -86,10 +91,10 @@ class SelfPlay:
         verdicts = found.policies, weights, values, found.proved
         outcomes = stones, np.where(in_battle, leads, np.nan), ends, results
         self._steps.append(Step(*views, seats, *verdicts, found.actions, *outcomes))
+        games = int((ends & np.isinf(self._actions_left)).sum())
         for board in np.flatnonzero(ends):
-            boards[board], self._idle_actions[board] = self._even_opening(evaluate), 0
-            self._plays_out[board] = self._rng.random() < self._played_out
-        return int(ends.sum())
+            self._restart(board, evaluate)
+        return games
 
     def take_examples(self) -> Examples:
         """Those that have waited for their sequel. At first they wait less, to start learning."""
@@ -113,7 +118,17 @@ class SelfPlay:
             is_spent = in_battle & ((abs(values) > _DECIDED) | is_idle | (length >= _LONG))
         else:
             is_spent = (abs(values) < _EVEN) & (length >= _CROWDED)
-        return np.asarray(is_spent & ~self._plays_out)
+        return np.asarray((is_spent & ~self._plays_out) | (self._actions_left <= 0))
+
+    def _restart(self, board: int, evaluate: Cache) -> None:
+        game, self._actions_left[board] = None, np.inf
+        while board < int(_SHARE_OF_ENDINGS * len(self._boards)) and self._endings and not game:
+            if not (ending := self._endings.draw(self._rng)).outcome():
+                game, self._actions_left[board] = ending, _ACTIONS_AN_ENDING
+        self._boards[board] = game = game or self._even_opening(evaluate)
+        self._endings.restart(board, game)
+        self._idle_actions[board] = 0
+        self._plays_out[board] = self._rng.random() < self._played_out
 
     def _choose(self, evaluate: Cache, is_full: bool) -> SearchResult:
         """By the solver where it proves a win, and otherwise by search."""

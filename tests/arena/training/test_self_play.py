@@ -8,12 +8,14 @@ import pytest
 from jiumoku import agents, arena
 from jiumoku.agents.jiu.search.root import LEARNED_SCORE_SCALE
 from jiumoku.agents.kits import kit_for
+from jiumoku.agents.puzzles import has_won
 from jiumoku.agents.search.scores import WIN
 from jiumoku.agents.search.scoring import odds_of, values_by_score
 from jiumoku.agents.tree.evaluators import Cache
 from jiumoku.agents.tree.forest import Forest
 from jiumoku.agents.tree.options import Options
 from jiumoku.arena.training.self_play import store
+from jiumoku.arena.training.self_play.endings import Endings
 from jiumoku.arena.training.self_play.examples import (
     Horizon,
     ReplayBuffer,
@@ -29,6 +31,7 @@ from jiumoku.arena.training.self_play.examples import (
 from jiumoku.arena.training.self_play.games import SelfPlay, share_played_out
 from jiumoku.arena.training.self_play.plan import new_plan, smaller_sides
 from jiumoku.envs import Gomoku, Jiu, Positions, symmetries
+from jiumoku.envs.core.game import after
 from tests.agents.learned.samples import random_parameters
 from tests.snort import Snort
 from tests.support import slow
@@ -128,6 +131,48 @@ def test_a_run_for_the_smallest_jiu_board_plays_every_game_out():
     games = SelfPlay(game, 4, 2, np.random.default_rng(0), share_played_out(game))
     assert sum(games.step(Cache(indifferent)) for _ in range(60)) == 0
     assert share_played_out(Jiu(size=8)) == share_played_out(Gomoku(size=6)) < 1
+
+
+def test_an_ending_is_a_capture_of_self_play_with_few_of_the_victims_stones_left():
+    rows = ["OX.X..", "....X.", "OO....", "OO.XXX", "OOO.XX", "OOO.XX"]
+    before = Jiu.from_diagram("/".join(rows), 0, single_jump_ban="none")
+    boards, chain, rng = Positions([before]), [0, 1, 3, 10], np.random.default_rng(0)
+    endings, wins = Endings(boards), 0
+    for _ in range(40):
+        boards[0] = before
+        endings.restart(0, before)
+        for action in chain:
+            assert not endings
+            SelfPlay._push(boards, np.array([action]))
+            endings.note(boards, np.array([True]))
+            if boards.to_play[0]:
+                break
+        ending = endings.draw(rng)
+        assert 6 <= ending.stone_counts()[1] <= 9
+        assert ((ending._contents() == before._contents()) | (ending._contents() == 2)).all()
+        if ending.to_play == 0:
+            wins += has_won(after(ending, chain), 0)
+    assert 10 < wins < 32  # the others are for the victim to play, or leave it a stone to spare
+
+
+def test_endings_take_a_share_of_the_boards_for_a_few_actions_each():
+    games = SelfPlay(Jiu(size=8), 8, 2, np.random.default_rng(0), played_out=0)
+    ended = sum(games.step(Cache(indifferent)) for _ in range(160))
+    ends = np.stack([step.ends for step in games._steps])
+    assert np.diff(np.flatnonzero(ends[:, 0])).max() == 8
+    assert ended == ends[:, 1:].sum() + 1
+
+
+def test_some_endings_under_the_traditional_victory_lose_by_the_capture():
+    rng, game, reasons = np.random.default_rng(0), Jiu(10, victory="traditional"), set()
+    rows = ["OX........", *["OOOO..XXXX", "OOOO.XX.XX", "OOOOO.XXXX"] * 3]
+    before = Jiu.from_diagram("/".join(rows), 0, **game.options)
+    for _ in range(60):
+        ending = kit_for("jiu").ending(before, np.array([0, 1]), rng)
+        if ending.to_play == 0 and ending.stone_counts()[1] > 10:
+            outcome = after(ending, [0, 1]).outcome()
+            reasons.add(outcome and (outcome.winner, outcome.reason))
+    assert reasons == {None, (1, "survived")}
 
 
 def test_an_even_crowded_game_stops_and_the_next_has_the_most_even_opening():
