@@ -13,6 +13,7 @@ from jiumoku.agents.external.heuristic import load_heuristic
 from jiumoku.agents.external.loading import SavedModel, blamed_on, importing
 from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.learned.agent import LearnedAgent, OnnxAgent
+from jiumoku.agents.learned.evaluator import is_named_onnx
 from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.agents.policies import as_agent
 from jiumoku.agents.scripted import ScriptedAgent
@@ -190,6 +191,10 @@ def quoted(file: FilePath) -> str:
     if '"' in path and "'" in path:
         raise ValueError(f"{file}: a spec cannot name a path with a comma and both kinds of quote")
     return f"'{path}'" if '"' in path else f'"{path}"'
+
+
+def network_spec(file: FilePath) -> str:
+    return f"{'onnx' if is_named_onnx(file) else 'learned'}:path={quoted(file)}"
 
 
 def loaded_spec(target: str, path: FilePath) -> str:

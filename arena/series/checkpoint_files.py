@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 from jiumoku.agents.external.processes import UnfitPlayerError
 from jiumoku.agents.learned.evaluator import read_network
-from jiumoku.agents.specs import Loader, quoted
+from jiumoku.agents.specs import Loader, network_spec, quoted
 from jiumoku.arena.runs.players import Entrant, enter_loaded, enter_one
 from jiumoku.arena.series.checkpoint_names import MOST_STEPS, split_name, steps_in
 from jiumoku.arena.support.text import printable
 from jiumoku.envs import Game
-from jiumoku.envs.support.paths import FilePath, existing_file, kind_of
+from jiumoku.envs.support.paths import existing_file, kind_of
 
 MAX_CHECKPOINTS = 1000
 _MAX_SETTINGS_BYTES = 64 << 20
@@ -152,10 +152,6 @@ def _read_own(file: Path, empty: Game) -> Checkpoint:
     if suffix == ".npz" and (difference := read_network(file).difference_from(empty)):
         raise ValueError(f"{file}: it was trained for {difference[0]}, not {difference[1]}")
     return Checkpoint(file, steps_in(file.name), network_spec(file))
-
-
-def network_spec(file: FilePath) -> str:
-    return f"{'onnx' if Path(file).suffix.lower() == '.onnx' else 'learned'}:path={quoted(file)}"
 
 
 def read_model(file: Path, empty: Game, snapshot: io.BytesIO | None = None) -> Checkpoint:

@@ -10,12 +10,11 @@ from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.learned.evaluator import load_network
 from jiumoku.agents.search.limits import MAX_NODES
 from jiumoku.agents.solving import solver_for
-from jiumoku.agents.specs import USER_CODE, parse_spec
+from jiumoku.agents.specs import USER_CODE, network_spec, parse_spec
 from jiumoku.agents.tree.options import MAX_SIMULATIONS
 from jiumoku.arena.runs.identities import OBJECT
 from jiumoku.arena.runs.players import MAX_NAME_LENGTH, MAX_PLAYERS, Entrant, enter_one
 from jiumoku.arena.runs.referee import Referee
-from jiumoku.arena.series.checkpoint_files import network_spec
 from jiumoku.envs import Game
 from jiumoku.envs.support.checks import flag, whole_number
 

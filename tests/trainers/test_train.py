@@ -26,7 +26,7 @@ from jiumoku.arena.training.self_play.plan import new_plan
 from jiumoku.envs import Gomoku, Jiu
 from jiumoku.envs.support import files
 from tests.agents.learned.samples import positions, random_parameters
-from tests.support import run_without_network
+from tests.support import ROOT, run_without_network
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
@@ -274,6 +274,21 @@ def test_a_network_of_version_1_starts_a_run_with_no_weight_on_the_hints():
     observations = positions(game)[1]
     found = unrounded(pupil.network()).evaluate(observations)[0]
     np.testing.assert_allclose(found, earlier.evaluate(observations)[0], atol=1e-3)
+
+
+def test_an_earlier_network_keeps_its_answers_and_most_of_what_it_knows(tmp_path):
+    game, file = Gomoku(size=9), ROOT / "agents" / "data" / "gomoku-9x9-zero.npz"
+    earlier, observations = read_network(file), positions(game)[1]
+    pupil = learner.Learner(new_plan(game, earlier, {}), "cpu")
+    pupil.start_from(earlier)
+    logits = unrounded(earlier).evaluate(observations)[0]
+    found = unrounded(pupil.network()).evaluate(observations)[0]
+    np.testing.assert_allclose(found, logits, atol=1e-3)
+    run = arena.train(game, tmp_path, positions=4000, network=file, rating_games=0, jobs=1)
+    before, after = earlier.parameters(), read_network(run["network"]).parameters()
+    for name in (name for name in before if name.endswith(".first.weight")):
+        # From weights as small as folding leaves them, these steps bring this to about 0.6.
+        assert np.corrcoef(before[name].ravel(), after[name].ravel())[0, 1] > 0.9
 
 
 def test_every_block_stays_alive_and_plays_as_it_was_trained(tmp_path, monkeypatch):

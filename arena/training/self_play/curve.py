@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+from jiumoku.agents.specs import network_spec
 from jiumoku.arena.report.conclusion import Advice, Conclusion, command
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.report.plot import Across, Mark, Plot
@@ -24,7 +25,6 @@ from jiumoku.arena.training.self_play.store import (
     Point,
     Progress,
     network_file,
-    spec_of,
 )
 
 _TICK_SECONDS = 0.6  # a hundredth of a minute, as an axis has whole ticks
@@ -53,7 +53,7 @@ def conclude(game: str, network: Path, progress: Progress) -> Conclusion:
 
 def _advice(game: str, network: Path, progress: Progress) -> Iterator[Advice]:
     with suppress(ValueError):  # a path that no spec can name must not end the training
-        player = spec_of(network)
+        player = network_spec(network)
         yield command("Play against it", "play", game, "--opponent", player)
         yield command("Find its weaknesses", "examine", game, player)
         if not progress.is_rated:

@@ -4,16 +4,14 @@ A step reads nothing back from the device, so a GPU works while the next batch i
 """
 
 import math
-import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from jiumoku.agents.external.loading import blamed_on
 from jiumoku.agents.learned.compiled import QuantisedNetwork
-from jiumoku.agents.learned.evaluator import write_network
+from jiumoku.agents.learned.evaluator import encode_network
 from jiumoku.agents.learned.module import agree
 from jiumoku.agents.learned.network import Network, input_shape, inputs_from, sample_observations
 from jiumoku.arena.support.games import make_game
@@ -25,10 +23,11 @@ from jiumoku.arena.training.self_play.models import (
     copy_into,
     new_model,
     tensors_of,
+    unfolded,
 )
 from jiumoku.arena.training.self_play.own_model import OwnModel, check_extremes
 from jiumoku.arena.training.self_play.plan import Maker, Plan, stone_value
-from jiumoku.arena.training.self_play.store import NETWORK_FILE, Progress
+from jiumoku.arena.training.self_play.store import Progress
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.support.checks import needs_extra
@@ -125,7 +124,9 @@ class Learner:
             self._sample |= self._answers()
 
     def start_from(self, earlier: Network) -> None:
-        given = {f"network.{name}": values for name, values in earlier.parameters().items()}
+        given = {f"network.{name}": x for name, x in unfolded(earlier.parameters()).items()}
+        # A random head would send its errors down into what the network knows.
+        given["auxiliary.weight"] = np.zeros(self._weights["auxiliary.weight"].shape, np.float32)
         first = given[_FIRST]  # which may have no weights for the hints
         missing = input_shape(self._game)[0] - first.shape[1]
         given[_FIRST] = np.pad(first, ((0, 0), (0, missing), (0, 0), (0, 0)))
@@ -156,9 +157,7 @@ class Learner:
         if self._player and isinstance(self._player.model, OwnModel):
             self._player.load(self.averages())
             return self._player.model.as_onnx()
-        with tempfile.TemporaryDirectory() as folder:
-            write_network(file := Path(folder, NETWORK_FILE), self.network(game))
-            return file.read_bytes()
+        return encode_network(self.network(game))
 
     def averages(self) -> dict[str, Array]:
         """For a `ModelEvaluator`."""

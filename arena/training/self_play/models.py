@@ -32,11 +32,12 @@ with needs_extra("train"):
     from jiumoku.envs.network import ConvNetwork, _Block
 
 _EPSILON = 1e-5
+_TRAINED_SIZE, _LEAST_SCALE = 0.3, 1e-3  # a weight's root mean square after 20,000 steps
 _FEEDERS = {"first_norm": ("first", "context"), "second_norm": ("second",)}
 
 
 class _Norm(nn.Module):
-    """It starts as the identity, so that an earlier network's weights keep their meaning."""
+    """It starts as a product with `weight`, so that an earlier network keeps its meaning."""
 
     mean: torch.Tensor
     variance: torch.Tensor
@@ -63,9 +64,9 @@ class _Norm(nn.Module):
     def _fit(self, sums: torch.Tensor) -> None:
         variance, mean = torch.var_mean(sums, (0, 2, 3))
         self.variance.copy_(variance)
-        self.weight.copy_((variance + _EPSILON).sqrt())
         self.mean.copy_(mean)
-        self.bias.copy_(mean)
+        self.bias.add_(self.weight * mean)
+        self.weight.mul_((variance + _EPSILON).sqrt())
         self.is_fitted.fill_(1)
 
 
@@ -91,6 +92,21 @@ def _folded(state: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
             plain[name] = scale.view(-1, *[1] * (state[name].ndim - 1)) * state[name]
         plain[f"{layers[0]}.bias"] += state[f"{norm}.bias"] - scale * state[f"{norm}.mean"]
     return plain
+
+
+def unfolded(plain: Mapping[str, Array]) -> dict[str, Array]:
+    """The same network, with its blocks' weights as large as training leaves them.
+
+    Folding shrinks some twentyfold, and steps of the usual size would wipe out what they know.
+    """
+    state = dict(plain)
+    for block in [name.removesuffix(".first.weight") for name in plain if ".first.w" in name]:
+        for kind, layers in _FEEDERS.items():
+            sizes = np.sqrt((plain[f"{block}.{layers[0]}.weight"] ** 2).mean(axis=(1, 2, 3)))
+            scale = state[f"{block}.{kind}.weight"] = (sizes / _TRAINED_SIZE).clip(_LEAST_SCALE)
+            for name in [f"{block}.{x}.{part}" for x in layers for part in ("weight", "bias")]:
+                state[name] = (plain[name].T / scale).T
+    return state
 
 
 class Model(nn.Module):

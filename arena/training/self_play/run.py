@@ -3,7 +3,6 @@
 A run's data set and first network are known by their content, wherever they move.
 """
 
-import hashlib
 import os
 import re
 import signal
@@ -253,7 +252,7 @@ def _read_earlier(path: str) -> Network:
 def noting(plan: Plan, network: Network | None, data: Dataset | None) -> Plan:
     """With the checksums of what is given."""
     if network:
-        plan = replace(plan, network_checksum=_checksum(network))
+        plan = replace(plan, network_checksum=network.checksum())
     if data:
         plan = replace(plan, data_checksum=data.checksum(len(data)), data_positions=len(data))
     return plan
@@ -269,8 +268,8 @@ def find_network(folder: Path, plan: Plan, given: str | None) -> tuple[str | Non
     network = _read_earlier(path := given or _first_there(places) or places[0])
     kept = plan.network_checksum
     if not kept and (old := _first_there(places)):
-        kept = _checksum(_read_earlier(old))
-    _check_same(folder, "network", path, kept, _checksum(network))
+        kept = _read_earlier(old).checksum()
+    _check_same(folder, "network", path, kept, network.checksum())
     return path, network
 
 
@@ -296,11 +295,6 @@ def _places(folder: Path, plan: Plan, path: str) -> list[str]:
 
 def _first_there(places: list[str], *inside: str) -> str | None:
     return next((place for place in places if kind_of(Path(place, *inside))), None)
-
-
-def _checksum(network: Network) -> str:
-    parameters = sorted(network.parameters().items())
-    return hashlib.sha256(b"".join(values.tobytes() for _, values in parameters)).hexdigest()
 
 
 def _refuse_any(folder: Path, noun: str, given: str | None) -> tuple[None, None]:

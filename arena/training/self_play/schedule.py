@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jiumoku.agents.external.processes import PlayerError
+from jiumoku.agents.specs import network_spec
 from jiumoku.arena.runs.runs import rate
 from jiumoku.arena.runs.workers import Remote, Worker
 from jiumoku.arena.training.self_play.plan import Plan
 from jiumoku.arena.training.self_play.playing import CpuClock, Crew, Played, Round
-from jiumoku.arena.training.self_play.store import Point, network_file, spec_of
+from jiumoku.arena.training.self_play.store import Point, network_file
 from jiumoku.arena.training.self_play.trainer import Trainer
 
 STEPS_A_ROUND = 8
@@ -45,7 +46,7 @@ class _Rater:
         plan, start = self._plan, time.monotonic()
         with tempfile.TemporaryDirectory() as folder:
             (file := Path(folder, network_file(plan))).write_bytes(network)
-            found = rate(plan.game, spec_of(file), games=self._games, seed=plan.seed, jobs=1)
+            found = rate(plan.game, network_spec(file), games=self._games, seed=plan.seed, jobs=1)
         figures = found.elo, found.elo_low, found.elo_high, found.level, found.games, found.caveat
         point = Point(seconds, positions, steps, *figures, bool(found.consistent))
         return _Rated(point, time.monotonic() - start, self._clock.lap())

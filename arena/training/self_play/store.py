@@ -11,7 +11,6 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from jiumoku.agents.specs import quoted
 from jiumoku.arena.runs.folders import TRAINING, damage_reported, from_fields
 from jiumoku.arena.training.self_play.plan import Plan
 from jiumoku.envs.compiled.structs import Array
@@ -89,10 +88,6 @@ class Progress:
 
 def network_file(plan: Plan) -> str:
     return ONNX_FILE if plan.model else NETWORK_FILE
-
-
-def spec_of(file: Path) -> str:
-    return f"{'onnx' if file.name == ONNX_FILE else 'learned'}:path={quoted(file)}"
 
 
 def read_plan(folder: Path) -> Plan:

@@ -44,7 +44,7 @@ _SECONDS_AN_EXPORT = 300  # since one to ONNX takes seconds
 _USES_OF_A_LABEL = 10
 _STEPS_A_TEACHERS = 4  # during self-play, so that what the teacher taught is not lost at once
 # A new board's first positions are all of a few games' openings, so the last board's fade out.
-_POSITIONS_TO_SETTLE = 10_000
+_POSITIONS_TO_SETTLE, _SHARE_TO_SETTLE = 10_000, 0.2
 # The learning rate falls over the last part of the budget, so an extended run takes it up again.
 _SHARE_OF_DECLINE, _LAST_RATE = 0.5, 0.1
 
@@ -203,7 +203,7 @@ class Trainer:
             progress.simulations += played.simulations
         self._owed += len(rows) * self._uses / self._batch_size
         self._tick()
-        while self._owed >= 1:
+        while self._owed >= 1 and not self._is_gathering():
             if progress.steps % _STEPS_A_TEACHERS == 0 and self._has_lessons():
                 self.take_lesson()
             else:
@@ -260,9 +260,16 @@ class Trainer:
 
     def _draw(self) -> tuple[Examples, Game]:
         replay, latest = self._replay, window(self.progress.positions_of_stage)
+        if replay.added >= _POSITIONS_TO_SETTLE:
+            self._last_replay = None
         if self._last_replay and self._rng.uniform(0, _POSITIONS_TO_SETTLE) > replay.added:
             replay, latest = self._last_replay, _POSITIONS_TO_SETTLE
         return replay.draw(self._batch_size, latest, self._rng), replay.game
+
+    def _is_gathering(self) -> bool:
+        """An earlier network would forget the rest of the game if it learned openings alone."""
+        is_early = self.progress.positions < _POSITIONS_TO_SETTLE and self.spent < _SHARE_TO_SETTLE
+        return is_early and self.plan.network is not None and not self.progress.steps
 
     def _has_lessons(self) -> bool:
         if self.plan.data_share == 1:
