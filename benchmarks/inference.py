@@ -73,7 +73,7 @@ def onnx_sessions(module, planes):
 
 def contenders(game, observations):
     """Functions from observations to logits and values. Each works out the hints too."""
-    shipped = agents.load_network(game, network=NETWORK)._shipped_for(game)
+    shipped = agents.load_network(game, network=NETWORK).network_for(game)
     parameters, planes = shipped.parameters(), agents.with_hints(game, observations)
     layers, blocks = shipped.depth
     module = ConvNetwork(

@@ -69,7 +69,7 @@ class ConvModule(TorchRLModule, ValueFunctionAPI):
         sizes: Any = self.model_config or {}
         shape, (actions,) = parts["observations"].shape, parts["action_mask"].shape
         has_hints = flag("hints", sizes.get("hints", False))
-        self._add_hints = AddHints(shape, actions) if has_hints else None
+        self._add_hints = AddHints(shape) if has_hints else None
         self.network = ConvNetwork(
             self._add_hints.shape if self._add_hints else shape,
             actions,

@@ -287,7 +287,7 @@ class ConvPolicy(_PointPolicy):
         return cast(ConvNetwork, cast(_Heads, self.mlp_extractor).network)
 
     def _make_heads(self, shape: tuple[int, ...], actions: int) -> _Heads:
-        add_hints = AddHints(shape, actions) if self._hints else None
+        add_hints = AddHints(shape) if self._hints else None
         network = ConvNetwork(add_hints.shape if add_hints else shape, actions, **self._sizes)
         return _Heads(shape, network, add_hints)
 

@@ -57,7 +57,9 @@ class LearnedAgent(NetworkAgent):
 
     def prepare(self, game: Game) -> None:
         """Refuse the wrong game now, rather than at the first move."""
-        (self._searcher or self._evaluator).prepare(game)
+        self._evaluator.for_game(game)
+        if self._searcher:
+            self._searcher.prepare(game)
 
     def act(self, game: Game) -> int:
         return self._searcher.act(game) if self._searcher else super().act(game)
@@ -70,12 +72,11 @@ class LearnedAgent(NetworkAgent):
     def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
         if self._searcher:
             raise TypeError("a search needs boards: observations do not hold the whole position")
-        if game is not None:
-            self._evaluator.prepare(game)
+        evaluate = self._evaluator if game is None else self._evaluator.for_game(game)
         actions = masks.argmax(axis=1)  # right already where there is no choice
         choices = np.flatnonzero(masks.sum(axis=1) > 1)
         for games in np.split(choices, range(_GAMES_AT_ONCE, len(choices), _GAMES_AT_ONCE)):
-            logits, _ = self._evaluator(observations[games], masks[games])
+            logits, _ = evaluate(observations[games], masks[games])
             actions[games] = self._choose(np.where(masks[games], logits, -np.inf))
         return np.asarray(actions)
 

@@ -34,7 +34,7 @@ def load_module(
     Args:
         game: any board with the size and rules to play.
         path: a .npz file from `save_network` or `jiumoku train`.
-        network: in place of a path, a shipped one's name: "distilled", the default, or "imitation".
+        network: in place of a path, a shipped one's name, as for `load_network`.
 
     Returns:
         A module from the planes of `with_hints` to every action's logit (n, actions) and values

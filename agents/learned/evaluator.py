@@ -7,7 +7,7 @@ import functools
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -32,11 +32,23 @@ ARITHMETICS = {kind.arithmetic: kind for kind in (Network, CompiledNetwork, Quan
 _EARLIER_VERSIONS = {1: ("numpy", Conventions.plain), 2: ("winograd", Conventions.trained)}
 
 _SHIPPED = Path(__file__).parents[1] / "data"
-# Each keeps its weights for ever, as the ladder and stored runs name it. The first is the default.
-SHIPPED_NETWORKS = {"distilled": "*-distilled.npz", "imitation": "*-network.npz"}
+# Each keeps its weights for ever, as the ladder and stored runs name it.
+SHIPPED_NETWORKS = {
+    "zero": "*-zero.npz",
+    "distilled": "*-distilled.npz",
+    "imitation": "*-network.npz",
+}
+DEFAULT_NETWORKS = {"gomoku": "zero", "jiu": "distilled"}  # each game's strongest
+
+Shipped: TypeAlias = str | tuple[tuple[str, str], ...]
+"""A name, or one for each game."""
 
 
 def write_network(path: FilePath, network: Network) -> None:
+    write_atomically(path, encode_network(network))
+
+
+def encode_network(network: Network) -> bytes:
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -45,7 +57,7 @@ def write_network(path: FilePath, network: Network) -> None:
         "arithmetic": network.arithmetic,
         **asdict(network.conventions),
     }
-    write_atomically(path, pack_archive(header, network.parameters()))
+    return pack_archive(header, network.parameters())
 
 
 def read_network(path: FilePath) -> Network:
@@ -62,11 +74,10 @@ def read_network(path: FilePath) -> Network:
 class NetworkEvaluator(TrainedEvaluator):
     """With no network of its own, it has the shipped one of whichever game it is shown."""
 
-    def __init__(self, own: AnyNetwork | None, name: str, shipped: str) -> None:
+    def __init__(self, own: AnyNetwork | None, name: str, shipped: Shipped) -> None:
         self._own, self._name, self._shipped = own, name, shipped
 
-    def prepare(self, game: Game) -> None:
-        """Refuse a game that the network was not trained for."""
+    def for_game(self, game: Game) -> "NetworkEvaluator":
         network = self.network_for(game)
         if difference := network.difference_from(game):
             raise ValueError(
@@ -74,12 +85,13 @@ class NetworkEvaluator(TrainedEvaluator):
                 "this game with jiumoku train, and play it as learned:path=FILE"
             )
         network.prepare(game)
+        return NetworkEvaluator(network, self._name, self._shipped)
 
     def network_for(self, game: Game) -> AnyNetwork:
         return self._own or self._shipped_for(game)
 
     def search_options(self) -> dict[str, Any]:
-        # The shipped networks of one name share these.
+        # The shipped networks that one player can have share these.
         stated = (self._own or next(self._networks())).conventions
         return {"solver_nodes": stated.solver_nodes, "symmetries": stated.symmetries}
 
@@ -89,7 +101,7 @@ class NetworkEvaluator(TrainedEvaluator):
         return options.solver_nodes_for(solver_for(game._structs)) > 0
 
     def value_scale(self, game: Game) -> float:
-        return self._network_shaped(game.observation_shape).conventions.value_scale
+        return self.network_for(game).conventions.value_scale
 
     def __call__(self, observations: Array, masks: Array) -> tuple[Array, Array]:
         """Every action's logit, legal or not, and values clipped to the range from -1 to 1."""
@@ -112,29 +124,26 @@ class NetworkEvaluator(TrainedEvaluator):
         raise ValueError(f"{self._name} was trained for observations shaped {shapes}, not {shape}")
 
     def _shipped_for(self, game: Game) -> Network:
-        """The one for its size, or else the largest, which will say how the game differs."""
+        """The one for the game, or else the nearest, which will say how the game differs."""
         kin = []
         for network in self._networks(game.size):
+            if not network.difference_from(game):
+                return network
             if isinstance(game, type(network.game)):
-                if network.game.size == game.size:
-                    return network
                 kin.append(network)
         if not kin:
             raise ValueError(
                 f"no network is shipped for {name_of(type(game))}: give one as learned:path=FILE"
             )
-        return max(kin, key=lambda network: network.game.size)
+        return max(kin, key=lambda each: (each.game.size == game.size, each.game.size))
 
 
 def choose_network(
     path: FilePath | None, network: str | None, is_onnx: bool = False
-) -> tuple[AnyNetwork | None, str, str]:
+) -> tuple[AnyNetwork | None, str, Shipped]:
     """The arguments of a `NetworkEvaluator`. A file named .onnx is taken for one in any case."""
-    shipped = (
-        next(iter(SHIPPED_NETWORKS))
-        if network is None
-        else one_of("network", network, SHIPPED_NETWORKS)
-    )
+    defaults = tuple(DEFAULT_NETWORKS.items())
+    shipped = defaults if network is None else one_of("network", network, SHIPPED_NETWORKS)
     if path is None:
         return None, "the shipped network", shipped
     if network is not None:
@@ -147,8 +156,8 @@ def choose_network(
     return read_network(file), name, shipped
 
 
-def is_named_onnx(file: Path) -> bool:
-    return file.suffix.lower() == ".onnx"
+def is_named_onnx(file: FilePath) -> bool:
+    return Path(file).suffix.lower() == ".onnx"
 
 
 def load_network(
@@ -159,7 +168,8 @@ def load_network(
     Args:
         game: any board with the size and rules to play.
         path: a file from `save_network` or `jiumoku train`, or any .onnx file that `onnx:` plays.
-        network: in place of a path, a shipped one's name: "distilled", the default, or "imitation".
+        network: in place of a path, a shipped one's name: "zero" (Gomoku's default), "distilled"
+            (Jiu's) or "imitation".
 
     Returns:
         A function from observations (n, planes, rows, columns) and masks (n, actions) to every
@@ -169,15 +179,16 @@ def load_network(
         ValueError: if the network was trained for another size or rule, or the file is damaged.
     """
     as_game(game)
-    evaluator = NetworkEvaluator(*choose_network(path, network))
-    evaluator.prepare(game)
-    return evaluator
+    return NetworkEvaluator(*choose_network(path, network)).for_game(game)
 
 
 @functools.lru_cache
-def _shipped_files(name: str, size: tuple[int, ...]) -> list[Path]:
-    files, board = sorted(_SHIPPED.glob(SHIPPED_NETWORKS[name])), "x".join(map(str, size))
-    return sorted(files, key=lambda file: f"-{board}-" not in file.name)
+def _shipped_files(shipped: Shipped, size: tuple[int, ...]) -> list[Path]:
+    """A board's default rules, which a file's name leaves out, come before its others."""
+    names = [("", shipped)] if isinstance(shipped, str) else shipped
+    files = [file for game, name in names for file in _SHIPPED.glob(game + SHIPPED_NETWORKS[name])]
+    board = "x".join(map(str, size))
+    return sorted(files, key=lambda file: (f"-{board}-" not in file.name, len(file.name), file))
 
 
 _read_shipped = functools.cache(read_network)

@@ -21,7 +21,7 @@ from jiumoku.agents.learned.network import (
 from jiumoku.agents.tree.evaluators import checked_answer
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
-from jiumoku.envs.core.kinds import KINDS, name_of
+from jiumoku.envs.core.kinds import game_shaped, name_of
 from jiumoku.envs.support.checks import check_format, needs_extra
 from jiumoku.envs.support.files import FilePath, parse_json, read_bytes
 from jiumoku.envs.support.paths import as_path
@@ -141,7 +141,7 @@ class OnnxNetwork(AnyNetwork):
 
     def evaluate(self, observations: Array) -> tuple[Array, Array]:
         if (shape := observations.shape[1:]) not in self._fitted:
-            self.prepare(_game_shaped(shape))
+            self.prepare(game_shaped(shape))  # no rule changes the hints
         game, hints = self._fitted[shape]
         return self._run(game, inputs_from(game, observations, hints))
 
@@ -163,15 +163,6 @@ class OnnxNetwork(AnyNetwork):
         logits, values = sorted(map(np.atleast_1d, outputs), key=np.size, reverse=True)
         with _blaming(f"{self._name} answers wrongly for a batch of {len(planes)}"):
             return checked_answer((logits, values), len(planes), actions, "its graph")
-
-
-def _game_shaped(shape: tuple[int, ...]) -> Game:
-    """One with such observations, which is all that the hints depend on."""
-    kinds: dict[int, Any] = {len(kind.planes): kind for kind in KINDS.values()}
-    if len(shape) != 3 or shape[0] not in kinds:
-        raise ValueError(f"no game has observations shaped {shape}")
-    game: Game = kinds[shape[0]](size=shape[1:])
-    return game
 
 
 def _sizes(tensor: Any) -> tuple[int | None, ...]:

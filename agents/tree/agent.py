@@ -10,7 +10,7 @@ from jiumoku.agents.tree.evaluators import (
     TrainedEvaluator,
     ask,
     check_evaluator,
-    check_game,
+    for_game,
 )
 from jiumoku.agents.tree.forest import Forest, generator, most_positions
 from jiumoku.agents.tree.options import METHODS, Options
@@ -42,7 +42,7 @@ class TreeAgent(BatchPlayer):
 
     def prepare(self, game: Game) -> None:
         """Compile the search off the clock, and let an evaluator that can refuse a game do so."""
-        check_game(self.evaluate, game)
+        for_game(self.evaluate, game)
         Forest(Positions([game])[:0], self._options).compile()
 
     def act(self, game: Game) -> int:
@@ -79,13 +79,12 @@ class LikeliestAgent(ArrayPlayer):
         """It keeps nothing."""
 
     def prepare(self, game: Game) -> None:
-        check_game(self.evaluate, game)
+        for_game(self.evaluate, game)
 
     def act_on_arrays(self, observations: Array, masks: Array, game: Game | None = None) -> Array:
-        if game is not None:
-            self.prepare(game)
+        evaluate = self.evaluate if game is None else for_game(self.evaluate, game)
         is_legal = masks != 0
-        logits = np.nan_to_num(ask(self.evaluate, observations, masks)[0])
+        logits = np.nan_to_num(ask(evaluate, observations, masks)[0])
         return np.asarray(np.where(is_legal, logits, -np.inf).argmax(axis=1))
 
 

@@ -26,12 +26,16 @@ class TrainedEvaluator(ABC):
         """Those with which it plays by default, where they are not `tree_search`'s."""
 
     @abstractmethod
-    def prepare(self, game: Game) -> None:
-        """Refuse any other."""
+    def for_game(self, game: Game) -> "TrainedEvaluator":
+        """What plays this game, ready to be called. It refuses one that it is not for."""
 
     @abstractmethod
     def value_scale(self, game: Game) -> float:
         """How far its values differ between actions, where 1 is as expected results do."""
+
+    @abstractmethod
+    def __call__(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+        """Logits and values."""
 
 
 class Cache:
@@ -64,9 +68,8 @@ class Cache:
         return answers[:, :-1], answers[:, -1]
 
 
-def check_game(evaluate: Evaluator, game: Game) -> None:
-    if isinstance(evaluate, TrainedEvaluator):
-        evaluate.prepare(game)
+def for_game(evaluate: Evaluator, game: Game) -> Evaluator:
+    return evaluate.for_game(game) if isinstance(evaluate, TrainedEvaluator) else evaluate
 
 
 def value_scale(evaluate: Evaluator, game: Game) -> float:

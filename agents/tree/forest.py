@@ -14,7 +14,7 @@ from jiumoku.agents.tree.evaluators import (
     ask,
     ask_turned,
     check_evaluator,
-    check_game,
+    for_game,
     symmetry_pairs,
     value_scale,
 )
@@ -165,7 +165,7 @@ class Forest:
         self, evaluate: Evaluator, rng: np.random.Generator, least_range: float = 0
     ) -> SearchResult:
         """A Gumbel policy stays nearer to the prior where values differ by under `least_range`."""
-        check_game(evaluate, self._blank)
+        evaluate = for_game(evaluate, self._blank)
         settings = self._options.settings(value_scale(evaluate, self._blank))
         if self._options.symmetries:
             answers = partial(ask_turned, evaluate, symmetry_pairs(self._blank), rng)

@@ -13,7 +13,7 @@ from jiumoku import agents
 from jiumoku.arena.cli.arguments import add_reading_flags, input_files, output_file
 from jiumoku.arena.play.session import PERSON, Session
 from jiumoku.arena.play.terminal import play_in_terminal
-from jiumoku.arena.runs.players import check_start, dismiss
+from jiumoku.arena.runs.contained import check_start, dismiss
 from jiumoku.arena.support.games import games_in, make_game
 from jiumoku.envs import Game
 from jiumoku.envs.records import GameRecord, RecordError, write_records

@@ -19,7 +19,7 @@ from numba.extending import is_jitted
 from jiumoku.agents.evaluating import DEFAULT_NODES, AlphaBetaAgent
 from jiumoku.agents.external.heuristic import DEFAULT_CANDIDATES, DEFAULT_DEPTH, candidates_in
 from jiumoku.agents.kits import KITS, kit_for
-from jiumoku.agents.learned.evaluator import SHIPPED_NETWORKS
+from jiumoku.agents.learned.evaluator import DEFAULT_NETWORKS, SHIPPED_NETWORKS
 from jiumoku.agents.levels.rungs import Blend, Search
 from jiumoku.agents.specs import builders, files_in, parse_spec
 from jiumoku.agents.tree.agent import DEFAULT_METHOD
@@ -33,9 +33,10 @@ OBJECT = "object"
 WRITTEN, UNKNOWN = "written", "unknown"
 """In place of a checksum: the player writes this file itself, or an older run kept none."""
 
-_DEFAULTS_OF_0_1: dict[str, dict[str, Any]] = {
-    "alphabeta": {"weights": "fitted", "keep_table": True},
-    "learned": {"network": "imitation"},
+_EARLIER_DEFAULTS: dict[tuple[str, str], dict[str, Any]] = {
+    ("alphabeta", "0.1.0"): {"weights": "fitted", "keep_table": True},
+    ("learned", "0.1.0"): {"network": "imitation"},
+    ("learned", "0.2.0"): {"network": "distilled"},
 }
 _CLASS_PLUMBING = ("__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl")
 
@@ -90,8 +91,8 @@ def identify(spec: str, game: Game, release: str) -> Identity:
     """What a spec means in a release, apart from the user's files."""
     kind, given = parse_spec(spec)
     name, files, options = name_of(type(game)), files_in(spec), _defaults(builders()[kind])
-    if release == "0.1.0" and "path" not in given:
-        options |= _DEFAULTS_OF_0_1.get(kind, {})
+    if "path" not in given:
+        options |= _EARLIER_DEFAULTS.get((kind, release), {})
     options |= given
     is_steady = (kind, release) != ("mcts", "0.1.0")
     if kind in ("greedy", "alphabeta"):
@@ -108,8 +109,8 @@ def identify(spec: str, game: Game, release: str) -> Identity:
         if is_steady or agent.seeks_wins():
             options["solver"] = agent.seeks_wins()
     elif kind in ("learned", "onnx"):
-        if not files:
-            options.setdefault("network", next(iter(SHIPPED_NETWORKS)))
+        if not files and name in DEFAULT_NETWORKS:
+            options.setdefault("network", DEFAULT_NETWORKS[name])
         if options["simulations"]:
             options.setdefault("method", DEFAULT_METHOD)
             is_steady = False

@@ -1,9 +1,7 @@
-"""The players of a run: how they are named, held as they were at its start, and contained."""
+"""The players of a run: how they are named, and held as they were at its start."""
 
-import random
 import re
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from copy import deepcopy
@@ -15,11 +13,10 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import cloudpickle
-import numpy as np
 
 from jiumoku.agents import Agent
 from jiumoku.agents.external.heuristic import HeuristicAgent
-from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError, cpu_seconds_below
+from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.learned.evaluator import is_named_onnx
 from jiumoku.agents.policies import PolicyAgent, as_agent
@@ -37,6 +34,7 @@ from jiumoku.agents.specs import (
     parse_spec,
 )
 from jiumoku.agents.tree.agent import LikeliestAgent, TreeAgent
+from jiumoku.arena.runs.contained import ContainedAgent, check_start
 from jiumoku.arena.runs.identities import (
     OBJECT,
     Identity,
@@ -52,18 +50,15 @@ from jiumoku.arena.runs.snapshots import (
     Reads,
     Snapshot,
     StandIn,
-    Watcher,
     is_users,
+    paths_in,
 )
-from jiumoku.arena.runs.workers import Remote
-from jiumoku.envs import Game, IllegalActionError, __version__
-from jiumoku.envs.support.checks import as_integer
+from jiumoku.envs import Game, __version__
 from jiumoku.envs.support.files import read_bytes
 from jiumoku.envs.support.paths import as_path, existing_file, real_path
 
 MAX_PLAYERS = 100
 MAX_NAME_LENGTH = 1000
-START_SECONDS = 600  # to import a framework and load a model
 _TRIAL_ACTIONS = 4
 _USES_AGENTS = re.compile(rb"jiumoku(?!\.envs)")
 
@@ -171,7 +166,7 @@ def enter_one(player: object, game: Game, snapshots: dict[Path, bytes] | None = 
         check_options(player)
     else:
         make(player)  # cheap, and names a bad option before anything starts
-    files, paths = {}, _paths_in(player)
+    files, paths = {}, paths_in(player)
     checkpoint = as_path(paths.pop("path")) if kind == "python" and "path" in paths else None
     for option, given in paths.items():
         path = existing_file(f"the {option} of {kind}", given)
@@ -182,6 +177,18 @@ def enter_one(player: object, game: Game, snapshots: dict[Path, bytes] | None = 
     checksums |= {"path": checksum_of(checkpoint)} if checkpoint else {}
     identity = replace(identify(player, game, __version__), files=checksums)
     return Entrant(player[:MAX_NAME_LENGTH], player, identity, files, checkpoint=checkpoint)
+
+
+def as_begun(entrant: Entrant, kept: Identity, game: Game) -> Entrant:
+    """A run goes on with the shipped network that was the default when it began."""
+    is_other_network = kept.spec.startswith("learned:") and kept.spec != entrant.identity.spec
+    if entrant.kind != "learned" or not is_other_network:
+        return entrant
+    given, network = parse_spec(entrant.spec)[1], parse_spec(kept.spec)[1].get("network")
+    if network is None or given.keys() & {"network", "path"}:
+        return entrant
+    spec = f"{entrant.spec.rstrip(': ')}{',' if given else ':'}network={network}"
+    return replace(enter_one(spec, game), name=entrant.name)
 
 
 def enter_loaded(load: str | Loader, checkpoint: Path, game: Game) -> Entrant:
@@ -231,20 +238,8 @@ def files_of(players: Iterable[object]) -> list[Path]:
         player.spec if isinstance(player, Entrant | CompiledAgent | LearnedAgent) else player
         for player in players
     ]
-    paths = [_paths_in(spec).values() for spec in specs if isinstance(spec, str)]
+    paths = [paths_in(spec).values() for spec in specs if isinstance(spec, str)]
     return list(map(as_path, filter(None, chain(*paths))))
-
-
-def _paths_in(spec: str) -> dict[str, str]:
-    """A `python:` target's is there if it can be found without running any of it."""
-    if (module := (files := files_in(spec)).pop("target", None)) is None:
-        return files
-    stem = module.replace(".", "/")
-    names = [module] if module.endswith(".py") else [f"{stem}/__init__.py", f"{stem}.py"]
-    is_here_first = module.endswith(".py") or str(Path.cwd()) not in sys.path
-    folders = ["."] * is_here_first + sys.path
-    found = (Path(folder, as_path(name)) for folder in folders for name in names)
-    return next(({"target": str(file)} for file in found if file.is_file()), {}) | files
 
 
 def _pickle(agent: object, module_name: str) -> bytes:
@@ -265,144 +260,3 @@ def _pickle(agent: object, module_name: str) -> bytes:
             f"the player cannot be sent to a process of its own ({error}); "
             "name it as python:target=MODULE:NAME instead"
         ) from error
-
-
-def prepare(agent: Agent, game: Game) -> None:
-    """Let an agent load, or refuse the game, off the clock. The method is optional."""
-    getattr(agent, "prepare", lambda game: None)(game)
-
-
-def check_start(name: str, agent: Agent, game: Game) -> None:
-    try:
-        prepare(agent, game)
-    except UnfitPlayerError:
-        raise
-    except FAULTS as error:
-        raise _cannot_start(name, error) from None
-
-
-def _cannot_start(name: str, error: Exception) -> UnfitPlayerError:
-    return UnfitPlayerError(f"the player {name!r} cannot start: {error}")
-
-
-def is_forfeit(agent: Agent, fault: Exception) -> bool:
-    """Otherwise the fault is not of the player's play, and stops the run."""
-    return not isinstance(agent, CompiledAgent) and not isinstance(fault, UnfitPlayerError)
-
-
-def dismiss(agent: Agent) -> None:
-    getattr(agent, "close", lambda: None)()
-
-
-class ContainedAgent:
-    """An agent in a child process, which is started again after a crash or a hang."""
-
-    def __init__(self, entrant: Entrant, timeout: float) -> None:
-        self._entrant, self._timeout = entrant, timeout
-        self._remote: Remote | None = None
-        self._seed: int | None = None
-        self._actions_sent = 0
-        self.reads = deepcopy(entrant.reads)
-
-    def reset(self, seed: int | None = None) -> None:
-        self._seed = seed
-
-    def prepare(self, game: Game) -> None:
-        if self._remote is None:
-            self._remote = Remote(_Host, replace(self._entrant, reads=self.reads))
-            try:
-                self._call("load", game, timeout=START_SECONDS)
-            except FAULTS as error:
-                raise _cannot_start(self._entrant.name, error) from None
-        self._call("begin", game, self._seed, timeout=self._timeout)
-        self._actions_sent = len(game.history)
-
-    def act(self, game: Game) -> int:
-        news = game.history[self._actions_sent :]
-        self._actions_sent += len(news)
-        return int(self._call("act", news, timeout=self._timeout))
-
-    def fingerprint(self) -> str:
-        return str(self._call("fingerprint", timeout=START_SECONDS))
-
-    def cpu_seconds(self) -> float | None:
-        """So far, on its actions and in the processes that it has started. None if it has died."""
-        return float(self._call("cpu_seconds", timeout=START_SECONDS)) if self._remote else None
-
-    def close(self) -> None:
-        if self._remote is not None:
-            self._remote.close()
-            self._remote = None
-
-    def _call(self, method: str, *args: Any, timeout: float) -> Any:
-        if self._remote is None:
-            raise RuntimeError("call prepare() first")
-        try:
-            answer, news = self._remote.call("watched", method, *args, timeout=timeout)
-        except BaseException:
-            if not self._remote.is_ready:
-                self.close()
-            raise
-        self.reads.update(news)
-        return answer
-
-
-class _Host:
-    """The child's side of a `ContainedAgent`, with a board of its own."""
-
-    def __init__(self, entrant: Entrant) -> None:
-        if "target" in entrant.files:
-            path = _paths_in(entrant.spec).get("target", entrant.files["target"].path)
-            entrant.reads.sources[str(real_path(path))] = entrant.files["target"].data
-        self._entrant, self._watcher = entrant, Watcher(entrant.reads)
-        self._thinking = 0.0
-
-    def watched(self, method: str, *args: Any) -> tuple[Any, Reads]:
-        try:
-            answer = getattr(self, method)(*args)
-        finally:
-            if self._entrant.kind in (OBJECT, *USER_SOURCE):
-                self._watcher.check()
-        return answer, self._watcher.take_news()
-
-    def load(self, game: Game) -> None:
-        self._agent, checkpoint = self._entrant.build(), self._entrant.checkpoint
-        # Afterwards, so that no change can come between. Compiled code reads past the watcher.
-        if checkpoint and checksum_of(checkpoint) != self._entrant.identity.files["path"]:
-            raise UnfitPlayerError(f"{checkpoint} has changed during the run")
-        game.observation()  # loads the kernels
-        prepare(self._agent, game)
-        if isinstance(self._agent, CompiledAgent):
-            self._agent.compile_for(game)
-
-    def fingerprint(self) -> str:
-        agent = cloudpickle.loads(self._entrant.pickled or b"")  # as before `prepare` and any game
-        with suppress(Exception):
-            agent.reset(seed=0)
-        try:
-            return fingerprint(agent)
-        except Exception:  # it holds something that only its pickle can stand for
-            return checksum(self._entrant.pickled or b"")
-
-    def begin(self, game: Game, seed: int) -> None:
-        # A policy function has no seed of its own, so the shared generators get the game's.
-        random.seed(seed)
-        np.random.seed(seed)
-        if "torch" in sys.modules:
-            sys.modules["torch"].manual_seed(seed)
-        self._game = game
-        self._agent.reset(seed=seed)
-
-    def cpu_seconds(self) -> float:
-        return self._thinking + cpu_seconds_below()
-
-    def act(self, news: list[int]) -> int:
-        for played in news:
-            self._game.push(played)
-        board, start = self._game.copy(), time.process_time()
-        answer = self._agent.act(board)
-        self._thinking += time.process_time() - start
-        action = as_integer(answer)
-        if action is None:
-            raise IllegalActionError(f"an action must be an integer, not {answer!r}")
-        return action

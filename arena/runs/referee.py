@@ -13,14 +13,8 @@ from jiumoku.agents.external.processes import FAULTS
 from jiumoku.agents.simple import CompiledAgent
 from jiumoku.arena.rating.games import PlayedGame
 from jiumoku.arena.rating.results import Clock
-from jiumoku.arena.runs.players import (
-    ContainedAgent,
-    Entrant,
-    check_start,
-    dismiss,
-    is_forfeit,
-    prepare,
-)
+from jiumoku.arena.runs.contained import ContainedAgent, check_start, dismiss, is_forfeit, prepare
+from jiumoku.arena.runs.players import Entrant
 from jiumoku.envs import Game, IllegalActionError
 from jiumoku.envs.records import GameRecord
 

@@ -25,7 +25,7 @@ from jiumoku.arena.runs import store
 from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.identities import OBJECT
 from jiumoku.arena.runs.openings import OpeningSource, generate_openings
-from jiumoku.arena.runs.players import count_players, enter, files_of
+from jiumoku.arena.runs.players import as_begun, count_players, enter, files_of
 from jiumoku.arena.runs.referee import Referee
 from jiumoku.arena.runs.schedules import Gauntlet, RoundRobin, Schedule
 from jiumoku.arena.runs.workers import Placement, play_all, start_workers
@@ -234,6 +234,8 @@ def _run(
         for name in outputs:
             check_not_input(out / name, inputs)
         stored = store.read_run(out) if MATCH.is_in(out) else None
+    if stored and len(stored.resolved) == len(entrants):
+        entrants = [as_begun(*pair, empty) for pair in zip(entrants, stored.resolved, strict=True)]
     if field and stored and stored.ladder and stored.ladder_version != LADDER_VERSION:
         raise ValueError(
             f"{out} holds a rating on version {stored.ladder_version} of the ladder, and this is "

@@ -17,11 +17,12 @@ import platformdirs
 
 from jiumoku.agents.external.pbrain import GomocupEngine
 from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError
-from jiumoku.agents.specs import parse_spec
+from jiumoku.agents.specs import files_in, parse_spec
 from jiumoku.agents.weights import SHIPPED
 from jiumoku.arena.runs.identities import WRITTEN, checksum, checksum_of
 from jiumoku.envs import Game
 from jiumoku.envs.compiled.cache import folders
+from jiumoku.envs.support.paths import as_path
 
 MAX_FILE_BYTES = 1 << 30
 
@@ -208,3 +209,15 @@ def is_users(path: str) -> bool:
 
 def _is_watched(path: str) -> bool:
     return is_users(path) or Path(path).parent == SHIPPED
+
+
+def paths_in(spec: str) -> dict[str, str]:
+    """A `python:` target's is there if it can be found without running any of it."""
+    if (module := (files := files_in(spec)).pop("target", None)) is None:
+        return files
+    stem = module.replace(".", "/")
+    names = [module] if module.endswith(".py") else [f"{stem}/__init__.py", f"{stem}.py"]
+    is_here_first = module.endswith(".py") or str(Path.cwd()) not in sys.path
+    folders = ["."] * is_here_first + sys.path
+    found = (Path(folder, as_path(name)) for folder in folders for name in names)
+    return next(({"target": str(file)} for file in found if file.is_file()), {}) | files

@@ -26,7 +26,8 @@ from jiumoku.arena.report.series import (
     judge_training,
     scale_of,
 )
-from jiumoku.arena.runs.players import START_SECONDS, files_of
+from jiumoku.arena.runs.contained import START_SECONDS
+from jiumoku.arena.runs.players import files_of
 from jiumoku.arena.runs.runs import DEFAULT_GAMES, DEFAULT_TIMEOUT, climb
 from jiumoku.arena.runs.workers import Remote
 from jiumoku.arena.series.checkpoint_files import Checkpoint, by_steps, find_checkpoints
@@ -125,6 +126,11 @@ def rate_checkpoints(
     Networks (.onnx or .npz) and MaskablePPO models (.zip) need no loader. A file that is damaged,
     is for another board, lacks its normaliser or makes the loader fail is left out with a warning.
     The arguments that are not listed here are those of `rate`.
+
+    The steps are the number beside `step` or `steps` in the name, or else a model's `num_timesteps`
+    or the name's last number, before any tail such as `_v2`. They may be written as `1_000_000`,
+    `1,000,000`, `1e6`, `500k` or `1_5M`, and digits after a letter, `seed` or `run` are a label.
+    Files with no steps come last, and are plotted only if none has any.
 
     Args:
         folder: of up to 1,000 checkpoints. Folders inside it are not searched.

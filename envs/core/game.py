@@ -177,7 +177,11 @@ class Game(ABC):
         return outcome_of(self._field("winner"), self._state[_REASON])
 
     def key(self) -> int:
-        """64 bits that stand for the position and its rules, in every process and release."""
+        """64 bits that stand for the position and its rules, in every process and release.
+
+        They hash the stones, the side to play and the result, and in Jiu also the turn in progress
+        and the count of quiet turns.
+        """
         return first_key(self._structs, self._rules_key()) % 2**64
 
     def _foregone_outcome(self) -> Outcome | None:

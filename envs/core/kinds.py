@@ -36,6 +36,15 @@ def game_of(positions: Array) -> str:
     return _BY_STRUCT[positions.dtype]
 
 
+def game_shaped(shape: tuple[int, ...]) -> Game:
+    """One with such observations, under its default rules."""
+    kinds: list[Any] = [kind for kind in KINDS.values() if shape[:-2] == (len(kind.planes),)]
+    if not kinds:
+        raise ValueError(f"no game has observations shaped {shape}")
+    game: Game = kinds[0](size=shape[1:])
+    return game
+
+
 def keywords_of(function: Callable[..., object]) -> list[Parameter]:
     """Its parameters that have defaults."""
     parameters = inspect.signature(function).parameters.values()

@@ -105,7 +105,6 @@ def test_an_unfinished_recipe_resumes(monkeypatch, capsys):
             "alphabeta:nodes=300,weights=designed",
             "alphabeta:nodes=300,weights=designed,keep_table=true",
         ),
-        ("learned", "learned:network=imitation"),
         ("mcts:simulations=5", None),
     ],
 )
@@ -120,3 +119,19 @@ def test_a_spec_whose_meaning_has_changed_resumes_only_as_what_it_meant(spec, th
     if then:
         resumed = arena.match("gomoku", then, "greedy", games=4, out="run")
         assert untimed(resumed) == untimed(arena.match("gomoku", then, "greedy", games=4))
+
+
+@pytest.mark.parametrize(("release", "network"), [("0.1.0", "imitation"), ("0.2.0", "distilled")])
+def test_a_run_goes_on_with_the_network_that_was_the_default(release, network):
+    then = f"learned:network={network}"
+    arena.match("gomoku", then, "greedy", games=2, out="run")
+    header, specs = Path("run", "run.json"), ["learned", "greedy"]
+    fields = json.loads(header.read_text()) | {"package_version": release, "version": 1}
+    del fields["resolved"]
+    header.write_text(json.dumps(fields | {"names": specs, "specs": specs}))
+    for games in (4, 6):
+        resumed = arena.match("gomoku", "learned", "greedy", games=games, out="run")
+        assert untimed(resumed) == untimed(arena.match("gomoku", then, "greedy", games=games))
+    assert (resumed.names[0], resumed.specs[0]) == ("learned", then)
+    with pytest.raises(ValueError, match="'learned' is another player"):
+        arena.match("gomoku", "learned:network=zero", "greedy", games=8, out="run")

@@ -14,7 +14,8 @@ from jiumoku.agents.puzzles import take_turn
 from jiumoku.agents.scripted import ScriptedAgent
 from jiumoku.arena.inspect.examine.findings import Failure, Line, TrickScore
 from jiumoku.arena.rating.games import Tally
-from jiumoku.arena.runs.players import Entrant, check_start, dismiss, is_forfeit, prepare
+from jiumoku.arena.runs.contained import check_start, dismiss, is_forfeit, prepare
+from jiumoku.arena.runs.players import Entrant
 from jiumoku.arena.runs.referee import MAX_DETAIL_LENGTH
 from jiumoku.envs import Game, IllegalActionError
 

@@ -1,6 +1,7 @@
 """The `learned` player, with the shipped networks and with a user's."""
 
 import copy
+import pickle
 import tracemalloc
 import zlib
 
@@ -12,7 +13,7 @@ import threadpoolctl
 from jiumoku import agents, arena
 from jiumoku.agents.learned import evaluator
 from jiumoku.agents.learned.network import Network
-from jiumoku.envs import Gomoku, Jiu, sample_actions
+from jiumoku.envs import Gomoku, Jiu, Positions, sample_actions
 from tests.agents.learned.samples import positions, random_parameters, saved_agent
 from tests.support import ROOT, both_games, env_id, every_rule_set, run_python, untimed
 
@@ -81,7 +82,8 @@ def test_a_network_that_overflows_still_moves_legally(tmp_path):
     [
         (Gomoku(size=7), r"size=\(15, 15\), not size=\(7, 7\)"),
         (Gomoku(size=9, rule="standard"), "rule='freestyle', not rule='standard'"),
-        (Gomoku(rule="renju"), "rule='freestyle', not rule='renju'"),
+        (Gomoku(size=11, rule="renju"), "rule='freestyle', not rule='renju'"),
+        (Gomoku(rule="standard"), "rule='freestyle', not rule='standard'"),
         (Jiu(size=(14, 12)), r"not size=\(14, 12\)"),
         (Jiu(victory="formation"), "victory='capture', not victory='formation'"),
         (Jiu(single_jump_ban="none"), "not single_jump_ban='none'"),
@@ -139,21 +141,63 @@ def test_imitation_always_names_the_same_weights(kind, checksum):
     ],
     ids=["gomoku-9x9", "gomoku-15x15", "jiu-8x8", "jiu-14x14"],
 )
-def test_distilled_is_the_default_and_always_computes_the_same(game, checksum, value, request):
+def test_distilled_always_computes_the_same(game, checksum, value, request):
     file = ROOT / "agents" / "data" / f"{request.node.callspec.id}-distilled.npz"
     assert zlib.crc32(file.read_bytes()) == checksum
     assert file.stat().st_size < 5_000_000
     _, observations, masks = positions(game)
     view = observations[:: len(masks) // 20], masks[:: len(masks) // 20]
-    found = agents.load_network(game)(*view)
-    for same in ({"network": "distilled"}, {"path": file}):
-        np.testing.assert_equal(agents.load_network(game, **same)(*view), found)
+    found = agents.load_network(game, network="distilled")(*view)
+    np.testing.assert_equal(agents.load_network(game, file)(*view), found)
     assert abs(found[1]).sum() == pytest.approx(value, abs=1e-3)  # so the hints are as they were
+
+
+ZERO = {
+    "gomoku-9x9": (Gomoku(9), 2758654934),
+    "gomoku-11x11": (Gomoku(11), 2127172443),
+    "gomoku-15x15": (Gomoku(), 3151282927),
+    "gomoku-15x15-renju": (Gomoku(rule="renju"), 3854678439),
+    "jiu-6x6": (Jiu(6), 801645397),
+    "jiu-8x8": (Jiu(8), 3250639794),
+    "jiu-10x10": (Jiu(10), 3792373994),
+    "jiu-14x14": (Jiu(), 3863794555),
+}
+
+
+@pytest.mark.parametrize("name", ZERO)
+def test_zero_always_names_the_same_weights(name):
+    (game, checksum), file = ZERO[name], ROOT / "agents" / "data" / f"{name}-zero.npz"
+    assert zlib.crc32(file.read_bytes()) == checksum
+    assert file.stat().st_size < 3_000_000
+    expected = evaluator.read_network(file).checksum()
+    assert agents.load_network(game, network="zero").network_for(game).checksum() == expected
+
+
+@pytest.mark.parametrize(("game", "name"), [(Gomoku(), "zero"), (Jiu(), "distilled")])
+def test_each_game_has_its_own_default_which_a_pickle_keeps(game, name, monkeypatch):
+    stored, (_, *view) = pickle.dumps(agents.make("learned")), positions(game)
+    expected = agents.make(f"learned:network={name}").act_on_arrays(*view)
+    monkeypatch.setattr(evaluator, "DEFAULT_NETWORKS", {})
+    np.testing.assert_equal(pickle.loads(stored).act_on_arrays(*view), expected)
+
+
+@pytest.mark.parametrize("option", ["sample=false", "simulations=4,solver_nodes=0"])
+def test_one_player_has_each_rules_own_network_on_a_board_that_has_two(option):
+    agent = agents.make(f"learned:{option}")
+    for name in ("gomoku-15x15-renju", "gomoku-15x15"):
+        file = ROOT / "agents" / "data" / f"{name}-zero.npz"
+        own, games = (
+            agents.make(f"learned:path={file},{option}", seed=0),
+            positions(ZERO[name][0])[0],
+        )
+        agent.reset(0)
+        batch = Positions(games[:20])
+        np.testing.assert_equal(agent.act_on_positions(batch), own.act_on_positions(batch))
 
 
 def test_a_player_reads_only_the_shipped_file_that_it_needs():
     evaluator._read_shipped.cache_clear()
-    agents.make("learned:simulations=2").act(Gomoku())
+    agents.make("learned").act(Gomoku())
     assert evaluator._read_shipped.cache_info().currsize == 1
 
 
@@ -167,7 +211,10 @@ def test_the_quiet_limit_does_not_make_another_game():
     [
         ("learned:path=none.npz", "there is none at"),
         ("learned:sample=2", "sample must be"),
-        ("learned:network=best", "network must be one of 'distilled', 'imitation'.*not 'best'"),
+        (
+            "learned:network=best",
+            "network must be one of 'zero', 'distilled', .*not 'best'",
+        ),
         ("learned:network=imitation,path=none.npz", "not both"),
     ],
 )

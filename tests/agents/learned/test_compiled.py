@@ -90,7 +90,7 @@ def test_the_largest_terms_and_sums_overflow_no_integer(channels):
 
 @pytest.mark.parametrize("game", [Gomoku(size=9), Jiu(size=8)])
 def test_quantising_a_shipped_network_changes_little(game):
-    exact = agents.load_network(game, network="distilled")._shipped_for(game)
+    exact = agents.load_network(game, network="distilled").network_for(game)
     observations = positions(game)[1][:100]
     logits, values = exact.evaluate(observations)
     found = QuantisedNetwork(game, exact.parameters(), exact.conventions).evaluate(observations)

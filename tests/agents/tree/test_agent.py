@@ -151,7 +151,7 @@ def test_a_network_refuses_another_game():
     with pytest.raises(ValueError, match="trained for rule"):
         agents.tree_search(renju, agents.load_network(Gomoku()))
     with pytest.raises(ValueError, match="trained for rule"):
-        agents.make("learned:simulations=2").act(renju)
+        agents.make("learned:network=distilled,simulations=2").act(renju)
     with pytest.raises(ValueError, match="trained for rule"):
         agents.from_network(agents.load_network(Gomoku()), 0).act(renju)
     with pytest.raises(TypeError, match="unexpected keyword argument 'leafs'"):

@@ -201,8 +201,8 @@ def test_the_folder_keeps_resolved_specs_and_checksums():
             name: checksum(SHIPPED / name) for name in ("gomoku-fitted.json", "gomoku-patterns.npz")
         },
     }
-    assert learned["spec"] == "learned:network=distilled,sample=false,simulations=0"
-    assert "gomoku-9x9-distilled.npz" in learned["shipped"]
+    assert learned["spec"] == "learned:network=zero,sample=false,simulations=0"
+    assert "gomoku-9x9-zero.npz" in learned["shipped"]
     assert weighted["files"] == {"weights": checksum("mine.json")}
     assert header["checksums"] == [None, None, checksum("mine.json")]
 
