@@ -29,9 +29,9 @@ class Endings:
         is_new = boards._structs["turns"] != self._before._structs["turns"]
         done = np.flatnonzero(is_new & in_battle)
         before = self._before[done]
-        old, new = (part.observations()[:, :2].any(axis=1) for part in (before, boards[done]))
+        old, new = (part.observations()[:, :2].max(axis=1) for part in (before, boards[done]))
         for index in np.flatnonzero(old.sum(axis=(1, 2)) > new.sum(axis=(1, 2))):
-            self._captures.append((before.game(index), np.flatnonzero(old[index] & ~new[index])))
+            self._captures.append((before.game(index), np.flatnonzero(old[index] > new[index])))
         self._before[is_new] = boards[is_new]
 
     def restart(self, board: int, game: Game) -> None:

@@ -92,7 +92,7 @@ class SelfPlay:
         outcomes = stones, np.where(in_battle, leads, np.nan), ends, results
         self._steps.append(Step(*views, seats, *verdicts, found.actions, *outcomes))
         games = int((ends & np.isinf(self._actions_left)).sum())
-        for board in np.flatnonzero(ends):
+        for board in np.flatnonzero(ends).tolist():
             self._restart(board, evaluate)
         return games
 
