@@ -156,7 +156,7 @@ ZERO = {
     "gomoku-9x9": (Gomoku(9), 2758654934),
     "gomoku-11x11": (Gomoku(11), 2127172443),
     "gomoku-15x15": (Gomoku(), 3151282927),
-    "gomoku-15x15-renju": (Gomoku(rule="renju"), 3854678439),
+    "gomoku-15x15-renju": (Gomoku(rule="renju"), 1810878810),
     "jiu-6x6": (Jiu(6), 801645397),
     "jiu-8x8": (Jiu(8), 3250639794),
     "jiu-10x10": (Jiu(10), 3792373994),

@@ -154,7 +154,8 @@ def test_turning_points_and_mistakes_agree_with_the_graph(spec, players, games):
 
 @pytest.mark.slow
 def test_a_blunder_in_a_game_that_was_long_lost_is_not_its_turning_point():
-    first, *_ = check_run(arena.match("gomoku", "learned", "level-14", games=6), 4000)
+    spec = "learned:network=distilled"  # whose first game is such a one
+    first, *_ = check_run(arena.match("gomoku", spec, "level-14", games=6), 4000)
     blunder = next(mistake for mistake in first.mistakes if mistake.played_result == "loss")
     assert first.losing_from < blunder.turn
     assert first.thrown_away is not blunder
