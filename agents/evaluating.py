@@ -30,7 +30,7 @@ from jiumoku.envs.core.game import Game, check_live
 from jiumoku.envs.core.kinds import game_of
 from jiumoku.envs.core.outcomes import PLAYING
 from jiumoku.envs.core.verbs import plan_turn
-from jiumoku.envs.support.checks import flag, real_number
+from jiumoku.envs.support.checks import flag, real_number, whole_number
 from jiumoku.envs.support.files import FilePath
 from jiumoku.envs.support.paths import existing_file
 
@@ -44,7 +44,12 @@ def _write_log(logs: Array, turn: list[int]) -> None:
 class EvaluatingAgent(CompiledAgent):
     """An agent with an engine for each game that its weights and options suit."""
 
-    def __init__(self, weights: Weights | FilePath | None, options: dict[str, str | None]) -> None:
+    def __init__(
+        self,
+        weights: Weights | FilePath | None,
+        options: dict[str, str | None],
+        generation: int | None = None,
+    ) -> None:
         super().__init__()
         if not (weights is None or isinstance(weights, Weights) or is_shipped(weights)):
             names = dict.fromkeys(name for game in KITS for name in shipped_names(game))
@@ -59,9 +64,12 @@ class EvaluatingAgent(CompiledAgent):
                 self._refusals[game] = f"the weights are for {weights.game}, not {game}"
             elif isinstance(weights, str) and weights not in shipped_names(game):
                 self._refusals[game] = f"{game} has no weights named {weights!r}"
+            elif generation and generation > len(kit.generations):
+                self._refusals[game] = f"{game} has no generation {generation}"
             else:
+                learned = kit.generations[generation - 1 if generation else -1]
                 chosen = Weights.shipped(game, weights) if isinstance(weights, str) else weights
-                self._engines[game] = kit.engine(chosen, **given)
+                self._engines[game] = kit.engine(chosen, **given, **learned)
         if not self._engines:
             raise ValueError(", and ".join(self._refusals.values()))
 
@@ -89,7 +97,7 @@ class GreedyAgent(EvaluatingAgent):
         weights: Weights | FilePath | None = None,
         style: str | None = None,
     ) -> None:
-        super().__init__(weights, {"style": style})
+        super().__init__(weights, {"style": style}, generation=1)
         self._epsilon = real_number("epsilon", epsilon, 0, 1)
 
     def _play_turns(self, positions: Array, streams: Array, games: Array, logs: Array) -> None:
@@ -101,6 +109,9 @@ class AlphaBetaAgent(EvaluatingAgent):
 
     An environment's opponent cannot keep a table for each of its games, so `act` too starts each
     turn with an empty one, unless `keep_table` is set or the clock makes its moves vary anyway.
+
+    `generation` pins the learned patterns and the search that was tuned for them: 1 is release
+    0.2.0's, and the default is the game's latest.
     """
 
     def __init__(
@@ -115,18 +126,25 @@ class AlphaBetaAgent(EvaluatingAgent):
         candidates: str | None = None,
         keep_table: bool = False,
         solver: bool | None = None,
+        generation: int | None = None,
     ) -> None:
         # Weights or a textbook method name a classical baseline, whose moves must not change.
         is_classical = weights is not None or method not in (None, "full")
         solver = None if solver is None else flag("solver", solver)
         if is_classical and solver:
             raise ValueError("the solver is not for a classical engine, with weights or a method")
+        if generation is not None:
+            latest = max(len(kit.generations) for kit in KITS.values())
+            generation = whole_number("generation", generation, 1, latest)
+            if is_classical:
+                raise ValueError("a classical engine, with weights or a method, has no generation")
         self._solver = False if is_classical else solver  # None: in any turn that is long enough
         self._keeps_table = flag("keep_table", keep_table)
         if sum(limit is not None for limit in (nodes, depth, seconds)) > 1:
             raise ValueError("give only one of nodes, depth and seconds")
         self.set_limits(nodes=nodes, depth=depth, seconds=seconds)
-        super().__init__(weights, {"style": style, "method": method, "candidates": candidates})
+        options = {"style": style, "method": method, "candidates": candidates}
+        super().__init__(weights, options, 1 if is_classical else generation)
 
     def set_limits(
         self, *, nodes: int | None = None, depth: int | None = None, seconds: float | None = None

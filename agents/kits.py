@@ -89,6 +89,9 @@ class Kit:
     engine: Callable[..., Engine]
     """Takes weights or None, and any of the `engine_options`."""
     engine_options: Collection[str]
+    generations: Sequence[Mapping[str, object]] = ({},)
+    """The engine's options for `alphabeta:generation=N`, from 1, among them its files' names.
+    Each keeps its moves for ever, and the last is the default."""
     designed_weights: Mapping[str, int]
     tuned_patterns: Sequence[str]
     """The groups of weights that tuning scales by default."""

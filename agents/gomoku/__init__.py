@@ -1,6 +1,6 @@
 """The built-in Gomoku players, and the kit that lists their parts."""
 
-from jiumoku.agents.gomoku.engine import GomokuEngine
+from jiumoku.agents.gomoku.engine import GENERATIONS, GomokuEngine
 from jiumoku.agents.gomoku.hints import HINTS
 from jiumoku.agents.gomoku.levels import RUNGS
 from jiumoku.agents.gomoku.puzzles import SKILLS
@@ -16,6 +16,7 @@ GOMOKU_KIT = Kit(
     play_tactical=play_tactical,
     engine=GomokuEngine,
     engine_options=("method", "candidates"),
+    generations=GENERATIONS,
     designed_weights=DESIGNED,
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,

@@ -32,6 +32,8 @@ _LONGEST_UNDECIDED_LINE = 12
 # The patterns learned from games with many slips, so a lead wins more often than they expect.
 _SCALE_WITH_PATTERNS = 115
 
+GENERATIONS = ({"patterns": SHIPPED},)
+
 
 class GomokuEngine:
     search_struct: ClassVar[type[Search]] = GomokuSearch

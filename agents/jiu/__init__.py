@@ -1,6 +1,6 @@
 """The built-in Jiu players, and the kit that lists their parts."""
 
-from jiumoku.agents.jiu.engine import JiuEngine
+from jiumoku.agents.jiu.engine import GENERATIONS, JiuEngine
 from jiumoku.agents.jiu.evaluation.nnue import STONE
 from jiumoku.agents.jiu.hints import HINTS
 from jiumoku.agents.jiu.levels import RUNGS
@@ -17,6 +17,7 @@ JIU_KIT = Kit(
     play_tactical=play_tactical,
     engine=JiuEngine,
     engine_options=("style",),
+    generations=GENERATIONS,
     designed_weights=DESIGNED,
     tuned_patterns=TUNED_PATTERNS,
     rungs=RUNGS,

@@ -35,6 +35,7 @@ from jiumoku.envs.jiu.position import BY_TRADITION
 from jiumoku.envs.support.checks import one_of
 
 DEFAULT_WEIGHTS = "fitted"
+GENERATIONS = ({"patterns": FIRST_PATTERNS, "traditional": TRADITIONAL_PATTERNS},)
 
 _GREEDY_LIMITS = Limits(nodes=200_000, depth=1, seconds=np.inf)
 # Engines hold only their settings, so that they stay small when pickled.

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
@@ -35,6 +35,7 @@ WRITTEN, UNKNOWN = "written", "unknown"
 
 _EARLIER_DEFAULTS: dict[tuple[str, str], dict[str, Any]] = {
     ("alphabeta", "0.1.0"): {"weights": "fitted", "keep_table": True},
+    ("alphabeta", "0.2.0"): {"generation": 1},
     ("learned", "0.1.0"): {"network": "imitation"},
     ("learned", "0.2.0"): {"network": "distilled"},
 }
@@ -101,6 +102,10 @@ def identify(spec: str, game: Game, release: str) -> Identity:
     if kind == "alphabeta":
         if not options.keys() & {"depth", "seconds"}:
             options.setdefault("nodes", DEFAULT_NODES)
+        if "weights" in options or options.get("method", "full") != "full":
+            options.pop("generation", None)
+        else:
+            options.setdefault("generation", len(kit.generations))
         # A file of weights need not be there: any weights make the engine classical.
         arguments: dict[str, Any] = options | dict.fromkeys(files, "designed")
         agent = AlphaBetaAgent(**arguments)
@@ -164,18 +169,19 @@ def _spelt(value: object) -> str:
 
 
 def _shipped_files(kind: str, options: dict[str, Any], game: str) -> list[Path]:
-    patterns, weights, has_patterns = [], None, False
+    patterns, weights = [], None
+    learned: Mapping[str, object] = {}  # an engine's options, among which are its files
     if "network" in options:
         patterns.append(SHIPPED_NETWORKS[options["network"]])
     elif kind in ("greedy", "alphabeta"):
         weights = options.get("weights", "fitted")
-        has_patterns = kind == "alphabeta" and "weights" not in options
-        patterns += [f"{game}-*-patterns.npz"] * has_patterns  # those for optional rules
+        if "generation" in options:
+            learned = dict(enumerate(KITS[game].generations, 1)).get(options["generation"], {})
     elif kind.startswith("level-") and game in KITS:
         rung = dict(enumerate(KITS[game].rungs)).get(int(kind.removeprefix("level-")))
         if isinstance(search := rung.keen if isinstance(rung, Blend) else rung, Search):
-            weights, has_patterns = "fitted", search.is_learned
-    patterns += [f"{game}-patterns*.npz"] * has_patterns
+            weights, learned = "fitted", dict(search.options)
+    patterns += [str(name) for name in learned.values() if isinstance(name, str | Path)]
     return [
         file
         for file in sorted(SHIPPED.glob(f"{game}-*"))

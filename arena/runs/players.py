@@ -180,14 +180,15 @@ def enter_one(player: object, game: Game, snapshots: dict[Path, bytes] | None = 
 
 
 def as_begun(entrant: Entrant, kept: Identity, game: Game) -> Entrant:
-    """A run goes on with the shipped network that was the default when it began."""
-    is_other_network = kept.spec.startswith("learned:") and kept.spec != entrant.identity.spec
-    if entrant.kind != "learned" or not is_other_network:
+    """A run goes on with the shipped network or patterns that were the default when it began."""
+    option = {"learned": "network", "alphabeta": "generation"}.get(entrant.kind)
+    is_same_kind = kept.spec.startswith(f"{entrant.kind}:")
+    if option is None or not is_same_kind or kept.spec == entrant.identity.spec:
         return entrant
-    given, network = parse_spec(entrant.spec)[1], parse_spec(kept.spec)[1].get("network")
-    if network is None or given.keys() & {"network", "path"}:
+    given, value = parse_spec(entrant.spec)[1], parse_spec(kept.spec)[1].get(option)
+    if value is None or option in given or option not in parse_spec(entrant.identity.spec)[1]:
         return entrant
-    spec = f"{entrant.spec.rstrip(': ')}{',' if given else ':'}network={network}"
+    spec = f"{entrant.spec.rstrip(': ')}{',' if given else ':'}{option}={value}"
     return replace(enter_one(spec, game), name=entrant.name)
 
 

@@ -25,6 +25,8 @@ def test_values_are_typed_and_quotes_keep_commas():
         ("alphabeta:nodes=1,000", "expected option=value at '000'"),
         ("alphabeta:nodes=5,nodes=6", "given twice"),
         ("alphabeta:nodes=5,depth=2", "only one of"),
+        ("alphabeta:generation=0", "generation must be a whole number from 1"),
+        ("alphabeta:generation=1,weights=fitted", "has no generation"),
         ("alphabeta:nodes=0", "nodes must be a whole number from 1"),
         ("alphabeta:nodes=1e30", "nodes must be"),
         ("alphabeta:nodes=many", "not 'many'"),

@@ -194,7 +194,8 @@ def test_the_folder_keeps_resolved_specs_and_checksums():
     header = json.loads(Path("run/run.json").read_text())
     search, learned, weighted = header["resolved"]
     assert search == {
-        "spec": "alphabeta:candidates=lines,keep_table=false,method=full,nodes=20000,solver=true",
+        "spec": "alphabeta:candidates=lines,generation=1,keep_table=false,method=full,"
+        "nodes=20000,solver=true",
         "release": version("jiumoku"),
         "files": {},
         "shipped": {
