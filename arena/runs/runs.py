@@ -181,13 +181,17 @@ def climb(
     out: FilePath | None = None,
     progress: bool = False,
     clock: Clock = "wall",
+    starts: Source | None = None,
 ) -> Results:
-    """The games behind `rate`. They start as those that its opponents were rated by did."""
+    """The games behind `rate`. They start as those that its opponents were rated by did.
+
+    With `starts`, which must be some of `generate_openings`, every game begins from one of those.
+    """
     check_rating_games(games)
     settings = _Settings(games, seed, timeout, Placement(jobs, backend, address), out, progress)
     field = Field.for_game(make_game(game))
     players = [player, *(opponent.spec for opponent in field.opponents)]
-    return _run(game, players, settings, OpeningSource(), field=field, clock=clock)
+    return _run(game, players, settings, OpeningSource(starts=starts), field=field, clock=clock)
 
 
 def check_rating_games(games: int) -> int:
@@ -218,10 +222,9 @@ def _run(
     games, seed, timeout, placement, out, progress = settings
     # The numbers first, as making a board or a player may have to compile.
     seed = whole_number("seed", seed, 0, 2**64 - 1)
+    blank = GameRecord.from_game(make_game(game)) if field and source.starts is None else None
     schedule: Schedule = (
-        Gauntlet(field, GameRecord.from_game(make_game(game)), seed)
-        if field
-        else RoundRobin(count_players(players), sprt)
+        Gauntlet(field, blank, seed) if field else RoundRobin(count_players(players), sprt)
     )
     total = paired_games("games", games, 2, MAX_GAMES // schedule.pairings) * schedule.pairings
     timeout = real_number("timeout", timeout, 0.001, 86_400)

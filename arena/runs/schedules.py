@@ -76,7 +76,8 @@ class Gauntlet:
 
     pairings = 1
 
-    def __init__(self, field: Field, empty: GameRecord, seed: int) -> None:
+    def __init__(self, field: Field, empty: GameRecord | None, seed: int) -> None:
+        """Without `empty`, every pair begins from the run's openings."""
         self._field, self._empty, self._seed = field, empty, seed
 
     def is_decided(self, played: dict[int, PlayedGame]) -> bool:
@@ -94,7 +95,7 @@ class Gauntlet:
                 # Another machine may round differently, and must still finish a begun pair.
                 begun = played.get(2 * pairs) or played.get(2 * pairs + 1)
                 opponent, start = meeting_of(begun) if begun else meeting
-                first = self._empty if STARTS[start] == "empty" else opening
+                first = self._empty if self._empty and STARTS[start] == "empty" else opening
                 tasks += _pair(pairs, 0, opponent + 1, first)
                 pairs += 1
             yield tasks
@@ -109,6 +110,8 @@ class Gauntlet:
         while True:
             appeal = thrift * (gains + _WORTH_OF_DOUBTS * doubts) / (1 + met / _PAIRS_TO_HALVE)
             appeal *= np.exp(_WHIM * rng.gumbel(size=appeal.shape))
+            if not self._empty:
+                appeal[:, np.array(STARTS) != "opening"] = -np.inf
             meeting = divmod(int(appeal.argmax()), len(STARTS))
             yield meeting
             # Its result is not known yet, but it will leave less for the like of it to tell.

@@ -1,9 +1,12 @@
 import json
+from itertools import islice
 
 import pytest
 
 from jiumoku import arena
 from jiumoku.arena.cli.main import main
+from jiumoku.arena.runs.openings import generate_openings
+from jiumoku.arena.runs.runs import climb
 from jiumoku.envs import Gomoku, Jiu, Positions, symmetries
 from jiumoku.envs.records import read_openings
 from tests.envs.adapters.test_starts import FIVE, after, boards_of
@@ -96,3 +99,10 @@ def test_the_report_may_not_replace_the_starts(tmp_path):
     (file := tmp_path / "starts.txt").write_text("h8\n")
     assert main(["match", "gomoku", *PLAYERS, f"--starts={file}", f"--report={file}"]) == 2
     assert file.read_text() == "h8\n"
+
+
+def test_a_rating_from_given_starts_has_no_other():
+    starts = list(islice(generate_openings(Gomoku(size=9), 7), 15))
+    results = climb("gomoku:size=9", "level-5", games=30, starts=starts)
+    begun = [game.actions[: game.opening_length] for game in results.games[::2]]
+    assert begun == [start.actions for start in starts]
