@@ -6,6 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from jiumoku.arena.benchmark.report import BenchmarkResults as BenchmarkResults
+    from jiumoku.arena.benchmark.report import compare_methods as compare_methods
+    from jiumoku.arena.benchmark.run import Benchmark as Benchmark
+    from jiumoku.arena.benchmark.store import BenchmarkRecord as BenchmarkRecord
     from jiumoku.arena.inspect.examine.findings import Examination as Examination
     from jiumoku.arena.inspect.examine.run import examine as examine
     from jiumoku.arena.inspect.review.findings import Review as Review

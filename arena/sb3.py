@@ -1,4 +1,4 @@
-"""Stable-Baselines3 callbacks for a rating, a curriculum and a league. Needs the `sb3` extra."""
+"""Callbacks for a rating, the benchmark, a curriculum and a league. Needs the `sb3` extra."""
 
 import pickle
 import tempfile
@@ -13,6 +13,9 @@ from jiumoku.agents.coaching.league import DEFAULT_SIZE, League
 from jiumoku.agents.coaching.mixed import MixedCurriculum
 from jiumoku.agents.coaching.progress import Progress
 from jiumoku.agents.external.frozen import FrozenModel, History, Snapshot
+from jiumoku.agents.learned.conversions import save_network
+from jiumoku.agents.specs import make, network_spec
+from jiumoku.arena.benchmark.run import Benchmark
 from jiumoku.arena.rating.results import LadderRating
 from jiumoku.arena.runs.runs import DEFAULT_GAMES, check_rating_games, climb
 from jiumoku.arena.series.checkpoint_files import read_model, statistics_of
@@ -26,7 +29,7 @@ from jiumoku.arena.series.checkpoints import (
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
-from jiumoku.envs.sb3 import BatchVecEnv
+from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy
 from jiumoku.envs.support.checks import needs_extra, real_number, whole_number
 from jiumoku.envs.support.files import FilePath, write_atomically
 
@@ -36,7 +39,7 @@ with needs_extra("sb3"):
     from stable_baselines3.common.logger import Logger
     from stable_baselines3.common.vec_env import VecEnv
 
-__all__ = ["CurriculumCallback", "LeagueCallback", "RatingCallback"]
+__all__ = ["BenchmarkCallback", "CurriculumCallback", "LeagueCallback", "RatingCallback"]
 
 # Attributes of a model, which its `save` and `load` take along with all the others.
 _PROGRESS, _HISTORY = "jiumoku_curricula", "jiumoku_league"
@@ -122,17 +125,72 @@ class RatingCallback(BaseCallback):
         if rating.caveat and not self.ratings:
             self.logger.warn(f"{rating.caveat}.")
         self.ratings[steps] = rating
-        # Dumping the model's own logger would take the `train/` figures out of its next row.
-        logger = Logger(self.logger.dir, self.logger.output_formats)
-        logger.set_level(self.logger.level)
-        for name in ("elo", "elo_low", "elo_high"):
-            if getattr(rating, name) is not None:
-                logger.record(f"ladder/{name}", getattr(rating, name))
-        logger.record("ladder/level", int(rating.level.removeprefix("level-")))
-        logger.record("ladder/consistent", int(bool(rating.consistent)))
-        logger.record("ladder/version", rating.ladder_version)
-        logger.record("time/total_timesteps", steps, exclude="tensorboard")
-        logger.dump(steps)
+        figures = {name: getattr(rating, name) for name in ("elo", "elo_low", "elo_high")}
+        figures["level"] = int(rating.level.removeprefix("level-"))
+        figures |= {"consistent": int(bool(rating.consistent)), "version": rating.ladder_version}
+        _log(self, "ladder", figures)
+
+
+class BenchmarkCallback(BaseCallback):
+    """Records a MaskablePPO model's likeliest actions when due, and stops it at the budget.
+
+    A loaded model goes on from its own steps, with `reset_num_timesteps=False`, and a new one
+    begins an unfinished run again. The scores are logged under `benchmark/`.
+
+    Args:
+        run: the `Benchmark` whose batch the model trains in, as `BatchVecEnv(run, 128)`.
+    """
+
+    def __init__(self, run: Benchmark) -> None:
+        super().__init__()
+        self._run = run
+
+    def _on_training_start(self) -> None:
+        run, envs = self._run, self.training_env
+        if not isinstance(self.model, MaskablePPO):
+            raise ValueError(
+                f"BenchmarkCallback rates MaskablePPO, not {type(self.model).__name__}"
+            )
+        if not envs.has_attr("_count") or envs.get_attr("_count", 0) != [run.count]:
+            raise ValueError(
+                "the model must train in this run's batch: give it BatchVecEnv(run, N)"
+            )
+        _check_sees_plain_planes(envs, "the benchmark would show it")
+        if run.steps == run._resumed_at:  # each later `learn` may count from 0 again
+            run.resume_at(self.model.num_timesteps)
+
+    def _on_rollout_start(self) -> None:
+        if self._run.is_due:
+            record = self._run.record(self._player())
+            _log(self, "benchmark", {"score": record.score, "elo": record.elo})
+
+    def _on_step(self) -> bool:
+        # One step late, so that a rollout which ends with the budget is learned from.
+        return self._run.steps < self._run.budget + self.training_env.num_envs
+
+    def _on_training_end(self) -> None:
+        self._on_rollout_start()
+
+    def _player(self) -> object:
+        policy = self.model.policy
+        if type(policy) is not ConvPolicy or self.model.get_vec_normalize_env():
+            return FrozenModel(self.model, Snapshot.of(self.model), sample=False)
+        with tempfile.TemporaryDirectory() as folder:  # our kernel is several times as quick
+            save_network(file := Path(folder, "network.npz"), self._run.game, policy.network)
+            player = make(network_spec(file))
+        vars(player)["name"] = f"copy-{self.model.num_timesteps}"
+        return player
+
+
+def _log(callback: BaseCallback, section: str, figures: Mapping[str, float | None]) -> None:
+    """Dumping the model's own logger would take the `train/` figures out of its next row."""
+    logger = Logger(callback.logger.dir, callback.logger.output_formats)
+    logger.set_level(callback.logger.level)
+    for name, figure in figures.items():
+        if figure is not None:
+            logger.record(f"{section}/{name}", figure)
+    logger.record("time/total_timesteps", callback.model.num_timesteps, exclude="tensorboard")
+    logger.dump(callback.model.num_timesteps)
 
 
 class CurriculumCallback(BaseCallback):
@@ -244,14 +302,18 @@ def _check_copies_can_play(envs: VecEnv) -> None:
     """Now, as the first is frozen only after minutes of training."""
     if _opponent_of(envs, _workers(envs)[0]) is None:
         raise ValueError("LeagueCallback needs an environment with an opponent, not opponent=None")
+    _check_sees_plain_planes(envs, "its copies would be shown")
+
+
+def _check_sees_plain_planes(envs: VecEnv, showing: str) -> None:
     if isinstance(envs.unwrapped, BatchVecEnv):
         plain = _planes_of(envs.unwrapped.observation_space)
     else:
         plain = envs.get_attr("game", 0)[0].observation_shape
     if (seen := _planes_of(envs.observation_space)) != plain:
         raise ValueError(
-            f"the model takes observations shaped {seen}, but its copies would be shown the "
-            f"game's own, shaped {plain}: leave out the wrapper that changes them"
+            f"the model takes observations shaped {seen}, but {showing} the game's own, "
+            f"shaped {plain}: leave out the wrapper that changes them"
         )
 
 

@@ -4,7 +4,8 @@ import inspect
 import time
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
-from typing import Any, Unpack, cast
+from functools import partial
+from typing import Any, Protocol, Unpack, cast
 
 import gymnasium
 import numpy as np
@@ -46,6 +47,10 @@ _BATCH_KEYWORDS = [
 ]
 
 
+class _BatchMaker(Protocol):
+    def make_vec(self, num_envs: int, **options: Any) -> Any: ...
+
+
 class BatchVecEnv(VecEnv):
     """A `VecEnv` with action masks, over one batch.
 
@@ -54,15 +59,16 @@ class BatchVecEnv(VecEnv):
     keywords are those of `gymnasium.make_vec`, and a curriculum's id has defaults of its own.
 
     Args:
-        env_id: such as "jiumoku/Gomoku-v0".
+        env_id: such as "jiumoku/Gomoku-v0", or an `arena.Benchmark` for its task's batch.
         num_envs: the number of games.
         game_options: those that depend on the game, such as `size` and `shaping`.
     """
 
-    def __init__(self, env_id: str, num_envs: int = 1, **options: Unpack[BatchKeywords]) -> None:
-        batch = gymnasium.make_vec(
-            env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options
-        )
+    def __init__(
+        self, env_id: str | _BatchMaker, num_envs: int = 1, **options: Unpack[BatchKeywords]
+    ) -> None:
+        make = getattr(env_id, "make_vec", partial(gymnasium.make_vec, cast(str, env_id)))
+        batch = make(num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options)
         if not isinstance(batch, BoardVectorEnv):
             raise ValueError(f"{env_id!r} is not one of jiumoku's environments")
         refuse_self_play(batch.get_opponent(), "Stable-Baselines3")

@@ -65,7 +65,9 @@ arena.rating
 arena.report
 arena.runs
 arena.series
-arena.inspect arena.training arena.play arena.gomocup arena.sb3
+arena.inspect
+arena.benchmark
+arena.training arena.play arena.gomocup arena.sb3
 arena
 arena.cli
 """

@@ -13,6 +13,10 @@ class MixedCurriculum(Curriculum):
 
     Those that the learner loses come up most. Its progress in one game is refused in another.
 
+    Jiu's games begin near their end and move back. At levels 0 to 3, one to four quarters of the
+    battle remain. Level 4 starts halfway through the layout, and later levels as usual. These
+    starts come from games between `tactical` players, with the eventual winner to play.
+
     Args:
         start: the first level, by its number or as "level-N".
         promote_at: the mean points, from 0 to 1, that the learner needs in every lesson.

@@ -48,6 +48,10 @@ def score_actions(
     Scores beyond ±0.98 are proved results, the quickest furthest out, and a win in this turn is 1.
     A position's scores depend on nothing but the position, `nodes` and `weights`.
 
+    `alphabeta` finds the best action with 65% of the nodes. Every action then gets a glance one
+    turn deep, and the better ones share the rest, so a bad action's score is shallower. The solver
+    checks any result that they find.
+
     Args:
         positions: a `Positions`, a board, or boards of one size and rule set.
         nodes: for each position, shared by its actions, after a glance at each of them.

@@ -46,10 +46,10 @@ class History(NamedTuple):
 
 
 class FrozenModel(NetworkAgent):
-    """It samples its actions, or the learner would memorise one line that beats it."""
+    """As an opponent it samples, or the learner would memorise one line that beats it."""
 
-    def __init__(self, model: Any, snapshot: Snapshot) -> None:
-        super().__init__(sample=True)
+    def __init__(self, model: Any, snapshot: Snapshot, sample: bool = True) -> None:
+        super().__init__(sample)
         self.name = f"copy-{snapshot.steps}"
         self._snapshot, self._kind = snapshot, model.policy_class
         self._spaces = model.observation_space, model.action_space

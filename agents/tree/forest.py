@@ -66,6 +66,15 @@ def tree_search(
 ) -> SearchResult:
     """Search every position with an evaluator, by Gumbel search or PUCT.
 
+    Finished games, wins in one action, the root's win within its own turn, and whatever follows
+    from them are exact. They are not sent to the evaluator, nor is a later position with one legal
+    action. An action that is proved to lose gets no share of the policy.
+
+    A search stops once its root is proved, and takes the quickest win or the slowest loss. PUCT
+    with no temperature also takes the slowest loss when all that it tried is lost, and every other
+    logit is more than 3 below the largest. `solver_nodes` may give the solver up to 100,000 nodes
+    at each leaf, and twenty times that at the root; `None` is 300 in Gomoku and 0 in Jiu.
+
     Args:
         positions: a `Positions`, a board, or boards of one size and rule set. They are left as they
             are, and may be in mid-turn or over.

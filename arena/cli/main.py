@@ -11,7 +11,7 @@ from importlib.metadata import version
 from typing import Any, NoReturn
 
 from jiumoku import arena
-from jiumoku.arena.cli import inspecting, play, replay, runs, training
+from jiumoku.arena.cli import benchmark, inspecting, play, replay, runs, training
 from jiumoku.arena.training.self_play.run import Terminated
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE, TERMINATED = 2, 130, 141, 143
@@ -48,6 +48,11 @@ _COMMANDS = {
     "dataset": ("label varied positions by search", training.add_dataset, training.dataset),
     "train": ("train a network by self-play", training.add_train, training.train),
     "compare": ("plot heuristic against learned players", runs.add_compare, runs.compare),
+    "benchmark": (
+        "set your methods beside the references",
+        benchmark.add_benchmark,
+        benchmark.benchmark,
+    ),
     "compile": ("compile the games ahead of use", _add_compile, _compile),
 }
 

@@ -9,6 +9,7 @@ import msgspec
 
 from jiumoku import arena
 from jiumoku.agents.coaching.teacher import DEFAULT_NODES
+from jiumoku.arena.benchmark.tasks import task_for
 from jiumoku.arena.cli import arguments as shared
 from jiumoku.arena.cli.arguments import GAME_HELP, keywords, show
 from jiumoku.arena.cli.tables import elo_with_interval
@@ -120,11 +121,17 @@ def add_train(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("game", metavar="GAME", help=GAME_HELP)
     add("--out", required=True, metavar="DIR", help="for the network; run again to resume")
-    budget = parser.add_mutually_exclusive_group(required=True).add_argument
-    minutes = "of training that the folder is to have had in all; raise it to go on"
+    budget = parser.add_mutually_exclusive_group().add_argument
+    minutes = "of training in all; raise it to go on (default: a budget in positions)"
     budget("--minutes", type=float, metavar="M", help=minutes)
-    positions = "of self-play, in place of minutes; the same seed and jobs give the same network"
+    positions = (
+        "of self-play, in place of minutes; the same seed and jobs give the same network "
+        "(default: the task's with --benchmark)"
+    )
     budget("--positions", type=int, metavar="N", help=positions)
+    records = "make it a run of this game's task in the benchmark, and keep its records here"
+    add("--benchmark", metavar="DIR", help=records)
+    add("--method", metavar="NAME", help="its name in the benchmark (default: train)")
     model = "make(shape, actions), which returns your PyTorch model; give it again to resume"
     add("--model", metavar="MODULE:NAME", help=model)
     add("--network", metavar="FILE", help="an earlier one to start from, of any board size")
@@ -143,7 +150,15 @@ def add_train(parser: ArgumentParser) -> None:
 
 
 def train(arguments: Namespace) -> None:
-    show(arguments, arena.train(**keywords(arguments)), _describe_training)
+    given = keywords(arguments)
+    if "benchmark" in given:
+        method, seed = given.pop("method", "train"), given.pop("seed", 0)
+        where = {"out": given["benchmark"], "budget": given.pop("positions", None)}
+        run = arena.Benchmark(task_for(given["game"]), method, seed, **where)
+        given |= {"game": run.game, "benchmark": run}
+    elif "method" in given:
+        raise ValueError("--method names a run of the benchmark, and needs --benchmark")
+    show(arguments, arena.train(**given), _describe_training)
 
 
 def _describe_training(made: dict[str, Any]) -> str:

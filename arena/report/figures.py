@@ -90,9 +90,9 @@ class Axis:
     high: float
 
     @classmethod
-    def around(cls, ratings: Sequence[EloEstimate], holding: float = 0) -> Self:
+    def around(cls, ratings: Sequence[EloEstimate], holding: float = 0, *also: float) -> Self:
         limits = [elo for r in ratings for elo in (r.elo_low, r.elo, r.elo_high) if elo is not None]
-        limits += [holding - _NARROWEST_AXIS / 2, holding + _NARROWEST_AXIS / 2]
+        limits += [holding - _NARROWEST_AXIS / 2, holding + _NARROWEST_AXIS / 2, *also]
         low, high = min(limits), max(limits)
         room = (high - low) / 8
         return cls(low - room, high + room)

@@ -31,13 +31,14 @@ _VIEWER = ("board.js", "narration.js", "viewer.js", "review.js", "list.js", "lin
 _ASSETS = {
     "games": ("viewer.css", "review.css", *_VIEWER),
     "examination": ("viewer.css", "examination.css", "board.js", "puzzles.js"),
+    "benchmark": ("benchmark.css",),
 }
 _FEWEST_TO_PLOT = 3  # players with a time
 
 
 class Page(NamedTuple):
     title: str
-    game: Game
+    game: Game | None
     facts: list[str]
     sections: list[str]
     """From the top down, each a template in `assets/`."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple, Protocol, Self
 
-from jiumoku.arena.report.figures import Axis, EloEstimate, duration
+from jiumoku.arena.report.figures import Axis, EloEstimate, duration, signed
 
 # In pixels. The plot stretches with the page, and its labels do not.
 _HEIGHT, _DIGIT, _LINE, _POINT = 304, 7.5, 12, 12
@@ -87,6 +87,8 @@ class Plot(NamedTuple):
     """Whether the axis of Elo reaches 0."""
     key: tuple[str, ...] = ()
     """The lines' names, if each has a colour of its own."""
+    unit: tuple[str, float] | None = None
+    """A level and its Elo, if the axis reads in scores, on which that is 1."""
 
     @property
     def lines(self) -> list[list[Mark]]:
@@ -102,7 +104,23 @@ class Plot(NamedTuple):
     @property
     def elos(self) -> Axis:
         ratings = [mark.rating for mark in self.marks]
-        return Axis.around(ratings, holding=0 if self.from_random else ratings[0].elo)
+        also = [self.unit[1]] if self.unit else []
+        return Axis.around(ratings, 0 if self.from_random else ratings[0].elo, *also)
+
+    def ticks(self) -> dict[float, str]:
+        """Upwards, by their Elo."""
+        if not self.unit:
+            return {tick: signed(tick) for tick in self.elos.ticks()}
+        hundredth = self.unit[1] / 100
+        ticks = Axis(self.elos.low / hundredth, self.elos.high / hundredth).ticks()
+        return {hundredth * tick: signed(tick / 100, 1).lstrip("+") for tick in ticks}
+
+    def band(self, marks: list[Mark]) -> str:
+        """The outline of their limits, in hundredths of the plot's width and height."""
+        edge = [(mark.x, mark.rating.elo_high) for mark in marks]
+        edge += [(mark.x, mark.rating.elo_low) for mark in reversed(marks)]
+        points = (f"{self.across.at(x)},{self.elos.down(y)}" for x, y in edge if y is not None)
+        return " ".join(points).replace("%", "")
 
     def labels(self) -> dict[Mark, Label]:
         """Each beside its point, clear of the other points and labels. There may be no room."""

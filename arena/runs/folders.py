@@ -130,6 +130,7 @@ TRAINING = Format(
     "checkpoint.npz",
     ("previous.npz", "network.npz", "network.onnx", "report.html", "logs", "replay", "smaller"),
 )
+BENCHMARK = Format("jiumoku-benchmark", 1, "benchmark.json", "benchmark.json", ())
 # Of examples/recipe, whose checkpoint is its header too.
 _RECIPE = Format("recipe", 1, "checkpoint.pt", "imitation.npz", ("network.npz", "log.csv"))
 
@@ -137,7 +138,7 @@ _RECIPE = Format("recipe", 1, "checkpoint.pt", "imitation.npz", ("network.npz", 
 def check_not_of_run(output: Path) -> None:
     """Refuse a path that leads to any file of any kind of run, even one of its results."""
     folders = output.parent, real_path(output).parent  # the link may be the output, or the run's
-    for folder, form in product(folders, (MATCH, TUNING, DATASET, TRAINING, _RECIPE)):
+    for folder, form in product(folders, (MATCH, TUNING, DATASET, TRAINING, BENCHMARK, _RECIPE)):
         if kind_of(folder / form.header_file) and kind_of(folder / form.state_file):
             form.check_spared(folder, output)
 

@@ -76,6 +76,14 @@ def match(
 ) -> Results:
     """Play two players against each other, in pairs of games with the seats swapped.
 
+    Your Python code is started once before the run and asked for a game's first four actions, to
+    see what it reads. Its source and your modules are played as they were then. The run stops if it
+    later opens a file, such as a model, that has changed, so give it a copy that nothing writes to.
+    A file that it first opens later in a game is checked only within each job, and not on resuming.
+    Files that it writes, installed libraries, your cache folder and whatever compiled code opens
+    are not followed. An object is known by a checksum of its code and data, so name it with
+    `python:` if it holds something that varies.
+
     Args:
         game: a spec such as "gomoku:size=9", or an empty board.
         player: a spec, an agent or a policy function. `score()` is from its point of view.

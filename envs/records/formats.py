@@ -82,6 +82,19 @@ def read_records(
 
     The keywords from `size` on are the games' own options, and supply what the file does not say.
 
+    A result may be in SGF's letters, a score such as `0-1`, or English or Chinese words in any
+    order, such as `White resigned` or `黑方超时`. An unknown or contradictory one gives a warning
+    and no result, and a five, a foul or an illegal move overrules it.
+
+    Beside the rules' own reasons there are `resignation`, `timeout`, `forfeit`, and `as_recorded`
+    where none is given. With `foul` or `illegal_action`, the record stops before the move that
+    lost. `forbidden_block` means that renju forbids Black's only block.
+
+    A file may have 256 MiB and 1,000,000 games, a line 1,000,000 characters, and a `.psq` file
+    10,000 lines. An SGF game may have 4,000,000 characters and variations 2,000 deep, XML 100
+    levels, and a `.jiu` header 100 fields. A result may have 200 characters, a turn or a name
+    10,000, and a diagram 100,000.
+
     Args:
         path: its extension decides the format, or else its content does.
         skip_bad: a game that cannot be read is left out, with a warning that says which and why.

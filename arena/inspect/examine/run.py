@@ -52,6 +52,11 @@ def examine(
 ) -> Examination:
     """Find what a player can do, by puzzles of each skill, and which scripted trick beats it.
 
+    `repeated_line` takes the twelve shortest wins by the tricks and by a searching level, replays
+    each blindly four times, and scores the best on fresh games. A line that becomes illegal or runs
+    out counts as your player's win. The score is 1 if no line won twice. A player with no
+    randomness scores 0 as soon as anything beats it once.
+
     Args:
         game: a spec, such as "gomoku:size=9", or an empty board.
         player: a spec, an agent or a policy function.
@@ -76,16 +81,16 @@ def examine(
         check_not_input(report, files_of([player]))
         check_not_of_run(report)
     kit, skills, tricks = kit_for(name_of(type(empty))), {}, {}
-    examinee, applicable = Examinee(entrant, timeout, _rng(seed, "player")), skills_for(empty)
+    examinee, applicable = Examinee(entrant, timeout, rng_for(seed, "player")), skills_for(empty)
     with closing(examinee):
         examinee.start(empty)
         parts = len(applicable) + len(kit.tricks) + 1
         with tqdm(total=parts, unit="part", disable=not progress) as bar:
             for skill in applicable:
                 bar.set_description(skill.name)
-                skills[skill.name] = _test(examinee, skill, empty, puzzles, seed)
+                skills[skill.name] = score_skill(examinee, skill, empty, puzzles, seed)
                 bar.update()
-            attacks = Attacks(examinee, empty, _rng(seed, "attacks"))
+            attacks = Attacks(examinee, empty, rng_for(seed, "attacks"))
             for trick in kit.tricks:
                 bar.set_description(trick.name)
                 tricks[trick.name] = attacks.by_trick(trick, games)
@@ -99,12 +104,12 @@ def examine(
     return found
 
 
-def _rng(seed: int, purpose: str) -> np.random.Generator:
+def rng_for(seed: int, purpose: str) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
-def _test(examinee: Examinee, skill: Skill, empty: Game, count: int, seed: int) -> SkillScore:
-    puzzles = find_puzzles(skill, empty, _rng(seed, skill.name))
+def score_skill(examinee: Examinee, skill: Skill, empty: Game, count: int, seed: int) -> SkillScore:
+    puzzles = find_puzzles(skill, empty, rng_for(seed, skill.name))
     tests = zip(examinee.tests(count), puzzles, strict=False)
     results = [examinee.attempt(puzzle) for _, puzzle in tests]
     return SkillScore(skill.task, len(results), tuple(filter(None, results)), skill.meaning)

@@ -52,6 +52,15 @@ def review(
 ) -> Review:
     """Find the mistakes in some games, and the turn at which each game was thrown away.
 
+    A lost game was thrown away by the turn after which the loser stays 0.5 or more behind, and a
+    draw by the last turn that gave up a proved win. There is no such turn if the loser was behind
+    from the start, slipped by less than 0.1 or forfeited a sound position, or if an unfinished game
+    has no proved result. The graph uses hindsight, so a side's value falls only on its own turns.
+
+    A suspect turn gets four times the search and 25 times the solver's nodes. Only each player's
+    six worst opinions in a game are studied. More `nodes` find more proofs, and may move a
+    turning point earlier.
+
     Args:
         source: a run's folder, a record file, `Results`, or boards or records.
         game: a spec of what a record file does not say, such as "gomoku:rule=renju".

@@ -50,6 +50,8 @@ class Plan:
     network_checksum: str | None = None
     data_checksum: str | None = None
     data_positions: int = 0
+    benchmark: str | None = None
+    """The name of the benchmark's run that it is."""
 
     def __post_init__(self) -> None:
         for stage in range(len(self.smaller_sides) + 1):

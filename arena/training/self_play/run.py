@@ -25,6 +25,7 @@ from jiumoku.agents.external.processes import PlayerError
 from jiumoku.agents.kits import kit_for
 from jiumoku.agents.learned.evaluator import read_network
 from jiumoku.agents.learned.network import Network
+from jiumoku.arena.benchmark.run import Benchmark
 from jiumoku.arena.runs.folders import DATASET
 from jiumoku.arena.runs.runs import check_rating_games
 from jiumoku.arena.runs.workers import MAX_JOBS, Placement, start_workers
@@ -73,6 +74,7 @@ def train(
     grow: bool = True,
     seed: int | None = None,
     rating_games: int = RATING_GAMES,
+    benchmark: Benchmark | None = None,
     device: str | None = None,
     jobs: int | None = None,
     backend: str = "local",
@@ -107,6 +109,8 @@ def train(
         grow: begin on smaller boards, unless there is a `model`, a `network` or `data`.
         seed: for the first weights, the games and the ratings. By default it is 0.
         rating_games: in each rating, or 0 for none.
+        benchmark: a run of this game's task, which gives the budget, the seed and the ratings.
+            Each position is one of its steps. It trains from nothing, on the task's board alone.
         device: "cpu", "cuda", "cuda:N" or "mps". By default it is the first CUDA card that
             PyTorch can run, or else the CPU.
         jobs: the processes that play. By default there is one a core, or up to 4 with a GPU.
@@ -122,6 +126,10 @@ def train(
         that release 0.2.0 began. `smaller_boards` has the positions that were played on each.
     """
     empty, folder = make_game(game), as_path(out)
+    if benchmark:
+        others = {"minutes": minutes, "network": network, "data": data}
+        _check_suits(benchmark, empty, others | {"positions": positions, "seed": seed})
+        positions, seed, grow = benchmark.budget, benchmark.seed, False
     budget = Budget.of(minutes, positions)
     has_bar = flag("progress", progress)
     if whole_number("rating_games", rating_games, 0):
@@ -132,7 +140,7 @@ def train(
     placement = Placement(jobs, backend, address)
     paths = {"network": network, "data": data}
     places = {name: None if path is None else absolute(path) for name, path in paths.items()}
-    given: dict[str, Any] = {}
+    given: dict[str, Any] = {"benchmark": benchmark and benchmark.folder.name}
     numbers = {"channels": channels, "blocks": blocks, "simulations": simulations, "seed": seed}
     for name, number in (numbers | {"data_share": data_share}).items():
         if number is not None:
@@ -161,6 +169,7 @@ def train(
     teacher = Teacher(lessons) if lessons else None
 
     # These need the extra, and take seconds to import.
+    from jiumoku.arena.training.self_play.benchmarked import Records
     from jiumoku.arena.training.self_play.devices import choose_device, threads_limited
     from jiumoku.arena.training.self_play.schedule import Ratings, Schedule
     from jiumoku.arena.training.self_play.trainer import Trainer
@@ -193,7 +202,9 @@ def train(
         with (
             closing(trainer),
             start_workers(placement, MAX_JOBS, partial(Actor, crew)) as workers,
-            Ratings(trainer, rating_games, len(workers)) as ratings,
+            Records(trainer, benchmark)
+            if benchmark
+            else Ratings(trainer, rating_games, len(workers)) as ratings,
             saving_when_stopped(trainer.save),
         ):
             schedule = Schedule(trainer, ratings, crew, workers, placement.is_this_process)
@@ -206,6 +217,13 @@ def train(
                 schedule.play()
             trainer.save()
     return _summary(folder, plan, trainer.progress) | {"device": trainer.progress.device or device}
+
+
+def _check_suits(benchmark: Benchmark, empty: Game, options: dict[str, object]) -> None:
+    if game_spec(empty) != (own := game_spec(benchmark.game)):
+        raise ValueError(f"the task {benchmark.task} is {own}, not {game_spec(empty)}")
+    for name in (name for name, value in options.items() if value is not None):
+        raise ValueError(f"a run of the benchmark has its own budget, seed and start: drop {name}")
 
 
 def _try_model(model: Maker | str | None, plan: Plan) -> tuple[Maker | None, str | None]:

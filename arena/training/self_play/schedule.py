@@ -88,6 +88,10 @@ class Ratings(ExitStack):
             self.callback(self._remote.close)
         self._pending = self._thread.submit(self._remote.call, "rate", *self._task())
 
+    def unrated(self, played: Played) -> Played:
+        """Without any positions that are kept for the ratings."""
+        return played
+
     def _gap(self) -> float:
         """As a share of the budget. Only one in minutes heeds how long a rating takes."""
         unit, amount = self._trainer.budget
@@ -157,7 +161,7 @@ class Schedule:
                 self._order_rounds()
             if played := self._oldest_round():
                 trainer.charge(0 if self._is_here else played.cpu_seconds)
-                trainer.take(played, between_steps=self._start_rounds)
+                trainer.take(self._ratings.unrated(played), between_steps=self._start_rounds)
                 self._ratings.rate_if_due()
 
     def _order_rounds(self) -> None:

@@ -51,6 +51,12 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
 
     It takes the keywords of the single environment, whose arrays it gives with a first axis.
 
+    Each key of `info` is an array, and a `_key` array says where it is present. With
+    `fixed_info=True` and `SAME_STEP`, every info has `final_info`, which holds the winners and
+    masks of the games that have just ended, and `final_obs`, as one array of planes. `_final_obs`
+    and `_final_info` mark those games. Gymnasium's vector wrappers write into `final_obs`, so
+    change observations only without `fixed_info`.
+
     Args:
         num_envs: the number of games, up to 1,048,576.
         autoreset_mode: Gymnasium's `NEXT_STEP`, `SAME_STEP` or `DISABLED`.
@@ -238,7 +244,7 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
             opposition.tell_coach(out.endings)
         if not all_live:
             self._restart(self._failed_starts(everyone, out), self._start, out)
-        terminated, truncated = out.endings.astype(bool), self._truncate()
+        terminated, truncated = out.endings.astype(bool), self._cut_short(out)
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             return out.rewards, terminated, truncated, {}
         ended = terminated | truncated
@@ -253,6 +259,10 @@ class BoardVectorEnv(VectorEnv[Any, Array, Array]):
         stepping.step(games, actions, *plain)
         self._opposition.answer(games, _THIS_THREAD)
         return stepping.show(games, self._state, out)
+
+    def _cut_short(self, out: Output) -> Array:
+        """The episodes that this step truncates. A subclass may change what `out` shows of them."""
+        return self._truncate()
 
     def _truncate(self) -> Array:
         return self._time_limit.truncate() if self._time_limit else np.zeros(self.num_envs, bool)

@@ -1,0 +1,1 @@
+"""Four fixed tasks, the runs that methods make on them, and the comparison of those runs."""
