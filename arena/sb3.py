@@ -13,8 +13,8 @@ from jiumoku.agents.coaching.league import DEFAULT_SIZE, League
 from jiumoku.agents.coaching.mixed import MixedCurriculum
 from jiumoku.agents.coaching.progress import Progress
 from jiumoku.agents.external.frozen import FrozenModel, History, Snapshot
+from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.learned.conversions import save_network
-from jiumoku.agents.specs import make, network_spec
 from jiumoku.arena.benchmark.run import Benchmark
 from jiumoku.arena.rating.results import LadderRating
 from jiumoku.arena.runs.runs import DEFAULT_GAMES, check_rating_games, climb
@@ -177,9 +177,7 @@ class BenchmarkCallback(BaseCallback):
             return FrozenModel(self.model, Snapshot.of(self.model), sample=False)
         with tempfile.TemporaryDirectory() as folder:  # our kernel is several times as quick
             save_network(file := Path(folder, "network.npz"), self._run.game, policy.network)
-            player = make(network_spec(file))
-        vars(player)["name"] = f"copy-{self.model.num_timesteps}"
-        return player
+            return LearnedAgent(path=str(file))
 
 
 def _log(callback: BaseCallback, section: str, figures: Mapping[str, float | None]) -> None:

@@ -87,7 +87,8 @@ def train(run):
     torch.manual_seed(run.seed)
     network = Network(run.game)
     optimiser = torch.optim.Adam(network.parameters(), RATE)
-    shaping = {"shaping": 0.05, "shaping_gamma": GAMMA} if run.task.startswith("jiu") else {}
+    # A game of Jiu has hundreds of actions, so each stone is paid for as it is taken.
+    shaping = {"shaping": 2 / np.prod(run.game.size)} if run.task.startswith("jiu") else {}
     envs = run.make_vec(GAMES_AT_ONCE, autoreset_mode="SameStep", **shaping)
     observations, info = envs.reset()
     seen = network.read(observations, info["action_mask"])

@@ -5,6 +5,7 @@ CPU it gives the same records however it is scheduled. It needs the sb3 and trai
 """
 
 import argparse
+import math
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -26,13 +27,14 @@ def maskable_ppo(run: arena.Benchmark) -> None:
     from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy, LinePolicy
 
     if run.game.traits.has_captures:
-        envs = BatchVecEnv(run, 64, shaping=0.05, shaping_gamma=0.9)
+        # Discounted or larger, the price of a long lead would drown that of a capture.
+        envs = BatchVecEnv(run, 64, shaping=round(2 / math.prod(run.game.size), 3))
         policy, network, rate = ConvPolicy, {"layers": 3, "hints": True}, 3e-3
-        settings = {"gamma": 0.9, "ent_coef": 0.02}
+        settings = {"gamma": 0.9, "ent_coef": 0.02, "batch_size": 128}
     else:
         envs, policy, network, rate = BatchVecEnv(run, 64), LinePolicy, {}, 5e-3
-        settings = {"gamma": 0.85, "ent_coef": 0.01}
-    settings |= {"n_steps": 16, "batch_size": 256, "n_epochs": 4, "gae_lambda": 0.8}
+        settings = {"gamma": 0.85, "ent_coef": 0.01, "batch_size": 256}
+    settings |= {"n_steps": 16, "n_epochs": 4, "gae_lambda": 0.8}
     rates = LinearSchedule(rate, 0, end_fraction=1)
     model = MaskablePPO(
         policy, envs, rates, policy_kwargs=network, seed=run.seed, device="cpu", **settings

@@ -25,7 +25,8 @@ class TaskBatch(BoardVectorEnv):
             raise ValueError(f"the task {task.name} fixes the size and rules: leave out {name}")
         self._kind = type(empty)  # type: ignore[misc]
         self._task, self._count, self._first_seed = task, count, seed
-        super().__init__(num_envs, **{"opponent": NEW_CURRICULUM} | options, **empty.options)
+        options.setdefault("opponent", NEW_CURRICULUM)
+        super().__init__(num_envs, **options, **empty.options)
 
     def reset(
         self,
@@ -33,7 +34,7 @@ class TaskBatch(BoardVectorEnv):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
-        is_seeded = self._was_reset or np.any(np.not_equal(seed, None))  # type: ignore[arg-type]
+        is_seeded = self._was_reset or any(each is not None for each in np.array(seed, object).flat)
         return super().reset(seed=seed if is_seeded else self._first_seed, options=options)
 
     def __getstate__(self) -> NoReturn:

@@ -21,6 +21,7 @@ from jiumoku.envs.support.paths import FilePath, as_folder
 
 # The other options change only the form in which a batch gives its results.
 _LESSONS = ("opponent", "seat", "opening_turns", "starts", "start_share", "skip_layout", "shaping")
+_LESSONS += ("shaping_gamma", "max_episode_steps")
 _MOST_ENVIRONMENTS, _MOST_TEXT = 20, 300
 
 

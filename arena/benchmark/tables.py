@@ -149,11 +149,12 @@ class Tables:
         skills = dict.fromkeys(n for _, run in runs for each in run.records for n in each.skills)
         rows = []
         for method, run in runs:
-            about = {"method": method, "task": run.task, "version": run.task_version}
+            about: dict[str, Any] = {"method": method, "task": run.task}
+            about, final = about | {"version": run.task_version, "budget": run.budget}, run.final
             for record in run.records:
-                row = about | {"budget": run.budget, "seed": run.seed, "final": record is run.final}
-                row |= asdict(record)
-                shares = {name: a / b for name, (a, b) in row.pop("skills").items() if b}
+                row = about | {"seed": run.seed, "final": record is final} | asdict(record)
+                del row["skills"]
+                shares = {name: solved / n for name, (solved, n) in record.skills.items() if n}
                 rows.append(row | {f"skill_{name}": shares.get(name) for name in skills})
         return rows
 
@@ -175,11 +176,11 @@ def _escaped(text: str) -> str:
     """Plain LaTeX stops at a character that it has no font for, so such a one gives its number."""
     parts = []
     for char in unicodedata.normalize("NFC", text):
-        letter, *accents = unicodedata.normalize("NFD", char)
+        letter, accent = (parted := unicodedata.normalize("NFD", char))[0], parted[1:]
         if char.isascii() or char in _IN_LATEX:
             parts.append(_IN_LATEX.get(char, char))
-        elif letter.isascii() and letter.isalpha() and "".join(accents) in _ACCENTS:
-            parts.append(f"\\{_ACCENTS[accents[0]]}{{{letter}}}")
+        elif letter.isascii() and letter.isalpha() and accent in _ACCENTS:
+            parts.append(f"\\{_ACCENTS[accent]}{{{letter}}}")
         else:
             parts.append(f"[U+{ord(char):04X}]")
     return "".join(parts)

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from jiumoku.agents import ladder
-from jiumoku.agents.specs import make, network_spec
+from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.arena.benchmark.run import Benchmark
 from jiumoku.arena.training.self_play.examples import unpack
 from jiumoku.arena.training.self_play.playing import Played
@@ -34,13 +34,12 @@ class Records(Ratings):
         trainer.save_unless_in_use()  # so that no record is ahead of the checkpoint
         with tempfile.TemporaryDirectory() as folder:
             (file := Path(folder, network_file(trainer.plan))).write_bytes(trainer.exported())
-            player = make(network_spec(file))
-        vars(player)["name"] = file.name
+            player = LearnedAgent(path=str(file))
         found = run.record(player)
         level = min(ladder(run.game), key=lambda level: abs(level.elo - found.elo)).name
-        when = progress.seconds, progress.positions, progress.steps
-        figures = found.elo, found.elo_low, found.elo_high, level, found.games
-        trainer.add_point(Point(*when, *figures, None, found.consistent))
+        figures = found.elo, found.elo_low, found.elo_high, level, found.games, None
+        point = Point(progress.seconds, run.steps, progress.steps, *figures, found.consistent)
+        trainer.add_point(point)
         trainer.restart_clock()
 
     def rate_now(self) -> None:
