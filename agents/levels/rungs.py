@@ -19,7 +19,7 @@ from jiumoku.envs.compiled.streams import draw_chance
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.players import CompiledPlayer
 
-LADDER_VERSION = 2
+LADDER_VERSION = 3
 
 
 class Random(RandomAgent):

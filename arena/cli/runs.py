@@ -12,6 +12,7 @@ from jiumoku.arena.cli import arguments as shared
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, keywords, output_file, show
 from jiumoku.arena.cli.tables import describe, describe_calibration, level_table
 from jiumoku.arena.rating.field import Field
+from jiumoku.arena.rating.precision import MOST_GAMES
 from jiumoku.arena.report.figures import signed
 from jiumoku.arena.runs.folders import MATCH, TUNING
 from jiumoku.arena.runs.openings import OpeningSource
@@ -55,7 +56,7 @@ def add_rate(parser: ArgumentParser) -> None:
     parser.add_argument("player", metavar="A", help=f"{PLAYER_HELP}. Or a folder of checkpoints")
     text = "a function from the path of any kind of checkpoint to an agent, a policy or a spec"
     parser.add_argument("--load", metavar="MODULE:NAME", help=text)
-    _add_run_flags(parser, "in all, or for each checkpoint")
+    _add_rating_flags(parser, "in all, or for each checkpoint")
 
 
 def rate(arguments: Namespace) -> None:
@@ -97,7 +98,7 @@ def add_compare(parser: ArgumentParser) -> None:
         ("--network-solver", "the network's tree search", "as its file says"),
     ):
         add(flag, action=BooleanOptionalAction, help=f"the solver for {whose} (default: {usual})")
-    _add_run_flags(parser, "for each player")
+    _add_rating_flags(parser, "for each player, and each close meeting of two")
 
 
 def compare(arguments: Namespace) -> None:
@@ -186,11 +187,19 @@ def _add_pairing_flags(parser: ArgumentParser) -> None:
     add("--start-share", type=float, metavar="P", help="of pairs that use --starts (default: 1)")
     shared.add_reading_flags(parser, "the openings")
     add("--names", nargs="+", metavar="NAME", help="for the players, in order (default: the specs)")
-    _add_run_flags(parser, "for each pairing")
+    shared.add_number(parser, "--games", DEFAULT_GAMES, "for each pairing; even")
+    _add_run_flags(parser)
 
 
-def _add_run_flags(parser: ArgumentParser, games_are: str) -> None:
-    shared.add_number(parser, "--games", DEFAULT_GAMES, f"{games_are}; even")
+def _add_rating_flags(parser: ArgumentParser, games_are: str) -> None:
+    text = f"{games_are}; even (default: {DEFAULT_GAMES}, or up to {MOST_GAMES} with --precision)"
+    parser.add_argument("--games", type=int, metavar="N", help=text)
+    text = "play until each interval is within so many Elo either way, and say what that will cost"
+    parser.add_argument("--precision", type=float, metavar="ELO", help=text)
+    _add_run_flags(parser)
+
+
+def _add_run_flags(parser: ArgumentParser) -> None:
     shared.add_number(parser, "--seed", 0, "of the openings and the players", "S")
     shared.add_timeout(parser)
     shared.add_worker_flags(parser)

@@ -3,7 +3,8 @@
 A hypothesis says how the player's strength varies around its Elo. It has an offset in each group
 of games, such as those against one kind of opponent, and it may play a share of its games far
 above or below itself. If the offsets are small and there is no such share, one Elo will do.
-`games` and `points` are by opponent and start.
+The levels were rated from openings, where neither colour has the advantage, so the Elo is chiefly
+for play from there. `games` and `points` are by opponent and start.
 """
 
 import functools
@@ -14,12 +15,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.arena.rating.field import FROM_STARTS, STARTS, STEP, Field
 from jiumoku.arena.rating.statistics import RISK
 from jiumoku.arena.support.text import listed
 from jiumoku.envs.compiled.structs import Array
 
 _CURVE_ERROR = 40  # Elo
+_NORMAL = 100  # degrees of freedom, at which Student's t has no heavy tails
 _LEAP = 1400  # Elo, that a trick gains or a hole loses
 _LIKELY = 0.15  # of the likeliest Elo's likelihood, which a 95% interval reaches down to
 _ODDS_TO_FLAG = 1.3  # that the games must give against one Elo
@@ -38,10 +41,16 @@ class _Hypothesis(NamedTuple):
     leap: int = 0
     leap_shares: tuple[float, float] = (0, 0)
     """By start, of the games that it plays `leap` above itself."""
+    colour: int = 0
+    """If not 0, all games from the empty board are one group, with an offset of this scale."""
 
 
-# Even sound players do a little better against one kind than another, and intervals allow for it.
-_ONE_ELO = (_Hypothesis("kind", 30, 0.4), _Hypothesis("kind", 70, 0.4))
+# Even sound players do a little better against one kind than another, and from the empty board
+# they differ in what they make of the first move.
+_COLOUR = 100
+_ONE_ELO = tuple(_Hypothesis("kind", spread, 0.4, colour=_COLOUR) for spread in (30, 70))
+# Their Elo is then a mean over this field, which more games find ever more closely.
+_OVER_THE_FIELD = _Hypothesis("kind", 20, 1, tails=_NORMAL, colour=_COLOUR)
 _UNEVEN = tuple(
     _Hypothesis(grouping, spread, prior * share)
     for grouping, prior in (("kind", 0.06), ("start", 0.025), ("both", 0.045), ("opponent", 0.03))
@@ -73,19 +82,30 @@ class Placing:
     def is_consistent(self) -> bool:
         return self.odds < _ODDS_TO_FLAG
 
+    @property
+    def margin(self) -> float:
+        """The interval's longer side."""
+        if self.low is None or self.high is None:
+            return np.inf
+        return max(self.elo - self.low, self.high - self.elo)
+
 
 class Outlook(NamedTuple):
     """The arrays are by opponent and start: the nats that one more game would tell."""
 
     elo: float
+    about_elo: Array
+    """If one Elo explains its games."""
     about_group: Array
     """Of the player's strength against that opponent, or its kind. Each game there tells less."""
     about_leaps: Array
     """Of whether it has a trick or a hole, which only an upset shows."""
 
 
-def place(field: Field, games: Array, points: Array) -> Placing:
-    hypotheses, sound = _ONE_ELO + _UNEVEN + _TWO_FACED, len(_ONE_ELO)
+def place(field: Field, games: Array, points: Array, version: int = LADDER_VERSION) -> Placing:
+    """On version 2 of the ladder both starts count alike, and the interval weighs every case."""
+    one_elo = tuple(each._replace(colour=0) for each in _ONE_ELO) if version == 2 else _ONE_ELO
+    hypotheses, sound = one_elo + _UNEVEN + _TWO_FACED, len(one_elo)
     fits = [_Fit(hypothesis, field, games, points) for hypothesis in hypotheses]
     priors, joint = (
         np.array([each.prior for each in hypotheses]),
@@ -98,7 +118,10 @@ def place(field: Field, games: Array, points: Array) -> Placing:
     )
     odds = float(np.exp(min(against - towards, 100)))
 
-    belief = special.softmax(joint).sum(axis=0)
+    if version == 2 or odds >= _ODDS_TO_FLAG:
+        belief = special.softmax(joint).sum(axis=0)
+    else:
+        belief = special.softmax(_Fit(_OVER_THE_FIELD, field, games, points).logs)
     swept = (points.sum() == 0, np.isclose(points.sum(), games.sum()))
     no_low, no_high = (belief[[0, -1]] > _LIKELY * belief.max()) | swept
     tail = RISK if no_low or no_high else RISK / 2
@@ -117,6 +140,11 @@ def place(field: Field, games: Array, points: Array) -> Placing:
     return Placing(elo, None if no_low else low, None if no_high else high, odds)
 
 
+def margin_if_sound(field: Field, games: Array, points: Array) -> float:
+    belief = special.softmax(_Fit(_OVER_THE_FIELD, field, games, points).logs)
+    return float(np.diff(_quantiles(field.elos, belief, [RISK / 2, 0.5, 1 - RISK / 2])).max())
+
+
 def outlook(field: Field, games: Array, points: Array) -> Outlook:
     uneven = _Fit(_VERY_UNEVEN, field, games, points)
     elo = _quantiles(field.elos, special.softmax(uneven.logs), [0.5])[0]
@@ -129,7 +157,8 @@ def outlook(field: Field, games: Array, points: Array) -> Outlook:
         _information(fit.group_beliefs()[fit.groups], field.scores)
         for fit in (uneven, _Fit(_ONE_EXCEPTION, field, games, points))
     )
-    gains = np.maximum(by_kind, by_opponent), _information(weights, forecasts)
+    about_elo = _information(special.softmax(fits[0].logs), field.scores)
+    gains = about_elo, np.maximum(by_kind, by_opponent), _information(weights, forecasts)
     return Outlook(elo, *(field.weights * gain for gain in gains))
 
 
@@ -157,11 +186,16 @@ class _Fit:
         cells = won * np.log(scores) + lost * np.log1p(-scores)
         self.groups = groups_of(field, hypothesis.grouping)
         members = np.arange(self.groups.max() + 1)[:, None] == self.groups[met]
-        self.played = members.any(axis=1)
-        self._own = members @ _blurred(cells, _kernel(size, _CURVE_ERROR, 100))
+        self.played, self.logs = members.any(axis=1), np.full(size, np.log(hypothesis.prior))
+        cells = _blurred(cells, _kernel(size, _CURVE_ERROR, _NORMAL))
+        if hypothesis.colour:
+            apart = np.nonzero(met)[1] == STARTS.index("empty")
+            self.logs += _blurred(apart[None] @ cells, _kernel(size, hypothesis.colour, _NORMAL))[0]
+            members &= ~apart
+        self._own = members @ cells
         self._kernel = _kernel(size, hypothesis.spread, hypothesis.tails)
         self._spread = _blurred(self._own, self._kernel)
-        self.logs = self._spread.sum(axis=0) + np.log(hypothesis.prior)
+        self.logs += self._spread.sum(axis=0)
 
     def group_beliefs(self) -> Array:
         """For each group, how likely each strength in it is."""
@@ -174,7 +208,7 @@ def _blurred(logs: Array, kernel: Array) -> Array:
     return np.asarray(peaks + np.log(np.exp(np.maximum(logs - peaks, -300)) @ kernel.T))
 
 
-@functools.lru_cache(maxsize=16)
+@functools.lru_cache(maxsize=32)
 def _kernel(size: int, spread: int, freedom: float) -> Array:
     """Row by row, Student's t around each of `Field.elos`."""
     offsets = STEP * np.subtract.outer(np.arange(size), np.arange(size)) / spread

@@ -1,7 +1,8 @@
 """The opponents that a player is rated against, and what a result against each one means.
 
 A script or a network has no one Elo: it may beat a level that beats its betters. So each has a
-curve instead, which is the score that the levels make against it, by their rating.
+curve instead, which is the score that the levels and other sound players make against it, by their
+rating. From the empty board the curve holds the colour's advantage, which grows with strength.
 """
 
 import json
@@ -34,7 +35,7 @@ Curve = tuple[Annotated[float, Meta(ge=0, le=1)], _Elo, _Width, _Elo, _Width]
 
 
 def expected_score(curve: Array, elos: Array) -> Array:
-    """Two logistic steps, since the rating needed to draw may be far below that needed to win."""
+    """Two logistic steps, since it may take far less to draw, or to win with the first move."""
     share, first, first_width, second, second_width = curve
     steps = share * special.expit((elos - first) / first_width)
     steps += (1 - share) * special.expit((elos - second) / second_width)
@@ -51,8 +52,8 @@ class Opponent(Struct, frozen=True, forbid_unknown_fields=True):
     """That it thought for in a game of the survey."""
     weight: Annotated[float, Meta(ge=1, le=100)]
     """How many games without draws one game against it is worth, as draws vary less."""
-    curves: tuple[Curve, Curve]
-    """For each of `STARTS`, as `expected_score` takes it."""
+    curves: tuple[Curve, Curve | None]
+    """For each of `STARTS`, as `expected_score` takes it; None if it is not met from there."""
 
 
 class Field(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -118,7 +119,8 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     @cached_property
     def scores(self) -> Array:
         """What a player is expected to score, by opponent, start and each of `elos`."""
-        curves = np.array([opponent.curves for opponent in self.opponents], float)
+        pairs = (opponent.curves for opponent in self.opponents)
+        curves = np.array([(opening, empty or opening) for opening, empty in pairs], float)
         return expected_score(np.moveaxis(curves, -1, 0)[..., None], self.elos)
 
     def scores_at(self, elo: float) -> Array:
@@ -126,8 +128,10 @@ class Field(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     @cached_property
     def weights(self) -> Array:
-        """A column, with a row for each opponent."""
-        return np.array([[opponent.weight] for opponent in self.opponents])
+        """By opponent and start; 0 where the opponent is not met."""
+        return np.array(
+            [(each.weight, each.weight * bool(each.curves[1])) for each in self.opponents]
+        )
 
     @cached_property
     def kinds(self) -> Array:

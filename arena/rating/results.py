@@ -234,7 +234,7 @@ class Results:
             points = 2 * pairs @ statistics.PAIR_SCORES
             elo, low, high = statistics.rate_by_levels(elos, margins, 2 * pairs.sum(axis=1), points)
         else:
-            placed = beliefs.place(field, *tally_field(field, self.games))
+            placed = beliefs.place(field, *tally_field(field, self.games), self.ladder_version)
             elo, low, high, consistent = placed.elo, placed.low, placed.high, placed.is_consistent
             if not consistent:
                 remarks = beliefs.surprises(field, *tally_field(field, self.games), elo)

@@ -69,6 +69,14 @@ def duration(seconds: float | None) -> str:
     return f"{seconds * 1e3:.3g} ms" if seconds >= 0.0009995 else f"{seconds * 1e6:.0f} µs"
 
 
+def roughly(seconds: float) -> str:
+    """A time that is only foreseen."""
+    unit, length = (
+        ("hour", 3600) if seconds > 7200 else ("minute", 60) if seconds > 120 else ("second", 1)
+    )
+    return counted(math.ceil(float(f"{seconds / length:.2g}")), unit)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 from jiumoku.agents.kits import kit_for
-from jiumoku.agents.levels.rungs import Search
+from jiumoku.agents.levels.rungs import LADDER_VERSION, Search
 from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.games import tally_field
+from jiumoku.arena.rating.precision import MOST_GAMES, Forecast, Precision
 from jiumoku.arena.rating.results import LadderRating, Results
 from jiumoku.arena.report.conclusion import Advice, command, is_spec
-from jiumoku.arena.report.figures import counted
+from jiumoku.arena.report.figures import counted, interval, roughly
 from jiumoku.arena.support.games import game_spec
+from jiumoku.arena.support.text import TO_ASCII, printable
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.players import CompiledPlayer
 
+_ADVISED = Precision(60)
 _DEEP_SEARCH = 1000  # nodes
 _BANDS = {
     "weak": "The weak levels overlook simple threats.",
@@ -97,7 +100,50 @@ def _advice(results: Results, rating: LadderRating) -> list[Advice]:
         return []
     if rating.consistent is None:
         return [command("Rate it again, against opponents of other kinds", "rate", game, spec)]
-    return [command("Search for its weaknesses", "examine", game, spec)]
+    advice = [command("Search for its weaknesses", "examine", game, spec)]
+    is_bounded = None not in (rating.elo_low, rating.elo_high)
+    if results.ladder_version == LADDER_VERSION and is_bounded and not is_within(rating, _ADVISED):
+        forecast = _ADVISED.forecast(cast(Field, results._field), results.games)
+        if forecast and forecast.games <= MOST_GAMES:
+            words = f"Narrow the interval, in about {forecast.games:,} games"
+            advice.append(command(words, "rate", game, spec, "--precision", _ADVISED.margin))
+    return advice
+
+
+def is_within(rating: LadderRating, precision: Precision) -> bool:
+    limits = rating.elo_low, rating.elo_high
+    return all(each is not None and abs(each - rating.elo) <= precision.margin for each in limits)
+
+
+def cost_of(name: str, precision: Precision, forecast: Forecast | None, most: int) -> str:
+    """Of a rating that is under way, for a terminal."""
+    aim = f"Rating {printable(name)} within {precision.margin:g} Elo"
+    if forecast is None:
+        return f"{aim} looks out of reach so far, and may take all of {most:,} games."
+    limit = f", but it stops at {most:,}" * (forecast.games > most)
+    return (
+        f"{aim} will take about {forecast.games:,} games, and another "
+        f"{roughly(forecast.seconds)} of thinking{limit}."
+    )
+
+
+def shortfall(results: Results, precision: Precision) -> str | None:
+    """Why a rating that has ended is not as precise as was asked, for a terminal."""
+    rating = cast(LadderRating, results.ladder_rating())
+    if is_within(rating, precision):
+        return None
+    if not rating.consistent:
+        cause = "No single rating fits it, which more games do not mend"
+    elif None in (rating.elo_low, rating.elo_high):
+        cause = "The games set only one limit"
+    elif forecast := precision.forecast(cast(Field, results._field), results.games):
+        cause = f"That would take about {forecast.games:,} games"
+    else:
+        cause = "The opponents' own ratings are not so precise"
+    return printable(
+        f"After {rating.games:,} games, {rating.name} is not rated within {precision.margin:g} "
+        f"Elo: its interval is {interval(rating)}. {cause}.".translate(TO_ASCII)
+    )
 
 
 def _steps(results: Results) -> list[Step]:

@@ -1,6 +1,7 @@
 """Matches, tournaments and ratings on the ladder, from the players to the results."""
 
 import itertools
+import sys
 import warnings
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -17,10 +18,12 @@ from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.agents.specs import USER_SOURCE
 from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.games import PlayedGame
+from jiumoku.arena.rating.precision import FEWEST_GAMES, MOST_GAMES, Precision
 from jiumoku.arena.rating.results import Clock, LadderRating, Results
 from jiumoku.arena.rating.statistics import Sprt, paired_games
 from jiumoku.arena.report.page import write_report
 from jiumoku.arena.report.tables import CSV_FILES, write_csv
+from jiumoku.arena.report.verdict import cost_of, shortfall
 from jiumoku.arena.runs import store
 from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.identities import OBJECT
@@ -151,7 +154,8 @@ def rate(
     game: str | Game,
     player: object,
     *,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
+    precision: float | None = None,
     seed: int = 0,
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
@@ -167,11 +171,22 @@ def rate(
     Args:
         game: a spec such as "gomoku:size=9", or an empty board.
         player: a spec, an agent or a policy function.
-        games: in all, an even number of at least 10.
+        games: in all, an even number of at least 10. By default there are 100.
+        precision: play until the interval is within so many Elo either way, or `games` is reached.
+            After about 40 games it says on standard error how many that will take, and how long.
+            Without `games` it stops at 2,000, or from 100 on if the player is clearly not
+            `consistent` or is off the scale, since more games would not narrow that interval.
     """
     where: dict[str, Any] = {"jobs": jobs, "backend": backend, "address": address, "out": out}
     results = climb(
-        game, player, games=games, seed=seed, timeout=timeout, progress=progress, **where
+        game,
+        player,
+        games=games,
+        precision=precision,
+        seed=seed,
+        timeout=timeout,
+        progress=progress,
+        **where,
     )
     return cast(LadderRating, results.ladder_rating())
 
@@ -180,7 +195,8 @@ def climb(
     game: str | Game,
     player: object,
     *,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
+    precision: float | None = None,
     seed: int = 0,
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
@@ -195,11 +211,26 @@ def climb(
 
     With `starts`, which must be some of `generate_openings`, every game begins from one of those.
     """
-    check_rating_games(games)
+    games, wanted = rating_plan(games, precision)
     settings = _Settings(games, seed, timeout, Placement(jobs, backend, address), out, progress)
     field = Field.for_game(make_game(game))
     players = [player, *(opponent.spec for opponent in field.opponents)]
-    return _run(game, players, settings, OpeningSource(starts=starts), field=field, clock=clock)
+    return _run(
+        game,
+        players,
+        settings,
+        OpeningSource(starts=starts),
+        field=field,
+        clock=clock,
+        precision=wanted,
+    )
+
+
+def rating_plan(games: int | None, precision: float | None) -> tuple[int, Precision | None]:
+    """The most games that a rating may play, and what may stop it sooner."""
+    wanted = None if precision is None else Precision(precision, gives_up=games is None)
+    usual = MOST_GAMES if wanted else DEFAULT_GAMES
+    return check_rating_games(usual if games is None else games), wanted
 
 
 def check_rating_games(games: int) -> int:
@@ -226,13 +257,16 @@ def _run(
     sprt: Sprt | None = None,
     field: Field | None = None,
     clock: Clock = "wall",
+    precision: Precision | None = None,
 ) -> Results:
     games, seed, timeout, placement, out, progress = settings
     # The numbers first, as making a board or a player may have to compile.
     seed = whole_number("seed", seed, 0, 2**64 - 1)
     blank = GameRecord.from_game(make_game(game)) if field and source.starts is None else None
     schedule: Schedule = (
-        Gauntlet(field, blank, seed) if field else RoundRobin(count_players(players), sprt)
+        Gauntlet(field, blank, seed, precision)
+        if field
+        else RoundRobin(count_players(players), sprt)
     )
     total = paired_games("games", games, 2, MAX_GAMES // schedule.pairings) * schedule.pairings
     timeout = real_number("timeout", timeout, 0.001, 86_400)
@@ -245,11 +279,18 @@ def _run(
         for name in outputs:
             check_not_input(out / name, inputs)
         stored = store.read_run(out) if MATCH.is_in(out) else None
-    if stored and len(stored.resolved) == len(entrants):
+    older = (
+        stored
+        if field and stored and stored.ladder and stored.ladder_version < LADDER_VERSION
+        else None
+    )
+    if older:
+        entrants = [as_begun(entrants[0], older.resolved[0], empty)]
+    elif stored and len(stored.resolved) == len(entrants):
         entrants = [as_begun(*pair, empty) for pair in zip(entrants, stored.resolved, strict=True)]
-    if field and stored and stored.ladder and stored.ladder_version != LADDER_VERSION:
+    if out and older and (precision or len(load(out).games) < total):
         raise ValueError(
-            f"{out} holds a rating on version {stored.ladder_version} of the ladder, and this is "
+            f"{out} holds a rating on version {older.ladder_version} of the ladder, and this is "
             f"version {LADDER_VERSION}. Choose another folder; `jiumoku report` shows that rating"
         )
     given = source.read(empty, seed)
@@ -282,6 +323,7 @@ def _run(
         field=field.as_stored() if field else None,
         clock=clock,
     )
+    run = store.against_stored_field(run, older) if older else run
 
     def play(played: dict[int, PlayedGame]) -> Generator[PlayedGame, None, None]:
         """Add the missing games to `played`, and yield each as it ends."""
@@ -292,6 +334,7 @@ def _run(
             start_workers(placement, total, referee) as workers,
             tqdm(total=total, initial=done, unit="game", disable=not progress) as bar,
         ):
+            is_told = False
             for tasks in schedule.rounds(itertools.islice(series, games // 2), played):
                 for game in play_all(
                     workers, (task for task in tasks if task.number not in played)
@@ -299,9 +342,25 @@ def _run(
                     played[game.number] = game
                     yield game
                     bar.update()
+                if field and precision and not schedule.is_decided(played):
+                    so_far = [played[number] for number in range(schedule.games_tested)]
+                    if len(so_far) >= FEWEST_GAMES and len(played) < total:
+                        forecast = precision.forecast(field, so_far)
+                        bar.total = min(total, forecast.games) if forecast else total
+                        if not is_told:
+                            bar.write(cost_of(run.names[0], precision, forecast, total), sys.stderr)
+                        is_told = True
+
+    def asked_for(played: dict[int, PlayedGame]) -> Results:
+        """A folder may hold more."""
+        end = min(total, schedule.games_tested) if schedule.is_decided(played) else total
+        results = _results(run, {number: game for number, game in played.items() if number < end})
+        if precision and (sentence := shortfall(results, precision)):
+            print(sentence, file=sys.stderr)
+        return results
 
     if out is None:
-        return _results(run, {game.number: game for game in play({})})
+        return asked_for({game.number: game for game in play({})})
     with (
         replace(MATCH, other_files=outputs).claim(out, run, store.read_run) as stored,
         closing(store.read_journal(out, run)) as journal,
@@ -316,7 +375,7 @@ def _run(
                 for finished in new_games:
                     journal.add(finished)
         _write_outputs(out, _results(run, played))
-    return _results(run, {number: game for number, game in played.items() if number < total})
+    return asked_for(played)
 
 
 def _results(run: store.Run, played: dict[int, PlayedGame]) -> Results:

@@ -9,6 +9,7 @@ import numpy as np
 from jiumoku.arena.rating import beliefs
 from jiumoku.arena.rating.field import STARTS, Field
 from jiumoku.arena.rating.games import PairCount, PlayedGame, meeting_of, tally_field
+from jiumoku.arena.rating.precision import Precision
 from jiumoku.arena.rating.statistics import Sprt
 from jiumoku.arena.runs.referee import Task
 from jiumoku.envs.compiled.structs import Array
@@ -17,6 +18,7 @@ from jiumoku.envs.records import GameRecord
 _CHEAP_SECONDS = 0.15  # for a game
 _PAIRS_TO_HALVE = 3  # an opponent's appeal, so that no rating rests on one opponent's style
 _WORTH_OF_DOUBTS = 2  # since a trick that is missed costs more than a wider interval
+_WORTH_OF_PRECISION = (10, 4)  # by start: the empty board is there chiefly to expose tricks
 _WHIM = 0.1  # so that seeds differ in whom they meet, of opponents that would tell about as much
 
 
@@ -25,6 +27,8 @@ class Schedule(Protocol):
 
     pairings: int
     """How many times `games` the run has in all."""
+    games_tested: int
+    """Once it is decided, those that count."""
 
     def is_decided(self, played: dict[int, PlayedGame]) -> bool: ...
 
@@ -71,24 +75,41 @@ class RoundRobin:
         yield itertools.takewhile(lambda _: not self.is_decided(played), tasks)
 
 
+def _pairs_after(pairs: int) -> int:
+    """In the next round. Single pairs bisect the ladder, and then more keep more workers busy."""
+    return 1 + pairs // 4
+
+
 class Gauntlet:
     """Player 0 meets those of the field, who are the players after it, that would tell most."""
 
     pairings = 1
 
-    def __init__(self, field: Field, empty: GameRecord | None, seed: int) -> None:
+    def __init__(
+        self, field: Field, empty: GameRecord | None, seed: int, precision: Precision | None = None
+    ) -> None:
         """Without `empty`, every pair begins from the run's openings."""
         self._field, self._empty, self._seed = field, empty, seed
+        self._precision, self._is_decided = precision, False
+        self.games_tested = 0
 
     def is_decided(self, played: dict[int, PlayedGame]) -> bool:
-        return False
+        """Looks only between rounds, so that where it stops does not depend on the jobs."""
+        while self._precision and not self._is_decided:
+            numbers = range(self.games_tested + 2 * _pairs_after(self.games_tested // 2))
+            if any(number not in played for number in numbers):
+                break
+            self.games_tested = len(numbers)
+            self._is_decided = self._precision.is_enough(self._field, [played[n] for n in numbers])
+        return self._is_decided
 
     def rounds(
         self, openings: Iterator[GameRecord], played: dict[int, PlayedGame]
     ) -> Iterator[Iterable[Task]]:
         pairs = 0
-        # Single pairs bisect the ladder. Later rounds grow, to keep more workers busy.
-        while batch := list(itertools.islice(openings, 1 + pairs // 4)):
+        while not self.is_decided(played) and (
+            batch := list(itertools.islice(openings, _pairs_after(pairs)))
+        ):
             meetings = self._meetings([played[number] for number in range(2 * pairs)])
             tasks = []
             for opening, meeting in zip(batch, meetings, strict=False):
@@ -103,12 +124,16 @@ class Gauntlet:
     def _meetings(self, games: list[PlayedGame]) -> Iterator[tuple[int, int]]:
         """An opponent and a start for each pair of the next round."""
         field, rng = self._field, np.random.default_rng([self._seed, len(games)])
-        elo, gains, doubts = beliefs.outlook(field, *tally_field(field, games))
+        elo, precision, gains, doubts = beliefs.outlook(field, *tally_field(field, games))
         met = tally_field(field, games, repeats=True)[0].sum(axis=1, keepdims=True) / 2
         groups, is_weaker = beliefs.groups_of(field, "both"), field.scores_at(elo) > 0.5
-        thrift = self._thrift(elo)
+        thrift, precision = self._thrift(elo), precision * _WORTH_OF_PRECISION
         while True:
-            appeal = thrift * (gains + _WORTH_OF_DOUBTS * doubts) / (1 + met / _PAIRS_TO_HALVE)
+            appeal = (
+                thrift
+                * (precision + gains + _WORTH_OF_DOUBTS * doubts)
+                / (1 + met / _PAIRS_TO_HALVE)
+            )
             appeal *= np.exp(_WHIM * rng.gumbel(size=appeal.shape))
             if not self._empty:
                 appeal[:, np.array(STARTS) != "opening"] = -np.inf

@@ -94,6 +94,15 @@ def resume(
     return run
 
 
+def against_stored_field(run: Run, stored: Run) -> Run:
+    """A rating's run, with the opponents that an earlier version of the ladder had."""
+    lists = {
+        name: getattr(run, name)[:1] + getattr(stored, name)[1:]
+        for name in ("names", "specs", "resolved", "checksums")
+    }
+    return dataclasses.replace(run, ladder=stored.ladder, field=stored.field, **lists)
+
+
 def _check_players(folder: Path, stored: Run, run: Run) -> None:
     def refusal(difference: str) -> ValueError:
         return ValueError(f"{folder} holds a different run, {difference}. {_ADVICE}")

@@ -28,7 +28,7 @@ from jiumoku.arena.report.series import (
 )
 from jiumoku.arena.runs.contained import START_SECONDS
 from jiumoku.arena.runs.players import files_of
-from jiumoku.arena.runs.runs import DEFAULT_GAMES, DEFAULT_TIMEOUT, climb
+from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, climb
 from jiumoku.arena.runs.workers import Remote
 from jiumoku.arena.series.checkpoint_files import Checkpoint, by_steps, find_checkpoints
 from jiumoku.arena.series.checkpoint_names import training_run_of
@@ -111,7 +111,8 @@ def rate_checkpoints(
     folder: FilePath,
     *,
     load: str | Loader | None = None,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
+    precision: float | None = None,
     seed: int = 0,
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
@@ -146,8 +147,9 @@ def rate_checkpoints(
         report: another place to write the page.
     """
     empty, folder = make_game(game), as_folder(folder)
+    where: dict[str, Any] = {"jobs": jobs, "backend": backend, "address": address}
     climb_one = partial(
-        climb, games=games, seed=seed, timeout=timeout, jobs=jobs, backend=backend, address=address
+        climb, games=games, precision=precision, seed=seed, timeout=timeout, **where
     )
     rater = Rater(climb_one, TABLE_FILE, out, report, progress)
     if not (load is None or isinstance(load, str) or callable(load)):

@@ -19,7 +19,7 @@ from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.series import Row, Series, cautions, in_words, is_above, scale_of
 from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.players import files_of
-from jiumoku.arena.runs.runs import DEFAULT_GAMES, DEFAULT_TIMEOUT, check_rating_games, climb
+from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, climb, rating_plan
 from jiumoku.arena.runs.store import read_run
 from jiumoku.arena.series.contenders import KINDS, Contender, Lineup, budgets
 from jiumoku.arena.series.rater import Rater
@@ -130,7 +130,8 @@ def compare(
     names: Sequence[str] | None = None,
     alphabeta_solver: bool | None = None,
     network_solver: bool | None = None,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
+    precision: float | None = None,
     seed: int = 0,
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
@@ -166,8 +167,11 @@ def compare(
     """
     nodes, simulations = budgets("nodes", nodes), budgets("simulations", simulations)
     where: dict[str, Any] = {"jobs": jobs, "backend": backend, "address": address, "clock": _CLOCK}
-    games, timeout = check_rating_games(games), real_number("timeout", timeout, 0.001, 86_400)
-    climb_one = partial(climb, games=games, seed=seed, timeout=timeout, **where)
+    rating_plan(games, precision)
+    timeout = real_number("timeout", timeout, 0.001, 86_400)
+    climb_one = partial(
+        climb, games=games, precision=precision, seed=seed, timeout=timeout, **where
+    )
     rater = Rater(climb_one, TABLE_FILE, out, report, progress)
     empty, file = make_game(game), None if network is None else os.fspath(as_path(network))
     lineup = Lineup(empty)

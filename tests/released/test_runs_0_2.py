@@ -39,9 +39,11 @@ def test_a_changed_player_shows_its_results_but_adds_none(name):
     assert Path(name, "run.json").read_bytes() == header
 
 
-def test_a_rating_goes_on_if_it_has_not_met_a_changed_opponent():
+def test_a_rating_is_shown_but_not_extended():
     assert "alphabeta:nodes=10" in arena.load("rating").specs
-    assert rate(12) == EXPECTED["rating"]
+    assert games_of(arena.load("rating")) == EXPECTED["rating"][:2]
+    with pytest.raises(ValueError, match="holds a rating on version 2 of the ladder"):
+        rate(12)
 
 
 def test_a_run_opens_without_its_files_and_knows_when_they_have_changed():

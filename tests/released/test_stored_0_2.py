@@ -22,9 +22,10 @@ def _unpacked(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_an_unfinished_rating_opens_and_resumes():
+def test_an_unfinished_rating_opens_and_is_not_extended():
     assert games_of(arena.load("rating")) == EXPECTED["rating"][:4]
-    assert rate() == EXPECTED["rating"]
+    with pytest.raises(ValueError, match="holds a rating on version 2 of the ladder"):
+        rate()
 
 
 def test_a_network():

@@ -33,6 +33,7 @@ SIGNATURES = {
         """,
     },
     2: {"gomoku": "268a05", "jiu": "737f21"},
+    3: {},
 }
 NODES_FOR_A_SIGNATURE = 1_500_000
 

@@ -9,16 +9,26 @@ from msgspec.structs import replace
 
 from jiumoku import agents, arena
 from jiumoku.agents.levels.ratings import caveat, rated_boards
+from jiumoku.agents.specs import parse_spec
 from jiumoku.arena.rating import beliefs
 from jiumoku.arena.rating.beliefs import surprises
 from jiumoku.arena.rating.field import NETWORKS, Field
+from jiumoku.arena.runs.identities import identify
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.envs import Gomoku, Jiu
-from tests.support import both_games
+from jiumoku.envs import Gomoku, Jiu, __version__
+from tests.support import both_games, slow
 
 BOARDS = rated_boards(Gomoku) | rated_boards(Jiu)
 # If these change, follow "Changing an engine" in docs/development/shipped.md.
-SIGNATURES = {Gomoku: "4743b4", Jiu: "e1bf08"}
+SIGNATURES = {
+    "gomoku": "1f3854",
+    "gomoku:rule=renju": "b79cb8",
+    "jiu:size=8": "e1c678",
+    "jiu": "8fdf6c",
+}
+NETWORK_FILES = {Gomoku: "4fd750", Jiu: "50327a"}
+ACTIONS = {Gomoku: 24, Jiu: 240}
+PINS = {"alphabeta": {"weights", "generation"}, "greedy": {"weights"}, "learned": {"network"}}
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +39,7 @@ def field():
 def results(field, elos, rng=None, games_each=4):
     """Against the 25 meetings nearest to even. `elos` is the player's strength by start."""
     chances = np.stack([field.scores_at(elo)[:, start] for start, elo in enumerate(elos)], axis=1)
-    doubt = abs(chances - 0.5)
+    doubt = np.where(field.weights > 0, abs(chances - 0.5), 1)
     games = games_each * (doubt <= np.sort(doubt, axis=None)[24])
     draws = np.rint(games * field.weights).astype(int)  # a drawish opponent's results vary less
     return games, games * (rng.binomial(draws, chances) / np.maximum(draws, 1) if rng else chances)
@@ -131,17 +141,38 @@ def test_a_caveat_names_a_rule_that_the_default_game_lacks():
     assert "victory=formation" in caveat(Jiu(), rated_on=Jiu(victory="formation"))
 
 
+def opponents_of(kind):
+    """Beside the levels, which have their own test."""
+    fields = map(Field.for_game, rated_boards(kind).values())
+    return {each.spec: each for field in fields for each in field.others}.values()
+
+
 @both_games
-def test_no_opponents_moves_have_changed(kind):
-    """The networks' weights are pinned by their own test, as their sums vary by machine."""
-    field, digest = Field.for_game(kind()), hashlib.sha256()
-    for opponent in field.others:
+def test_no_opponent_is_left_to_a_default_or_a_release(kind):
+    for opponent in opponents_of(kind):
+        name, options = parse_spec(opponent.spec)
+        assert identify(opponent.spec, kind(), __version__).release is None
+        assert options.keys() & PINS.get(name, set()) or name not in PINS
+
+
+@pytest.mark.parametrize("game", ["gomoku", *map(slow, list(SIGNATURES)[1:])])
+def test_no_opponents_moves_have_changed(game):
+    digest = hashlib.sha256()
+    for opponent in Field.for_game(make_game(game)).others:
         if opponent.kind != NETWORKS:
-            game, agent = kind(size=8), agents.make(opponent.spec, seed=0)
-            while not game.outcome() and len(game.history) < 120:
-                game.push(agent.act(game))
-            digest.update(repr(list(game.history)).encode())
-    assert digest.hexdigest()[:6] == SIGNATURES[kind]
+            board, agent = make_game(game), agents.make(opponent.spec, seed=0)
+            while not board.outcome() and len(board.history) < ACTIONS[type(board)]:
+                board.push(agent.act(board))
+            digest.update(repr(list(board.history)).encode())
+    assert digest.hexdigest()[:6] == SIGNATURES[game]
+
+
+@both_games
+def test_no_opposing_network_has_changed(kind):
+    """By its file, as its sums vary by machine."""
+    specs = [each.spec for each in opponents_of(kind) if each.kind == NETWORKS]
+    files = [identify(spec, kind(), __version__).shipped for spec in specs]
+    assert [digest[:6] for each in files for digest in each.values()] == [NETWORK_FILES[kind]]
 
 
 def test_the_games_are_spread_over_kinds_opponents_and_starts(field, tmp_path):
@@ -150,7 +181,7 @@ def test_the_games_are_spread_over_kinds_opponents_and_starts(field, tmp_path):
     met = [max(game.players) - 1 for game in played.games]
     assert len(set(field.kinds[met])) >= 4
     assert np.bincount(met).max() <= 20
-    assert 25 <= sum(game.opening_length == 0 for game in played.games) <= 75
+    assert 20 <= sum(game.opening_length == 0 for game in played.games) <= 50
 
 
 @pytest.mark.slow
@@ -209,7 +240,7 @@ def test_a_stored_field_is_checked_and_kept(tmp_path):
 
     for opponent in (stored := json.loads(text))["field"]["opponents"]:
         opponent["elo"] += 100
-        for curve in opponent["curves"]:
+        for curve in filter(None, opponent["curves"]):
             curve[1], curve[3] = curve[1] + 100, curve[3] + 100
     header.write_text(json.dumps(stored))
     assert arena.load(tmp_path).ladder_rating().elo == pytest.approx(first.elo + 100)
