@@ -4,6 +4,7 @@ It needs PyTorch. Run it again to make the seeds that are missing.
 """
 
 import argparse
+import math
 
 import torch
 from torch import nn
@@ -88,7 +89,7 @@ def train(run):
     network = Network(run.game)
     optimiser = torch.optim.Adam(network.parameters(), RATE)
     # A game of Jiu has hundreds of actions, so each stone is paid for as it is taken.
-    shaping = {"shaping": 2 / np.prod(run.game.size)} if run.task.startswith("jiu") else {}
+    shaping = {"shaping": 2 / math.prod(run.game.size)} if run.task.startswith("jiu") else {}
     envs = run.make_vec(GAMES_AT_ONCE, autoreset_mode="SameStep", **shaping)
     observations, info = envs.reset()
     seen = network.read(observations, info["action_mask"])

@@ -10,7 +10,7 @@ import numpy as np
 
 from jiumoku.arena.benchmark.standings import Entry, Standings
 from jiumoku.arena.benchmark.store import read_runs
-from jiumoku.arena.benchmark.tables import NO_REFERENCES, Tables, two_places
+from jiumoku.arena.benchmark.tables import Tables, two_places
 from jiumoku.arena.benchmark.tasks import TASKS, Task
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.report.page import Page
@@ -102,7 +102,7 @@ def _page(standings: Standings, tables: Tables) -> Page:
     plots = [_plot(TASKS[task], methods) for task in standings.tasks]
     runs = sum(run.task in standings.tasks for _, run in standings.runs())
     facts = [counted(len(methods), "method"), counted(runs, "run"), f"version {version('jiumoku')}"]
-    values = {"tables": tables, "plots": plots, "no_references": NO_REFERENCES}
+    values = {"tables": tables, "plots": plots}
     return Page("The jiumoku benchmark", None, facts, ["benchmark"], values)
 
 

@@ -9,9 +9,12 @@ from jiumoku.arena.benchmark.standings import Entry, Standings
 from jiumoku.arena.benchmark.statistics import Estimate
 from jiumoku.arena.benchmark.tasks import SEEDS, TASKS
 from jiumoku.arena.report.figures import UNKNOWN
-from jiumoku.arena.support.text import TO_ASCII, lined_up, listed
+from jiumoku.arena.support.text import TO_ASCII, lined_up, listed, printable
 
 NO_REFERENCES = "This version of jiumoku ships no reference runs."
+_REFERENCES = (
+    "The references are MaskablePPO, as reference-ppo, and jiumoku train, as reference-train."
+)
 _SIGNS = {
     "a": f"fewer than {SEEDS} seeds",
     "b": "another budget",
@@ -58,7 +61,8 @@ def two_places(value: float) -> str:
 class Tables:
     def __init__(self, standings: Standings) -> None:
         self._standings, self._scored = standings, standings.scored
-        self.tasks, self.has_references = standings.tasks, bool(standings.references)
+        self.tasks = standings.tasks
+        self.about_references = _REFERENCES if standings.references else NO_REFERENCES
         self.columns = [*self.tasks, "IQM"]
         self.scores = {
             method: self._row(method, entries)
@@ -121,8 +125,9 @@ class Tables:
             if rows := [[method, *row] for method, row in shares.items()]:
                 paragraphs.append(lined_up([f"Puzzles of {task}", *names], rows))
         paragraphs.append([f"{name}: {note}" for name, note in self.notes()])
-        paragraphs.append([NO_REFERENCES] * (not self.has_references))
-        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines).translate(TO_ASCII)
+        paragraphs.append([self.about_references])
+        texts = ("\n".join(map(printable, lines)) for lines in paragraphs if lines)
+        return "\n\n".join(texts).translate(TO_ASCII)
 
     def latex(self) -> str:
         """A float that needs no package."""

@@ -77,10 +77,10 @@ class Task:
 TASKS = {
     task.name: task
     for task in (
-        Task("gomoku-9", "gomoku:size=9", 163_840, 16, 24, 100, 40),
-        Task("gomoku-15", "gomoku:size=15", 163_840, 16, 24, 100, 40),
-        Task("jiu-6", "jiu:size=6", 131_072, 24, 24, 100, 10),
-        Task("jiu-14", "jiu:size=14", 163_840, 24, 24, 100, 10),
+        Task("gomoku-9", "gomoku:size=9", 114_688, 16, 24, 100, 40),
+        Task("gomoku-15", "gomoku:size=15", 131_072, 16, 24, 100, 40),
+        Task("jiu-6", "jiu:size=6", 131_072, 24, 24, 100, 20),
+        Task("jiu-14", "jiu:size=14", 98_304, 24, 24, 100, 20),
     )
 }
 

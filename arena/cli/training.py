@@ -155,10 +155,13 @@ def train(arguments: Namespace) -> None:
         method, seed = given.pop("method", "train"), given.pop("seed", 0)
         where = {"out": given["benchmark"], "budget": given.pop("positions", None)}
         run = arena.Benchmark(task_for(given["game"]), method, seed, **where)
-        given |= {"game": run.game, "benchmark": run}
+        made = arena.train(**given | {"game": run.game, "benchmark": run})
+        made |= {"task": run.task, "score": run.records[-1].score}
     elif "method" in given:
         raise ValueError("--method names a run of the benchmark, and needs --benchmark")
-    show(arguments, arena.train(**given), _describe_training)
+    else:
+        made = arena.train(**given)
+    show(arguments, made, _describe_training)
 
 
 def _describe_training(made: dict[str, Any]) -> str:
@@ -169,6 +172,8 @@ def _describe_training(made: dict[str, Any]) -> str:
         lines.append(f"{count:,} of the positions were on {size}.")
     if made["teacher_steps"]:
         lines.append("{teacher_steps:,} of its {steps:,} steps were on the data set.")
+    if "score" in made:
+        lines.append("Its score on {task} is {score:.2f}, which `jiumoku benchmark` compares.")
     conclusion = conclude(made["game"], Path(made["network"]), progress)
     lines.append("The learning curve is in {report}")
     return "\n".join([*(line.format(**made) for line in lines), "", *conclusion.lines()])

@@ -140,7 +140,7 @@ def train(
     placement = Placement(jobs, backend, address)
     paths = {"network": network, "data": data}
     places = {name: None if path is None else absolute(path) for name, path in paths.items()}
-    given: dict[str, Any] = {"benchmark": benchmark and benchmark.folder.name}
+    given: dict[str, Any] = {"benchmark": benchmark.folder.name} if benchmark else {}
     numbers = {"channels": channels, "blocks": blocks, "simulations": simulations, "seed": seed}
     for name, number in (numbers | {"data_share": data_share}).items():
         if number is not None:
@@ -180,6 +180,7 @@ def train(
         kept = f"a model of {plan.model}: give that" if plan.model else "no model: leave it out"
         raise ValueError(f"{folder} holds a different run, with {kept}, or choose another folder")
     asked, plan = replace(asked, model=layout), replace(plan, model=layout)
+    plan = replace(plan, benchmark=given.get("benchmark"))  # a run may leave it, but not return
     crew = Crew(plan, device if backend == "local" and device.startswith("cuda") else "cpu", make)
     if backend == "local" and jobs is None:
         placement = Placement(min(cores(), MAX_JOBS if crew.device == "cpu" else _JOBS_ON_A_GPU))

@@ -79,8 +79,10 @@ def test_train_counts_its_search_and_learns_from_no_held_out_start(tmp_path, mon
     assert sum(map(len, seen)) == run.final.steps == 200
     assert not any(TASKS["gomoku-9"].is_held_out(each).any() for each in seen)
     assert (run.method, run.final.simulations >= 400) == ("train", True)
-    with pytest.raises(ValueError, match="holds a different run, with benchmark"):
-        arena.train(run_game := "gomoku:size=9", tmp_path / "run", positions=300)
+    arena.train(
+        run_game := "gomoku:size=9", tmp_path / "run", positions=201, rating_games=0, jobs=1
+    )
+    assert main(list(map(str, command))) == 2  # since it has now trained outside the benchmark
     fresh = arena.Benchmark("gomoku-9", "other", out=tmp_path)
     for game, more, cause in (("gomoku", {}, "the task"), (run_game, {"data": "d"}, "drop data")):
         with pytest.raises(ValueError, match=cause):
@@ -90,7 +92,7 @@ def test_train_counts_its_search_and_learns_from_no_held_out_start(tmp_path, mon
 def test_the_example_reaches_the_table(tmp_path, monkeypatch, capsys):
     pytest.importorskip("torch", reason="needs the train extra")
     budget = "--seeds", 1, "--budget", 1024, "--out", tmp_path
-    run_script(monkeypatch, "examples/benchmark_ppo.py", "gomoku-9", *budget)
+    run_script(monkeypatch, "examples/benchmark_ppo.py", "jiu-6", *budget)
     assert "\nmasked-ppo  " in capsys.readouterr().out
     assert read_runs(tmp_path)[0].final.forfeits == 0
 
