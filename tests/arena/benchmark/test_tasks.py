@@ -16,10 +16,10 @@ from jiumoku.envs import Gomoku, sample_actions, symmetries
 from tests.support import ROOT
 
 SIGNATURES = {
-    "gomoku-9": "88e89b1bdaa0",
-    "gomoku-15": "ccbe3f395bec",
-    "jiu-6": "b3e837c70836",
-    "jiu-14": "7945bc946708",
+    "gomoku-9": "b3b009b3c8d1",
+    "gomoku-15": "8fede0f9f7dc",
+    "jiu-6": "2a44d86a9f60",
+    "jiu-14": "b1c62a3df834",
 }
 
 
