@@ -15,18 +15,35 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.keywords import RuleKeywords
 from jiumoku.envs.core.positions import positions_over
 
+# The other options change only the form in which a batch gives its results.
+_LESSONS = ["opponent", "seat", "opening_turns", "starts", "start_share", "skip_layout", "shaping"]
+_LESSONS += ["shaping_gamma", "max_episode_steps"]
+
 
 class TaskBatch(BoardVectorEnv):
     def __init__(
-        self, task: Task, count: Callable[[int], None], seed: int, num_envs: int, **options: Any
+        self,
+        task: Task,
+        count: Callable[[int], None],
+        note: Callable[..., None],
+        first_seed: int,
+        num_envs: int,
+        /,
+        **options: Any,
     ) -> None:
+        """`count` is given each call's steps, and `note` the options as keywords."""
         self.closed, empty = True, task.empty()
         for name in options.keys() & {"size", *RuleKeywords.__annotations__}:
             raise ValueError(f"the task {task.name} fixes the size and rules: leave out {name}")
         self._kind = type(empty)  # type: ignore[misc]
-        self._task, self._count, self._first_seed = task, count, seed
+        self._task, self._count, self._note, self._first_seed = task, count, note, first_seed
         options.setdefault("opponent", NEW_CURRICULUM)
         super().__init__(num_envs, **options, **empty.options)
+        note(**{name: options[name] for name in _LESSONS if name in options})
+
+    def set_opponent(self, opponent: Any) -> None:
+        super().set_opponent(opponent)
+        self._note(opponent=opponent)
 
     def reset(
         self,

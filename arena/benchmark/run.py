@@ -19,9 +19,6 @@ from jiumoku.envs.core.players import name_of_agent
 from jiumoku.envs.support.checks import one_of, whole_number
 from jiumoku.envs.support.paths import FilePath, as_folder
 
-# The other options change only the form in which a batch gives its results.
-_LESSONS = ("opponent", "seat", "opening_turns", "starts", "start_share", "skip_layout", "shaping")
-_LESSONS += ("shaping_gamma", "max_episode_steps")
 _MOST_ENVIRONMENTS, _MOST_TEXT = 20, 300
 
 
@@ -108,10 +105,8 @@ class Benchmark:
                 results name any that changes what is learned.
         """
         seed = np.random.default_rng([self.seed, self._steps, self._batches]).integers(2**62)
-        batch = TaskBatch(self._task, self.count, int(seed), num_envs, **options)
+        batch = TaskBatch(self._task, self.count, self._note, int(seed), num_envs, **options)
         self._batches += 1
-        given = {"opponent": "curriculum"} | options
-        self._note(", ".join(f"{key}={_told(given[key])}" for key in _LESSONS if key in given))
         return batch
 
     def count(self, steps: int = 0, simulations: int = 0) -> None:
@@ -208,7 +203,8 @@ class Benchmark:
             f"{self._steps:,} of {self.budget:,} steps>"
         )
 
-    def _note(self, environment: str) -> None:
+    def _note(self, **options: object) -> None:
+        environment = ", ".join(f"{name}={_told(value)}" for name, value in options.items())
         named = dict.fromkeys([*self._run.environments, environment[:_MOST_TEXT]])
         self._run = replace(self._run, environments=list(named)[:_MOST_ENVIRONMENTS])
 

@@ -138,10 +138,10 @@ class Tables:
             intervals = (f"{{\\scriptsize {_escaped(cell.interval)}}}" for cell in row)
             lines.append(" & ".join([rf"\raggedright {_escaped(method)}", *figures]) + r" \\[-3pt]")
             lines.append(" & ".join(["", *intervals]) + r" \\[2pt]")
-        names = rf"p{{{0.96 - 0.15 * len(self.columns):.2f}\linewidth}}"
+        names = rf"p{{{0.95 - 0.14 * len(self.columns):.2f}\linewidth}}"
         head = [
             r"\begin{table}",
-            r"\centering\small\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.15}",
+            r"\centering\small\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.15}",
             rf"\caption{{The jiumoku benchmark. {_escaped(self.caption)}{key}}}",
             r"\label{tab:jiumoku}\smallskip",
             rf"\begin{{tabular}}{{@{{}}{names}{'c' * len(self.columns)}@{{}}}} \hline",

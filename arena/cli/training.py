@@ -155,8 +155,8 @@ def train(arguments: Namespace) -> None:
         method, seed = given.pop("method", "train"), given.pop("seed", 0)
         where = {"out": given["benchmark"], "budget": given.pop("positions", None)}
         run = arena.Benchmark(task_for(given["game"]), method, seed, **where)
-        made = arena.train(**given | {"game": run.game, "benchmark": run})
-        made |= {"task": run.task, "score": run.records[-1].score}
+        given.update(game=run.game, benchmark=run)
+        made = arena.train(**given) | {"task": run.task, "score": run.records[-1].score}
     elif "method" in given:
         raise ValueError("--method names a run of the benchmark, and needs --benchmark")
     else:

@@ -20,7 +20,7 @@ class Records(Ratings):
         super().__init__(trainer, games=0, jobs=1)
         self._run, plan = run, trainer.plan
         run.resume_at(trainer.progress.positions)
-        run._note(f"self-play, simulations={plan.simulations}")
+        run._note(opponent="self-play", simulations=plan.simulations)
 
     def unrated(self, played: Played) -> Played:
         observations = unpack(self._run.game, played.rows).observations

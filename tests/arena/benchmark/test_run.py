@@ -124,3 +124,13 @@ def test_every_name_and_budget_has_its_own_folder_inside_out(tmp_path):
     names = "a_b", "a/b", "A_b", "../a", "\N{CJK UNIFIED IDEOGRAPH-4E45}"
     runs = [arena.Benchmark("jiu-6", n, out=tmp_path, budget=b) for n in names for b in (None, 9)]
     assert len({run.folder.name.lower() for run in runs}) == len(list(tmp_path.iterdir())) == 10
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("short_evaluations")
+def test_the_results_name_what_a_method_trained_against(tmp_path):
+    run = begun(tmp_path)
+    run.make_vec(2, opponent="level-1", seat=0, num_threads=1).set_opponent({"random": 1})
+    run.record("random")
+    named = "trained with opponent=level-1, seat=0; trained with opponent=random"
+    assert named in str(arena.compare_methods(tmp_path))
