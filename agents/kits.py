@@ -115,6 +115,8 @@ class Kit:
     """A mixed curriculum's lessons at a level, each with an opponent that no other has."""
     other_specs: Sequence[str] = ()
     """Of players that have kernels of their own, for compiling ahead."""
+    other_boards: Callable[[], Iterable[Game]] = tuple
+    """Likewise, those whose analysis has kernels of its own."""
     even_within: Mapping[int, int] = field(default_factory=dict)
     """An opening is kept if each of these searches, by its nodes, scores it this near to even."""
 

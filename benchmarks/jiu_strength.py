@@ -13,6 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from jiumoku import agents
+from jiumoku.agents.jiu.engine import GENERATIONS
 from jiumoku.agents.jiu.evaluation import knowledge as parts
 from jiumoku.agents.jiu.evaluation.knowledge import FIRST_PATTERNS, load_patterns, teach
 from jiumoku.agents.jiu.search.root import play_turns
@@ -35,17 +36,17 @@ RIVALS = {
     "no-battle-values": parts.ALL_LEARNED & ~parts.BATTLE_VALUES,
     "no-sequences": parts.ALL_LEARNED & ~(parts.LAYOUT_ORDER | parts.BATTLE_ORDER),
 }
-SHIPPED = {"capture": FIRST_PATTERNS, "traditional": parts.TRADITIONAL_PATTERNS}
+SHIPPED = {"capture": "patterns", "traditional": "traditional"}  # a generation's options
 # An even endgame has equal sides, and the classical search finds neither three stones ahead.
 FEWEST_STONES, EVEN_WITHIN = 6, 300
 ONLY_GAME = np.zeros(1, np.int64)
 
 
 class Player:
-    def __init__(self, learned: int, patterns: str) -> None:
+    def __init__(self, learned: int, patterns: str, pruning: int) -> None:
         self.knowledge = parts.arrange(Weights.shipped("jiu", "fitted"), "neutral")
         if learned:
-            teach(self.knowledge, load_patterns(patterns), learned | parts.TRADITION)
+            teach(self.knowledge, load_patterns(patterns), learned | parts.TRADITION, pruning)
         self.searches, self.logs = JiuSearch.zeros(), TurnLog.zeros()
         self.streams = new_streams(0)
         self.play(copy_structs(Jiu()._structs), 10, False)  # compiles
@@ -137,14 +138,18 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, default=2000)
     parser.add_argument("--size", type=int, default=14)
     parser.add_argument("--victory", choices=SHIPPED, default="capture")
+    latest = len(GENERATIONS)
+    parser.add_argument("--generation", type=int, choices=range(1, latest + 1), default=latest)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sprt", type=float, nargs=2, metavar=("ELO0", "ELO1"))
     parser.add_argument("--patterns", type=os.path.abspath, help="the player's, if not the shipped")
     arguments = parser.parse_args()
     sprt = arguments.sprt and Sprt(*arguments.sprt)
+    options = GENERATIONS[arguments.generation - 1]
+    own = arguments.patterns or options[SHIPPED[arguments.victory]], options["pruning"]
+    theirs = (FIRST_PATTERNS, 1) if arguments.rival == "first-patterns" else own
     for name in arguments.starts:
-        player = Player(parts.ALL_LEARNED, arguments.patterns or SHIPPED[arguments.victory])
-        rival = Player(RIVALS[arguments.rival], FIRST_PATTERNS)
+        player, rival = Player(parts.ALL_LEARNED, *own), Player(RIVALS[arguments.rival], *theirs)
         games = starts[name](arguments.size, arguments.victory, arguments.seed)
         result = match(games, player, rival, arguments.games, arguments.nodes, sprt)
         print(f"{name}, against {arguments.rival}: {result}", flush=True)

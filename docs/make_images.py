@@ -43,7 +43,7 @@ def renju(picture: str) -> Game:
 
 
 def boards() -> None:
-    gomoku, jiu, agent = Gomoku(), Jiu(), agents.make("alphabeta:nodes=3000", seed=5)
+    gomoku, jiu, agent = Gomoku(), Jiu(), agents.make("alphabeta:nodes=3000,generation=1", seed=5)
     while not gomoku.outcome():
         gomoku.push(agent.act(gomoku))
     while len(jiu.history) < 330 or jiu.turns()[-1].count(",") < 3 or jiu.phase != "select":

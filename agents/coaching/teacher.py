@@ -33,7 +33,8 @@ _MAX_THREADS = 1024
 _NODES_WORTH_A_THREAD = 50_000
 _FEWEST_NODES = 1000  # for a proof
 
-_default_agent = functools.cache(AlphaBetaAgent)
+# The first generation, so that a stored data set can grow by the same labels.
+_default_agent = functools.cache(functools.partial(AlphaBetaAgent, generation=1))
 
 
 def score_actions(
@@ -48,9 +49,9 @@ def score_actions(
     Scores beyond ±0.98 are proved results, the quickest furthest out, and a win in this turn is 1.
     A position's scores depend on nothing but the position, `nodes` and `weights`.
 
-    `alphabeta` finds the best action with 65% of the nodes. Every action then gets a glance one
-    turn deep, and the better ones share the rest, so a bad action's score is shallower. The solver
-    checks any result that they find.
+    `alphabeta:generation=1` finds the best action with 65% of the nodes. Every action then gets a
+    glance one turn deep, and the better ones share the rest, so a bad action's score is shallower.
+    The solver checks any result that they find.
 
     Args:
         positions: a `Positions`, a board, or boards of one size and rule set.

@@ -5,6 +5,7 @@ from jiumoku.agents.jiu.evaluation.nnue import STONE
 from jiumoku.agents.jiu.hints import HINTS
 from jiumoku.agents.jiu.levels import RUNGS
 from jiumoku.agents.jiu.puzzles import SKILLS, ending
+from jiumoku.agents.jiu.remarks import remarked_boards
 from jiumoku.agents.jiu.scripted import TRICKS
 from jiumoku.agents.jiu.search.root import LEARNED_SCORE_SCALE
 from jiumoku.agents.jiu.simple import play_tactical
@@ -30,4 +31,5 @@ JIU_KIT = Kit(
     skills=SKILLS,
     tricks=TRICKS,
     syllabus=lessons_at,
+    other_boards=remarked_boards,
 )

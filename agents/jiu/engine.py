@@ -1,6 +1,7 @@
 """Jiu's engine: from the caller's settings to the kernels, and back."""
 
 import functools
+from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from jiumoku.agents.jiu.evaluation.knowledge import (
     FIRST_PATTERNS,
     LAYOUT_ORDER,
     LAYOUT_VALUES,
+    SECOND_PATTERNS,
     STYLES,
     TRADITION,
     TRADITIONAL_PATTERNS,
@@ -30,23 +32,25 @@ from jiumoku.agents.search.state import Search, workspace
 from jiumoku.agents.weights import Weights
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.verbs import plan_turn
-from jiumoku.envs.jiu.matching import NO_PLACEMENT
 from jiumoku.envs.jiu.position import BY_TRADITION
 from jiumoku.envs.support.checks import one_of
 
 DEFAULT_WEIGHTS = "fitted"
-GENERATIONS = ({"patterns": FIRST_PATTERNS, "traditional": TRADITIONAL_PATTERNS},)
+GENERATIONS: tuple[dict[str, Any], ...] = (
+    {"patterns": FIRST_PATTERNS, "traditional": TRADITIONAL_PATTERNS, "pruning": 1},
+    {"patterns": SECOND_PATTERNS, "traditional": TRADITIONAL_PATTERNS, "pruning": 2},
+)
 
 _GREEDY_LIMITS = Limits(nodes=200_000, depth=1, seconds=np.inf)
 # Engines hold only their settings, so that they stay small when pickled.
 _arranged = functools.lru_cache(maxsize=64)(arrange)
 
 
-@functools.lru_cache(maxsize=4)
-def _taught(weights: Weights, style: str, patterns: str, tradition: int) -> Array:
+@functools.lru_cache(maxsize=8)
+def _taught(weights: Weights, style: str, patterns: str, tradition: int, pruning: int) -> Array:
     # The other styles are weights of the classical layout, which they therefore keep.
     parts = ALL_LEARNED if style == "neutral" else ALL_LEARNED & ~(LAYOUT_VALUES | LAYOUT_ORDER)
-    return teach(arrange(weights, style), load_patterns(patterns), parts | tradition)
+    return teach(arrange(weights, style), load_patterns(patterns), parts | tradition, pruning)
 
 
 class JiuEngine:
@@ -65,21 +69,22 @@ class JiuEngine:
         style: str = "neutral",
         patterns: str = FIRST_PATTERNS,
         traditional: str | None = TRADITIONAL_PATTERNS,
+        pruning: int = 1,
     ) -> None:
         self._patterns = patterns if weights is None else None
-        self._traditional = traditional
+        self._traditional, self._pruning = traditional, pruning
         self._weights = Weights.shipped("jiu", DEFAULT_WEIGHTS) if weights is None else weights
         self._style = one_of("style", style, STYLES)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_traditional": TRADITIONAL_PATTERNS} | state)  # 0.2.0's had none
+        vars(self).update({"_traditional": TRADITIONAL_PATTERNS, "_pruning": 1} | state)  # 0.2.0's
 
     def _knowledge(self, positions: Array) -> Array:
         if self._patterns is None:
             return _arranged(self._weights, self._style)
         if self._traditional and len(positions) and positions["victory"][0] == BY_TRADITION:
-            return _taught(self._weights, self._style, self._traditional, TRADITION)
-        return _taught(self._weights, self._style, self._patterns, 0)
+            return _taught(self._weights, self._style, self._traditional, TRADITION, self._pruning)
+        return _taught(self._weights, self._style, self._patterns, 0, self._pruning)
 
     def play_greedy(
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float
@@ -114,8 +119,7 @@ class JiuEngine:
         )
         best_turn = plan_turn(play, positions, streams)
         knowledge, (nodes, depth, score) = self._knowledge(positions), report(searches)
-        builds = searches["plans"]["placements"].max() != NO_PLACEMENT
-        said, marked = remarks(positions, best_turn, builds)
+        said = dict(remarks(positions, best_turn, explanation.had_builder(searches)))
         return Analysis(
             line=[best_turn, *explanation.expected_turns(searches)[1:]],
             score=score,
@@ -124,6 +128,6 @@ class JiuEngine:
             nodes=nodes,
             terms=explanation.terms(searches, knowledge, self._weights, self._style),
             heat=explanation.heat(searches, knowledge),
-            shapes=explanation.shapes(positions) + marked,
+            shapes=[*explanation.shapes(positions), *chain(*said.values())],
             remarks=tuple(said),
         )

@@ -167,6 +167,11 @@ def _evaluate_root(searches: Array, knowledge: Array) -> tuple[int, bool, int, P
 
 
 @kernel
+def had_builder(searches: Array) -> bool:
+    return has_builder(searches[0].plans)
+
+
+@kernel
 def _progress_at_root(searches: Array, side: int) -> Progress:
     root = searches[0].stack[0]
     return progress(searches[0].plans, root, root.to_play ^ side)

@@ -84,7 +84,7 @@ def _pose_win(is_wanted: Callable[[Turn], bool], game: Game) -> Puzzle | None:
 def _pose_stop(game: Game) -> Puzzle | None:
     """The side to play has no stone to spare, so it flies, and can land in the square."""
     seat = game.to_play
-    threats = _wins(_drawn(game._contents(), 1 - seat, game))
+    threats = _wins(drawn(game._contents(), 1 - seat, game))
     if not threats or not all(_is_square(win.turn) for win in threats):
         return None
     for stone in game.legal_actions():
@@ -105,7 +105,7 @@ def _pose_endgame(game: Game) -> Puzzle | None:
     return PlayOut(game, proof) if proof and is_won else None
 
 
-def _drawn(contents: Array, to_play: int, rules: Game) -> Game:
+def drawn(contents: Array, to_play: int, rules: Game) -> Game:
     return rules.from_diagram(write_diagram(contents, rules._symbols()), to_play, **rules.options)
 
 
@@ -130,7 +130,7 @@ def _last_positions(empty: Game, rng: np.random.Generator) -> Iterator[Game]:
     last = _battle(empty, rng)[-_LAST_TURNS:]
     for index in rng.permutation(len(last)):
         game, _ = last[index]
-        yield _drawn(game._contents(), game.to_play, empty)
+        yield drawn(game._contents(), game.to_play, empty)
 
 
 def _final_blows(
@@ -141,11 +141,11 @@ def _final_blows(
     for index in rng.permutation(len(blows)):
         game, turn = blows[index]
         contents, seat = game._contents(), game.to_play
-        _thin(contents, 1 - seat, turn.jumped + turn.removed, FEWEST_STONES - 1, rng)
+        thin(contents, 1 - seat, turn.jumped + turn.removed, FEWEST_STONES - 1, rng)
         if len(turn.jumped) == 1:  # which may be banned unless both sides fly
-            _thin(contents, seat, turn.path[:1], max(empty.size) - 1, rng)
+            thin(contents, seat, turn.path[:1], max(empty.size) - 1, rng)
         if not victim_plays or len(turn.removed) == 1:
-            yield _drawn(contents, seat ^ victim_plays, empty)
+            yield drawn(contents, seat ^ victim_plays, empty)
 
 
 def ending(game: Game, emptied: Array, rng: np.random.Generator) -> Game:
@@ -154,15 +154,16 @@ def ending(game: Game, emptied: Array, rng: np.random.Generator) -> Game:
     if game.options["victory"] == "traditional" and rng.random() < _SHARE_AT_THE_THRESHOLD:
         _thin_around(contents, 1 - seat, kept, max(game.size) + rng.poisson(1), rng)
     else:
-        _thin(contents, 1 - seat, kept, FEWEST_STONES - 1 + rng.poisson(_SPARE_STONES), rng)
+        thin(contents, 1 - seat, kept, FEWEST_STONES - 1 + rng.poisson(_SPARE_STONES), rng)
         if rng.random() < _SHARE_OF_FLYING:
-            _thin(contents, seat, kept, int(rng.integers(FEWEST_STONES, max(game.size))), rng)
-    return _drawn(contents, seat ^ (rng.random() < _SHARE_OF_DEFENCES), game)
+            thin(contents, seat, kept, int(rng.integers(FEWEST_STONES, max(game.size))), rng)
+    return drawn(contents, seat ^ (rng.random() < _SHARE_OF_DEFENCES), game)
 
 
-def _thin(
+def thin(
     contents: Array, seat: int, kept: list[int], others: int, rng: np.random.Generator
 ) -> None:
+    """Take off a seat's stones at random, until it has those `kept` and so many `others`."""
     spare = np.setdiff1d(np.flatnonzero(contents == seat), kept)
     contents.flat[rng.permutation(spare)[others:]] = EMPTY
 
@@ -175,7 +176,7 @@ def _thin_around(
     places = np.column_stack(np.divmod(stones, contents.shape[1]))
     distances = ((places - rng.permutation(places)[:1]) ** 2).sum(axis=1)
     together = stones[distances.argsort(kind="stable")][: others * 2 // 3].tolist()
-    _thin(contents, seat, kept + together, others - len(together), rng)
+    thin(contents, seat, kept + together, others - len(together), rng)
 
 
 def _of_blows(

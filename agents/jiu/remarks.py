@@ -17,14 +17,17 @@ from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.outcomes import SURVIVED
 from jiumoku.envs.core.turns import Match
 from jiumoku.envs.core.verbs import try_action
+from jiumoku.envs.jiu.game import Jiu
 from jiumoku.envs.jiu.matching import NO_PLACEMENT, describe
 from jiumoku.envs.jiu.movement import offer_movable_stones
 from jiumoku.envs.jiu.notation import write_point
 from jiumoku.envs.jiu.position import BY_CAPTURE, BY_TRADITION, REMOVE, SELECT
 
-_COLOURS = ("White", "Black")
 _MOST_POSITIONS = 20_000  # a board can hold more chains than could ever be listed
 _MOST_NAMED = 8
+
+Remark = tuple[str, list[Match]]
+"""A sentence, and the shapes to draw for it."""
 
 
 class Move(NamedTuple):
@@ -82,70 +85,90 @@ def _loses(move: Move, other: int) -> bool:
     return all(_after(move.after, *stones)["reason"][0] == SURVIVED for stones in removals)
 
 
-def remarks(positions: Array, best_turn: list[int], builds: bool) -> tuple[list[str], list[Match]]:
-    """Sentences, and shapes to draw. Under another victory, or within a turn, there are none.
+def _name(positions: Array, point: int) -> str:
+    return write_point(point, positions[["rows", "columns"]].item())
+
+
+def _first_few(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
+
+
+def _colour(seat: int) -> str:
+    return Jiu.colours[seat].capitalize()
+
+
+def _on_threshold(positions: Array, weaker: int) -> Remark:
+    strong, weak = _colour(1 - weaker), _colour(weaker)
+    threshold = max(positions[["rows", "columns"]].item())
+    spare = positions["counts"][0, weaker] - threshold - 1
+    if spare < 0:
+        return f"{weak} is down to {threshold} stones or fewer, so no formation can win.", []
+    if spare == 0:
+        return f"{strong}'s next capture cuts {weak} to the threshold of {threshold}.", []
+    can_take = f"{strong} can take {spare} more stone{'s' * int(spare > 1)}"
+    return f"{can_take} and leave {weak} above the threshold of {threshold}.", []
+
+
+def _on_gates(passed: Array, weaker: int) -> Remark:
+    gates = sorted({move.end for move in _moves(passed) if move.after["owed"][0]})
+    names = _first_few([_name(passed, gate) for gate in gates])
+    has = f"a gate at {names}" if gates else "no gate"
+    return f"{_colour(weaker)} has {has}.", [Match("gate", weaker, (gate,), ()) for gate in gates]
+
+
+def _on_formation(positions: Array, seat: int, placement: int, moves: int, builds: bool) -> Remark:
+    if placement == NO_PLACEMENT:
+        return f"{_colour(seat)} is not within reach of any agreed formation.", []
+    shape = describe(placement, seat, int(positions["columns"][0]))
+    box = shape.points + shape.gaps
+    name = f"{shape.name} from {_name(positions, min(box))} to {_name(positions, max(box))}"
+    if not moves:
+        return f"{_colour(seat)}'s {name} stands.", []
+    is_doing = "is building" if builds else "is nearest to"
+    said = f"{_colour(seat)} {is_doing} the {name}, about {moves} move{'s' * (moves > 1)} away."
+    return said, [shape._replace(name=f"unfinished_{shape.name}")]
+
+
+def _on_captures(positions: Array, best_turn: list[int], builds: bool) -> Iterator[Remark]:
+    mover = int(positions["to_play"][0])
+    other, losing, held = 1 - mover, set(), set()
+    stones = positions["counts"][0, other]
+    holds_back = builds and _after(positions, *best_turn)["counts"][0, other] == stones
+    for move in _moves(positions):
+        if move.after["counts"][0, other] - move.after["owed"][0] < stones:
+            if _loses(move, other):
+                losing.add(move[:2])
+            elif holds_back:
+                held.add(move[:2])
+    for paths, name, words in (
+        (losing, "losing_capture", f"would lose, by cutting {_colour(other)} while it has a gate"),
+        (held, "capture_held_back", f"{_colour(mover)} holds back"),
+    ):
+        if paths:
+            names = [" to ".join(_name(positions, end) for end in path) for path in sorted(paths)]
+            shapes = [Match(name, mover, tuple(sorted({*path})), ()) for path in sorted(paths)]
+            yield f"Captures that {words}: {_first_few(names)}.", shapes
+
+
+def remarks(positions: Array, best_turn: list[int], builds: bool) -> Iterator[Remark]:
+    """Under another victory, or within a turn, there are none.
 
     `builds` says whether the search took the stronger side for a builder.
     """
     root, passed = positions[0], copy_structs(positions)
-    mover, counts = int(root["to_play"]), root["counts"].tolist()
-    stronger = mover if counts[mover] >= counts[1 - mover] else 1 - mover
-    placement, distance = _survey(passed, stronger)  # always, so that any analysis compiles it
     if root["victory"] != BY_TRADITION or root["phase"] != SELECT:
-        return [], []
-    weaker, size = 1 - stronger, (int(root["rows"]), int(root["columns"]))
-    strong, weak, threshold = _COLOURS[stronger], _COLOURS[weaker], max(size)
-    said, shapes = [], []
+        return
+    mover, counts = int(root["to_play"]), root["counts"]
+    stronger = mover if counts[mover] >= counts[1 - mover] else 1 - mover
+    yield _on_threshold(positions, 1 - stronger)
+    if not root["flies"][1 - stronger]:
+        placement, moves = _survey(passed, stronger)
+        yield _on_gates(passed, 1 - stronger)
+        yield _on_formation(positions, stronger, placement, moves, builds)
+    yield from _on_captures(positions, best_turn, builds and mover == stronger)
 
-    def listed(names: list[str]) -> str:
-        more = len(names) - _MOST_NAMED
-        return ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
 
-    if root["flies"][weaker]:
-        said.append(f"{weak} is down to {threshold} stones or fewer, so no formation can win.")
-    else:
-        spare = counts[weaker] - threshold - 1
-        said.append(
-            f"{strong} can take {spare} more stone{'s' * (spare > 1)} "
-            f"and leave {weak} above the threshold of {threshold}."
-            if spare
-            else f"{strong}'s next capture cuts {weak} to the threshold of {threshold}."
-        )
-        gates = sorted({move.end for move in _moves(passed) if move.after["owed"][0]})
-        names = listed([write_point(gate, size) for gate in gates])
-        said.append(f"{weak} has a gate at {names}." if gates else f"{weak} has no gate.")
-        shapes += [Match("gate", weaker, (gate,), ()) for gate in gates]
-        if placement == NO_PLACEMENT:
-            said.append(f"{strong} is not within reach of any agreed formation.")
-        else:
-            shape = describe(placement, stronger, size[1])
-            box = shape.points + shape.gaps
-            name = (
-                f"{shape.name} from {write_point(min(box), size)} to {write_point(max(box), size)}"
-            )
-            if distance:
-                is_doing = "is building" if builds else "is nearest to"
-                away = f"about {distance} move{'s' * (distance > 1)} away"
-                said.append(f"{strong} {is_doing} the {name}, {away}.")
-                shapes.append(shape._replace(name=f"unfinished_{shape.name}"))
-            else:
-                said.append(f"{strong}'s {name} stands.")
-
-    other = 1 - mover
-    takes = _after(positions, *best_turn)["counts"][0, other] < counts[other]
-    losing, held = [], []
-    for move in _moves(positions):
-        if move.after["counts"][0, other] - move.after["owed"][0] < counts[other]:
-            if _loses(move, other):
-                losing.append(move[:2])
-            elif builds and mover == stronger and not takes:
-                held.append(move[:2])
-    for moves, name, words in (
-        (losing, "losing_capture", f"would lose, by cutting {_COLOURS[other]} while it has a gate"),
-        (held, "capture_held_back", f"{strong} holds back"),
-    ):
-        if paths := sorted(set(moves)):
-            names = listed([" to ".join(write_point(end, size) for end in path) for path in paths])
-            said.append(f"Captures that {words}: {names}.")
-            shapes += [Match(name, mover, tuple(sorted({*path})), ()) for path in paths]
-    return said, shapes
+def remarked_boards() -> list[Jiu]:
+    """For compiling: the empty board has no remarks."""
+    return [Jiu.from_diagram("/".join(["OOOXXX"] * 5 + ["......"]), 0, victory="traditional")]

@@ -65,8 +65,9 @@ class _Compiler(Host):
 
 
 def _search(kind: type[Game]) -> None:
-    if name_of(kind) in KITS:
-        AlphaBetaAgent(nodes=50).analyse(kind())
+    if kit := KITS.get(name_of(kind)):
+        for board in (kind(), *kit.other_boards()):
+            AlphaBetaAgent(nodes=50).analyse(board)
 
 
 def _solver(kind: type[Game]) -> None:

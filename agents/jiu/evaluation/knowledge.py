@@ -14,6 +14,7 @@ from jiumoku.agents.jiu.evaluation.counts import BattleShapes, LayoutShapes, Pro
 from jiumoku.agents.jiu.evaluation.motifs import Landing, Leaving, Placing, Removing, Stepping
 from jiumoku.agents.jiu.evaluation.nnue import Layers, Nnue
 from jiumoku.agents.jiu.evaluation.patterns import BATTLE_CLASSES, classes, opposite_classes
+from jiumoku.agents.jiu.search.pruning import FIRST_PRUNING, PRUNINGS, Pruning
 from jiumoku.agents.jiu.search.sequences import ENTRIES, entry_classes
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array, Struct, field
@@ -49,9 +50,9 @@ ALL_LEARNED = 15
 TRADITION = 16  # under that victory it uses the parts, and plays for the ending
 
 FORMAT, VERSION = "jiumoku-jiu-patterns", 1
-# Levels play by this file, so it never changes. A better fit gets the next number.
-FIRST_PATTERNS = "jiu-patterns-1.npz"
-TRADITIONAL_PATTERNS = "jiu-traditional-patterns.npz"  # by which no level plays
+# Levels play by these files, so they never change. A better fit gets the next number.
+FIRST_PATTERNS, SECOND_PATTERNS = "jiu-patterns-1.npz", "jiu-patterns-2.npz"
+TRADITIONAL_PATTERNS = "jiu-traditional-patterns.npz"
 RANK_STEP = 4  # the sequence library's values are stored in this unit
 
 Patterns = dict[str, Array]
@@ -137,6 +138,7 @@ class Knowledge(Struct):
     capture: int = field(np.int64)
     # What was learned from patterns, and where it is used. The classical engine has none of it.
     learned: int = field(np.int64)
+    pruning: Array = field(Pruning.dtype, 2, len(FIRST_PRUNING))  # without the network, and with
     network: Nnue = field(Nnue.dtype)
     sequences: Array = field(np.int16, ENTRIES)
 
@@ -163,6 +165,7 @@ def arrange(weights: Mapping[str, int], style: str) -> Array:
         hints = [weights[f"order_{kind}.{motif}"] for motif in motifs]
         knowledge[kind] = np.clip(hints, -MAX_HINT, MAX_HINT)
     knowledge["capture"] = weights["order.capture"]
+    knowledge["pruning"] = FIRST_PRUNING
     return knowledge
 
 
@@ -178,8 +181,8 @@ def load_patterns(name: str) -> Patterns:
         return patterns
 
 
-def teach(knowledge: Array, patterns: Patterns, parts: int) -> Array:
-    """Add the patterns to a `Knowledge`, which is to use the parts with these bits."""
+def teach(knowledge: Array, patterns: Patterns, parts: int, pruning: int = 1) -> Array:
+    """Add the patterns to a `Knowledge`: the parts with these bits, and one of the `PRUNINGS`."""
     network, weights, opposite = knowledge["network"], patterns["traits"], opposite_classes()
     opposite = np.concatenate([opposite[:BATTLE_CLASSES], BATTLE_CLASSES + opposite])
     network["classes"] = classes()
@@ -187,7 +190,7 @@ def teach(knowledge: Array, patterns: Patterns, parts: int) -> Array:
     for name in Layers.dtype.names or ():
         network["stages"][name] = patterns[name]
     knowledge["sequences"] = RANK_STEP * patterns["sequences"].astype(np.int16)[entry_classes()]
-    knowledge["learned"] = parts
+    knowledge["learned"], knowledge["pruning"][0, 1] = parts, PRUNINGS[pruning]
     if parts & LAYOUT_VALUES:
         knowledge["opening"] = 0  # the designed lines give way to what was learned of the centre
     return knowledge

@@ -22,15 +22,14 @@ from jiumoku.agents.jiu.search.ordering import (
 )
 from jiumoku.agents.jiu.search.pruning import (
     DELTA_MARGIN,
-    FUTILE_DEPTH,
     GREEDY_REMOVALS,
     INNER_FORKS,
     PRUNED,
     QUIESCENCE_DEPTH,
     ROOT_FORKS,
     TRADITIONAL_REMOVALS,
+    Pruning,
     late_move_reduction,
-    reverse_futility_margin,
 )
 from jiumoku.agents.jiu.search.sequences import rerank
 from jiumoku.agents.jiu.search.state import (
@@ -53,7 +52,7 @@ from jiumoku.agents.search.scores import (
     take_best,
 )
 from jiumoku.agents.search.state import probe, store
-from jiumoku.envs.compiled.intrinsics import copy_struct
+from jiumoku.envs.compiled.intrinsics import copy_struct, prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, kernel, separate_kernel
 from jiumoku.envs.compiled.streams import hash_below, hash_word
 from jiumoku.envs.compiled.structs import Array
@@ -66,6 +65,12 @@ from jiumoku.envs.jiu.rules import FEWEST_STONES
 _JITTER = 8
 _GREEDY_KEPT = 512  # evaluations, few enough to stay in the nearest cache
 _ODD_MULTIPLIER = 0x2545F4914F6CDD1D  # spreads a small number over a key's bits
+
+
+@inline_kernel
+def pruning_for(position: Position, knowledge: Knowledge) -> Pruning:
+    pruning: Pruning = knowledge.pruning[int(uses_network(position, knowledge)), position.phase]
+    return pruning
 
 
 @inline_kernel
@@ -123,13 +128,14 @@ def _static_cutoff(
 ) -> tuple[bool, int]:
     """At a turn's start: whether it stands pat or is futile, and a score that it is sure of."""
     position = search.stack[ply]
+    pruning = pruning_for(position, knowledge)
     is_last = depth <= 0 or ply >= MAX_PLY - MAX_TURN_ACTIONS
     may_cut = search.mode == SELECTIVE and beta - alpha == 1 and abs(beta) < DECIDED
-    if not (is_last or (may_cut and depth <= FUTILE_DEPTH)):
+    if not (is_last or (may_cut and depth <= pruning.futile_depth)):
         return False, -INFINITY
     score = _evaluation(search, knowledge, position)
     if not is_last:
-        score -= reverse_futility_margin(position, depth)
+        score -= depth * pruning.futility_a_turn
         return score >= beta, score if score >= beta else -INFINITY
     if search.mode != SELECTIVE or position.phase == PLACE:
         return True, score
@@ -154,7 +160,7 @@ def _reduction(
     if search.mode == GREEDY or (seeks_shape and turn == 0 and depth == 1):
         most = TRADITIONAL_REMOVALS if plays_for_tradition(position, knowledge) else GREEDY_REMOVALS
         return PRUNED if position.phase == REMOVE and place >= most else 0
-    return late_move_reduction(position, turn, depth, place, behind)
+    return late_move_reduction(pruning_for(position, knowledge), turn, depth, place, behind)
 
 
 @inline_kernel
@@ -192,12 +198,14 @@ def _list_moves(
 
 
 @kernel
-def _extend_line(search: JiuSearch, ply: int, move: int) -> None:
-    length = search.line_lengths[ply + 1]
+def _extend_line(search: JiuSearch, ply: int, move: int, fails_high: bool) -> None:
+    """A move that fails high has only the start of a line, so the rest stays if it fits."""
+    length, fits = search.line_lengths[ply + 1], fails_high and search.lines[ply, 0] == move
     search.lines[ply, 0] = move
     for index in range(length):
+        fits &= search.lines[ply, index + 1] == search.lines[ply + 1, index]
         search.lines[ply, index + 1] = search.lines[ply + 1, index]
-    search.line_lengths[ply] = length + 1
+    search.line_lengths[ply] = max(length + 1, search.line_lengths[ply] * fits)
 
 
 @separate_kernel
@@ -217,18 +225,21 @@ def negamax(
         search.line_lengths[ply] = 0
     if position.reason != PLAYING:
         return _final_score(position, turn)
+    key, pruning = _table_key(search, position, depth), pruning_for(position, knowledge)
+    prefetch(search.table, (key & search.slot_mask) * search.table.itemsize)
     if position.phase <= SELECT:
         search.forks[turn] = 0
         is_settled, best = _static_cutoff(search, knowledge, ply, depth, alpha, beta)
         if is_settled:
             return best
 
-    key = _table_key(search, position, depth)
     is_settled, score, best_move = probe(search, key, turn, depth, alpha, beta)
     if is_settled and turn and beta - alpha == 1:
         return score
     if ply == 0 and search.line_lengths[0]:
         best_move = search.lines[0, 0]
+    if depth >= pruning.iir_depth and best_move == NO_MOVE and turn and position.phase == SELECT:
+        depth -= 1
 
     moves, tried = search.moves[first_free:], 0
     count, top = _list_moves(search, knowledge, ply, depth, best_move, moves)
@@ -245,6 +256,8 @@ def negamax(
         make_move(child, move)
         remaining = depth - (child.turns != position.turns)
         reduction = min(reduction, max(depth - 1, 0))
+        if position.phase == SELECT and child.quiet == 0:
+            reduction = max(0, reduction - pruning.capture_relief)
         sign = 1 if child.to_play == position.to_play else -1
         bonus = root_bonus(search, knowledge, move) if ply == 0 else 0
 
@@ -273,7 +286,7 @@ def negamax(
         tried, best = tried + 1, max(best, score)
         if score > floor:
             best_move = move
-            _extend_line(search, ply, move)
+            _extend_line(search, ply, move, score >= beta)
     if best > alpha and depth > 0:
         update_history(search.ordering, position, moves[:tried], best_move, depth)
     store(search, key, turn, depth, alpha, beta, best, best_move)

@@ -51,13 +51,13 @@ _STONES_A_LANDING = 3
 _CHAIN_LOOK_JUMPS = 48
 _MAX_HISTORY = 1024
 _HISTORY_A_TURN = 56
-_HISTORY_SHIFT = 2  # from a history to a rank
 _NO_STEP = len(STEPS)
 
 
 class Ordering(Struct):
     # How often a move was the best, by seat, direction or _NO_STEP, and target.
     history: Array = field(np.int16, 2, _NO_STEP + 1, CELLS)
+    history_shift: int = field(np.int64)
     ranks: Array = field(np.int16, SPOTS)
     spots: Array = field(np.int16, SPOTS)
     fliers: Array = field(np.int64, MAX_JIU_SIDE)
@@ -86,7 +86,7 @@ def update_history(
 
 @inline_kernel
 def _history(ordering: Ordering, position: Position, direction: int, target: int) -> int:
-    return int(ordering.history[position.to_play, direction, target] >> _HISTORY_SHIFT)
+    return int(ordering.history[position.to_play, direction, target] >> ordering.history_shift)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from jiumoku.agents.jiu.evaluation.evaluator import make_plans, plays_for_tradition
 from jiumoku.agents.jiu.evaluation.knowledge import Knowledge
 from jiumoku.agents.jiu.search.moves import first_cell, make_logged_move, make_move
-from jiumoku.agents.jiu.search.negamax import list_likely_moves, negamax, root_bonus
+from jiumoku.agents.jiu.search.negamax import list_likely_moves, negamax, pruning_for, root_bonus
 from jiumoku.agents.jiu.search.openings import library_move
 from jiumoku.agents.jiu.search.ordering import LIKELY
 from jiumoku.agents.jiu.search.state import SELECTIVE, JiuSearch
@@ -57,6 +57,7 @@ def prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream:
     search.library_move = NO_CELL
     if position.phase == PLACE and knowledge.opening:
         search.library_move = library_move(position, knowledge.style)
+    search.ordering.history_shift = pruning_for(position, knowledge).history_shift
     for seat in range(2):
         for history in search.ordering.history[seat]:
             clear(history)
@@ -66,10 +67,27 @@ def prepare(search: JiuSearch, knowledge: Knowledge, position: Position, stream:
 
 
 @inline_kernel
+def _aspire(search: JiuSearch, knowledge: Knowledge, depth: int) -> int:
+    """The root's score, from a window round the last depth's that widens until it holds one."""
+    alpha, beta, width = -INFINITY, INFINITY, pruning_for(search.stack[0], knowledge).aspiration
+    if width and depth > 2:
+        alpha, beta = search.score - width, search.score + width
+    while True:
+        search.forks[0] = 0
+        score = negamax(search, knowledge, 0, 0, depth, alpha, beta)
+        if search.stopped or alpha < score < beta:
+            return score
+        width *= 3
+        if score <= alpha:
+            alpha = max(-INFINITY, score - width)
+        else:
+            beta = min(INFINITY, score + width)
+
+
+@inline_kernel
 def deepen(search: JiuSearch, knowledge: Knowledge, max_depth: int) -> None:
     for depth in range(1, max_depth + 1):
-        search.forks[0] = 0
-        score = negamax(search, knowledge, 0, 0, depth, -INFINITY, INFINITY)
+        score = _aspire(search, knowledge, depth)
         if search.stopped:
             return
         search.depth, search.score = depth, score

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from jiumoku import agents
-from jiumoku.agents.jiu.engine import JiuEngine
+from jiumoku.agents.jiu.engine import GENERATIONS, JiuEngine
 from jiumoku.agents.jiu.evaluation import patterns
 from jiumoku.agents.jiu.evaluation.knowledge import FIRST_PATTERNS, load_patterns, save_patterns
 from jiumoku.agents.jiu.evaluation.nnue import Accumulator, network_lead
@@ -17,7 +17,7 @@ from jiumoku.envs import Jiu, symmetries
 from jiumoku.envs.core.board import ROW_STEP
 from tests.support import ROOT, play_out, random_play
 
-KNOWLEDGE = JiuEngine(None)._knowledge(Jiu()._structs)[0]
+KNOWLEDGE = JiuEngine(None, **GENERATIONS[-1])._knowledge(Jiu()._structs)[0]
 
 
 def lead(game, accumulator=None):
@@ -117,10 +117,22 @@ def test_it_beats_the_classical_engine_from_even_endgames():
     assert wins >= 20
 
 
-def test_the_first_patterns_never_change():
-    """A level plays by them. The file is also the fixture of its format's version 1."""
-    shipped = (ROOT / "agents" / "data" / FIRST_PATTERNS).read_bytes()
-    assert hashlib.sha256(shipped).hexdigest()[:12] == "2325bfe17708"
+@pytest.mark.slow
+def test_the_second_generation_beats_the_first():
+    wins = 0
+    for seed in range(16):
+        specs = ("alphabeta:nodes=300", "alphabeta:nodes=400,generation=1")
+        players, seat = [agents.make(spec, seed=seed) for spec in specs], seed % 2
+        wins += play_out(Jiu(), players[:: -1 if seat else 1]).outcome().winner == seat
+    assert wins >= 11
+
+
+def test_the_generations_patterns_never_change():
+    """Levels play by them. The first is also the fixture of its format's version 1."""
+    names = {options[key] for options in GENERATIONS for key in ("patterns", "traditional")}
+    files = [(ROOT / "agents" / "data" / name).read_bytes() for name in sorted(names)]
+    digests = [hashlib.sha256(file).hexdigest()[:12] for file in files]
+    assert digests == ["2325bfe17708", "f7b97ddd4066", "f5e0ca66f766"]
 
 
 def test_a_file_is_read_back_unless_its_version_is_newer(tmp_path, monkeypatch):

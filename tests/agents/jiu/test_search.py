@@ -1,5 +1,7 @@
 """The search is alpha-beta over the rules' own moves, and does not change unnoticed."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -108,6 +110,15 @@ def test_the_node_count_signature():
         game.push(agent.act(game))
         nodes += [agent.last_search.nodes] * starts_a_turn
     assert (len(nodes), sum(nodes)) == (165, 119626)
+
+
+def test_a_limit_in_a_widened_window_leaves_the_line_expected():
+    game = Jiu(8)
+    while game.phase == "place":
+        game.push(agents.make("greedy", seed=0).act(game))
+    specs = (f"alphabeta:nodes={nodes},solver=false" for nodes in range(300, 3000, 50))
+    lines = [agents.make(spec, seed=0).analyse(game).line for spec in specs]
+    assert all(len(line) > 1 for last, line in pairwise(lines) if last[1:] and line[0] == last[0])
 
 
 def test_the_table_lasts_until_reset():

@@ -94,7 +94,7 @@ def test_it_follows_a_long_chain_past_its_dead_ends(spec):
 
 @pytest.mark.parametrize("spec", ["alphabeta:nodes=3000", "alphabeta", *_CLASSICAL])
 def test_it_stops_a_chain_early_to_close_squares(spec):
-    game = battle("..XX/XO.X/..O//.....O")
+    game = battle("..XX/XO.X/..O//..O/..O")  # a second jump would be taken, before the square
     assert play_turn(game, spec).turns()[0].startswith("B1,B3 TC-B2 FC-")
 
 

@@ -112,7 +112,7 @@ def test_without_the_stones_or_the_time_to_build_it_wins_by_captures(options):
     assert game.outcome() == (BLACK, "too_few_stones")
 
 
-def test_the_top_level_plays_as_the_classical_engine_does():
+def test_level_28_plays_as_the_classical_engine_does():
     game = board(unfinished("lotus"))
     for _ in range(4):
         classical = after_turn(game, "alphabeta:nodes=8000,weights=fitted")
