@@ -98,7 +98,7 @@ def add_compare(parser: ArgumentParser) -> None:
         ("--network-solver", "the network's tree search", "as its file says"),
     ):
         add(flag, action=BooleanOptionalAction, help=f"the solver for {whose} (default: {usual})")
-    _add_rating_flags(parser, "for each player, and each close meeting of two")
+    _add_rating_flags(parser, "for each player, and at most for a meeting of two")
 
 
 def compare(arguments: Namespace) -> None:

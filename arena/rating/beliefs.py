@@ -25,7 +25,9 @@ _CURVE_ERROR = 40  # Elo
 _NORMAL = 100  # degrees of freedom, at which Student's t has no heavy tails
 _LEAP = 1400  # Elo, that a trick gains or a hole loses
 _LIKELY = 0.15  # of the likeliest Elo's likelihood, which a 95% interval reaches down to
-_ODDS_TO_FLAG = 1.3  # that the games must give against one Elo
+# Against one Elo. A sound player's hundred games mostly give 0.2 to 0.6, and a tie is suspect.
+_ODDS_TO_FLAG, _ODDS_ON_VERSION_2 = 0.85, 1.3
+_MOST_EVIDENCE = 12  # games with one opponent and start: hundreds would show a quirk in any player
 _GAP = 0.2  # between a score and the expected one, for the opponent to be named
 _DEVIANCE = 5  # of a result worth telling, unless none is as great
 _MOST_TOLD = _MOST_NAMED = 3
@@ -50,7 +52,7 @@ class _Hypothesis(NamedTuple):
 _COLOUR = 100
 _ONE_ELO = tuple(_Hypothesis("kind", spread, 0.4, colour=_COLOUR) for spread in (30, 70))
 # Their Elo is then a mean over this field, which more games find ever more closely.
-_OVER_THE_FIELD = _Hypothesis("kind", 20, 1, tails=_NORMAL, colour=_COLOUR)
+_OVER_THE_FIELD = _Hypothesis("kind", 10, 1, tails=_NORMAL, colour=_COLOUR)
 _UNEVEN = tuple(
     _Hypothesis(grouping, spread, prior * share)
     for grouping, prior in (("kind", 0.06), ("start", 0.025), ("both", 0.045), ("opponent", 0.03))
@@ -77,10 +79,7 @@ class Placing:
     """None where the games set no limit, as after a clean sweep."""
     odds: float
     """How much likelier the results are if no one Elo explains them."""
-
-    @property
-    def is_consistent(self) -> bool:
-        return self.odds < _ODDS_TO_FLAG
+    is_consistent: bool
 
     @property
     def margin(self) -> float:
@@ -106,7 +105,8 @@ def place(field: Field, games: Array, points: Array, version: int = LADDER_VERSI
     """On version 2 of the ladder both starts count alike, and the interval weighs every case."""
     one_elo = tuple(each._replace(colour=0) for each in _ONE_ELO) if version == 2 else _ONE_ELO
     hypotheses, sound = one_elo + _UNEVEN + _TWO_FACED, len(one_elo)
-    fits = [_Fit(hypothesis, field, games, points) for hypothesis in hypotheses]
+    share = 1 if version == 2 else _MOST_EVIDENCE / np.maximum(games, _MOST_EVIDENCE)
+    fits = [_Fit(hypothesis, field, share * games, share * points) for hypothesis in hypotheses]
     priors, joint = (
         np.array([each.prior for each in hypotheses]),
         np.array([fit.logs for fit in fits]),
@@ -117,8 +117,8 @@ def place(field: Field, games: Array, points: Array, version: int = LADDER_VERSI
         for part in (slice(sound, None), slice(sound))
     )
     odds = float(np.exp(min(against - towards, 100)))
-
-    if version == 2 or odds >= _ODDS_TO_FLAG:
+    is_consistent = odds < (_ODDS_ON_VERSION_2 if version == 2 else _ODDS_TO_FLAG)
+    if version == 2 or not is_consistent:
         belief = special.softmax(joint).sum(axis=0)
     else:
         belief = special.softmax(_Fit(_OVER_THE_FIELD, field, games, points).logs)
@@ -126,7 +126,7 @@ def place(field: Field, games: Array, points: Array, version: int = LADDER_VERSI
     no_low, no_high = (belief[[0, -1]] > _LIKELY * belief.max()) | swept
     tail = RISK if no_low or no_high else RISK / 2
     low, elo, high = _quantiles(field.elos, belief, [tail, 0.5, 1 - tail])
-    if odds >= _ODDS_TO_FLAG:
+    if not is_consistent:
         # The Elo is a mean of the groups, rather than its best face, and the interval holds all.
         uneven = special.softmax(joint[sound : sound + len(_UNEVEN)]).sum(axis=0)
         (elo,) = _quantiles(field.elos, uneven, [0.5])
@@ -137,7 +137,7 @@ def place(field: Field, games: Array, points: Array, version: int = LADDER_VERSI
         for group in fit.group_beliefs()[fit.played]:
             lower, upper = _quantiles(field.elos, group, [0.25, 0.75])
             low, high = min(low, lower), max(high, upper)
-    return Placing(elo, None if no_low else low, None if no_high else high, odds)
+    return Placing(elo, None if no_low else low, None if no_high else high, odds, is_consistent)
 
 
 def margin_if_sound(field: Field, games: Array, points: Array) -> float:

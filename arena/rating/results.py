@@ -286,7 +286,7 @@ class Results:
         """The figures as plain data, which is what `--json` prints."""
         summary: dict[str, Any] = {"game": game_spec(self.game), "seed": self.seed}
         summary["ladder_version"] = self.ladder_version
-        scores = [_plain(score) for score in self.scores()]
+        scores = [score_as_json(score) for score in self.scores()]
         if rating := self.ladder_rating():
             return summary | as_json(rating) | {"pairings": scores}
         if len(self.names) == 2 and scores:
@@ -337,7 +337,7 @@ def as_json(rating: LadderRating) -> dict[str, Any]:
     return asdict(rating) | {"remarks": list(rating.remarks)}
 
 
-def _plain(score: Score) -> dict[str, Any]:
+def score_as_json(score: Score) -> dict[str, Any]:
     by_seat = [tally._asdict() for tally in score.by_seat]
     return asdict(score) | {
         "by_seat": by_seat,

@@ -41,6 +41,11 @@ def score_of(elo: float) -> float:
     return 1 / (1 + math.pow(10, -elo / 400))
 
 
+def games_within(margin: float) -> int:
+    """That an even match without draws needs, for an interval of so many Elo either way."""
+    return 2 * math.ceil(2 * (special.ndtri(RISK / 2) * ELO_PER_LOGIT / margin) ** 2)
+
+
 def mean_score(pairs: Sequence[float]) -> float:
     return float(np.dot(pairs, PAIR_SCORES) / sum(pairs))
 

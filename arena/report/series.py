@@ -9,7 +9,7 @@ from jiumoku.arena.report.conclusion import SCALE, Conclusion
 from jiumoku.arena.report.figures import EloEstimate, counted, interval, signed
 from jiumoku.arena.report.page import Page
 from jiumoku.arena.report.plot import Plot, Rated
-from jiumoku.arena.support.text import lined_up, printable
+from jiumoku.arena.support.text import TO_ASCII, lined_up, printable
 from jiumoku.envs import Game
 
 
@@ -48,6 +48,8 @@ class Series(NamedTuple):
     notes: Sequence[str] = ()
     """Sentences on the plot."""
     left_out: Sequence[str] = ()
+    meetings: Sequence[Row] = ()
+    meeting_notes: Sequence[str] = ()
 
     def page(self, links_runs: bool = False) -> Page:
         """`links_runs` suits a page that lies beside the runs' folders."""
@@ -62,6 +64,19 @@ class Series(NamedTuple):
         header = [*first_headings, "Elo", "95% interval", "Nearest", "Games", "Forfeits"]
         rows = (row.cells.values() for row in self.rows)
         return lined_up(header, [[printable(name), *cells] for name, *cells in rows])
+
+    def meetings_table(self) -> list[str]:
+        """For a terminal, where each pair of names needs a line to itself."""
+        return [
+            line.translate(TO_ASCII)
+            for names, counts, score, limits, finding in (
+                row.cells.values() for row in self.meetings
+            )
+            for line in (
+                names,
+                f"  {counts}, a score of {score} ({limits}). Shown stronger: {finding}",
+            )
+        ]
 
 
 def rating_cells(rating: Placed) -> dict[str, str]:
@@ -119,6 +134,10 @@ def cautions(game: Game, ratings: Sequence[LadderRating], noun: str) -> list[str
     draws = Field.for_game(game).draws_remark
     if draws and any(draws in rating.remarks for rating in ratings):
         sentences.append(draws)
+    if len({rating.ladder_version for rating in ratings}) > 1:
+        sentences.append(
+            "Some ratings are from an earlier version of the ladder, on the same scale."
+        )
     if forfeits := sum(rating.forfeits for rating in ratings):
         sentences.append(f"Forfeits count as losses, and decided {counted(forfeits, 'game')}.")
     caveats = dict.fromkeys(rating.caveat for rating in ratings)

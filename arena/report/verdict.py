@@ -8,7 +8,7 @@ from jiumoku.agents.kits import kit_for
 from jiumoku.agents.levels.rungs import LADDER_VERSION, Search
 from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.games import tally_field
-from jiumoku.arena.rating.precision import MOST_GAMES, Forecast, Precision
+from jiumoku.arena.rating.precision import FEWEST_GAMES, MOST_GAMES, Forecast, Precision
 from jiumoku.arena.rating.results import LadderRating, Results
 from jiumoku.arena.report.conclusion import Advice, command, is_spec
 from jiumoku.arena.report.figures import counted, interval, roughly
@@ -101,8 +101,12 @@ def _advice(results: Results, rating: LadderRating) -> list[Advice]:
     if rating.consistent is None:
         return [command("Rate it again, against opponents of other kinds", "rate", game, spec)]
     advice = [command("Search for its weaknesses", "examine", game, spec)]
-    is_bounded = None not in (rating.elo_low, rating.elo_high)
-    if results.ladder_version == LADDER_VERSION and is_bounded and not is_within(rating, _ADVISED):
+    is_foreseeable = rating.games >= FEWEST_GAMES and None not in (rating.elo_low, rating.elo_high)
+    if (
+        results.ladder_version == LADDER_VERSION
+        and is_foreseeable
+        and not is_within(rating, _ADVISED)
+    ):
         forecast = _ADVISED.forecast(cast(Field, results._field), results.games)
         if forecast and forecast.games <= MOST_GAMES:
             words = f"Narrow the interval, in about {forecast.games:,} games"

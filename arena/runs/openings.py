@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jiumoku.agents.evaluating import AlphaBetaAgent
-from jiumoku.agents.kits import KITS
+from jiumoku.agents.kits import KITS, kit_for
+from jiumoku.agents.search.scores import DECIDED
 from jiumoku.envs import Game, symmetries
 from jiumoku.envs.adapters.starts import (
     Source,
@@ -35,6 +36,27 @@ _PATIENCE = 200
 
 def generate_openings(empty: Game, seed: int) -> Iterator[GameRecord]:
     """An endless, roughly balanced series, with no two the same even when turned or reflected."""
+    yield from _distinct(empty, seed, empty.traits.opening_stones, _is_balanced)
+    raise ValueError("this board has no more distinct openings: play fewer games")
+
+
+def leaning_openings(empty: Game, seed: int, count: int) -> list[GameRecord]:
+    """Those that favour one side, with no win in sight, from which fewer games are drawn.
+
+    A small board may have fewer than `count`, and a game whose openings are not judged has none.
+    """
+    limits = kit_for(name_of(type(empty))).even_within
+
+    def leans(game: Game) -> bool:
+        return max(limits.values()) < (_lead(game, min(limits)) or 0) < DECIDED
+
+    found = _distinct(empty, seed, empty.traits.opening_stones + 1, leans)
+    return list(itertools.islice(found, count if limits else 0))
+
+
+def _distinct(
+    empty: Game, seed: int, stones: int, is_kept: Callable[[Game], bool]
+) -> Iterator[GameRecord]:
     rng = np.random.default_rng(seed)
     rows, columns = empty.size
     down, across = np.indices(empty.size).reshape(2, -1)
@@ -42,7 +64,6 @@ def generate_openings(empty: Game, seed: int) -> Iterator[GameRecord]:
     near_centre[: rows * columns] = (abs(2 * down + 1 - rows) <= 2 * REACH) & (
         abs(2 * across + 1 - columns) <= 2 * REACH
     )
-    stones = empty.traits.opening_stones
     images = [symmetry.action(np.arange(rows * columns)) for symmetry in symmetries(empty)]
     seen: set[bytes] = set()
     while stones < near_centre.sum() // 2:
@@ -51,14 +72,13 @@ def generate_openings(empty: Game, seed: int) -> Iterator[GameRecord]:
             game = _scatter(empty, stones, near_centre, rng)
             moves = np.array(game.history)
             key = min(_key(image[moves]) for image in images)
-            if key in seen or game.outcome() or not _is_balanced(game):
+            if key in seen or game.outcome() or not is_kept(game):
                 refusals += 1
             else:
                 refusals = 0
                 yield GameRecord.from_game(game)
             seen.add(key)
         stones += 1
-    raise ValueError("this board has no more distinct openings: play fewer games")
 
 
 def _scatter(empty: Game, stones: int, allowed: np.ndarray, rng: np.random.Generator) -> Game:
@@ -75,13 +95,18 @@ def _key(moves: np.ndarray) -> bytes:
 def _is_balanced(game: Game) -> bool:
     kit = KITS.get(name_of(type(game)))
     for nodes, limit in kit.even_within.items() if kit else ():
-        search = AlphaBetaAgent(nodes=nodes, weights="fitted", keep_table=True)  # as released
-        search.reset(seed=0)
-        search.act(game)
-        report = search.last_search
-        if report is None or report.depth == 0 or abs(report.score) > limit:  # 0 for a forced move
+        if (lead := _lead(game, nodes)) is None or lead > limit:
             return False
     return True
+
+
+def _lead(game: Game, nodes: int) -> int | None:
+    """Of either side. None if the move is forced, as it is then not searched."""
+    search = AlphaBetaAgent(nodes=nodes, weights="fitted", keep_table=True)  # as released
+    search.reset(seed=0)
+    search.act(game)
+    report = search.last_search
+    return abs(report.score) if report and report.depth else None
 
 
 class Given(NamedTuple):

@@ -174,7 +174,7 @@ def rate(
         games: in all, an even number of at least 10. By default there are 100.
         precision: play until the interval is within so many Elo either way, or `games` is reached.
             After about 40 games it says on standard error how many that will take, and how long.
-            Without `games` it stops at 2,000, or from 100 on if the player is clearly not
+            Without `games` it stops at 2,000, or from 200 on if the player is not
             `consistent` or is off the scale, since more games would not narrow that interval.
     """
     where: dict[str, Any] = {"jobs": jobs, "backend": backend, "address": address, "out": out}

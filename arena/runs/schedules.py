@@ -18,7 +18,8 @@ from jiumoku.envs.records import GameRecord
 _CHEAP_SECONDS = 0.15  # for a game
 _PAIRS_TO_HALVE = 3  # an opponent's appeal, so that no rating rests on one opponent's style
 _WORTH_OF_DOUBTS = 2  # since a trick that is missed costs more than a wider interval
-_WORTH_OF_PRECISION = (10, 4)  # by start: the empty board is there chiefly to expose tricks
+_WORTH_OF_PRECISION = (6, 5)  # by start: the empty board is there chiefly to expose tricks
+_GAMES_TO_PROBE = 100  # after which the rest go ever more to even opponents
 _WHIM = 0.1  # so that seeds differ in whom they meet, of opponents that would tell about as much
 
 
@@ -127,7 +128,8 @@ class Gauntlet:
         elo, precision, gains, doubts = beliefs.outlook(field, *tally_field(field, games))
         met = tally_field(field, games, repeats=True)[0].sum(axis=1, keepdims=True) / 2
         groups, is_weaker = beliefs.groups_of(field, "both"), field.scores_at(elo) > 0.5
-        thrift, precision = self._thrift(elo), precision * _WORTH_OF_PRECISION
+        thrift = self._thrift(elo)
+        precision = precision * _WORTH_OF_PRECISION * max(1, len(games) / _GAMES_TO_PROBE) ** 3
         while True:
             appeal = (
                 thrift

@@ -1,6 +1,7 @@
 """`compare`: heuristic and learned players at several budgets, by strength against time."""
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,15 +14,26 @@ from typing import Any, NamedTuple
 from jiumoku.agents.learned.evaluator import load_network
 from jiumoku.agents.solving import solver_for
 from jiumoku.arena.rating.results import Clock, LadderRating, as_json
-from jiumoku.arena.report.conclusion import Conclusion, command, is_spec
+from jiumoku.arena.rating.statistics import games_within
+from jiumoku.arena.report.conclusion import MORE_GAMES, Conclusion, command, is_spec
 from jiumoku.arena.report.figures import UNKNOWN, counted, duration
 from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.series import Row, Series, cautions, in_words, is_above, scale_of
 from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.players import files_of
-from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, climb, rating_plan
+from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, climb, match, rating_plan
 from jiumoku.arena.runs.store import read_run
 from jiumoku.arena.series.contenders import KINDS, Contender, Lineup, budgets
+from jiumoku.arena.series.meetings import (
+    Host,
+    Meeting,
+    champions,
+    findings,
+    meeting_as_json,
+    notes_on,
+    plan_meetings,
+    row_of,
+)
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.support.text import listed, printable, shortened
@@ -83,12 +95,14 @@ class Comparison:
         network: its file, or None for the shipped one.
         seed: of each rating's games.
         players: each with its `kind`, `budget`, `rating`, `spec`, `has_solver`, `clock` and `run`.
+        meetings: the matches between them, each with its `players`, `score`, `stronger` and `run`.
     """
 
     game: Game
     network: str | None
     seed: int
     players: tuple[ComparedPlayer, ...]
+    meetings: tuple[Meeting, ...] = ()
 
     @property
     def has_solver(self) -> bool:
@@ -108,6 +122,7 @@ class Comparison:
                 | {"spec": spec, "has_solver": has_solver, "clock": clock, "run": run}
                 for kind, budget, rating, spec, has_solver, clock, run in self.players
             ],
+            "meetings": list(map(meeting_as_json, self.meetings)),
         }
 
     def __repr__(self) -> str:
@@ -117,6 +132,7 @@ class Comparison:
         series = series_of(self)
         lines = [f"{game_spec(self.game)}, with {_network_of(self)}", ""]
         lines += [*series.table("Player", "Solver", "A turn"), "", *_notes(self), ""]
+        lines += [*series.meetings_table(), "", *series.meeting_notes, ""] * bool(self.meetings)
         return "\n".join(map(printable, lines + series.conclusion.lines()))
 
 
@@ -143,6 +159,9 @@ def compare(
 ) -> Comparison:
     """Rate alpha-beta, a network and any other players, and plot strength against thinking time.
 
+    The players then meet: the best of the five leading kinds all play each other, and each player
+    plays the next in rating. Only a match establishes which of two is the stronger.
+
     The time is CPU time, with that of a player's threads and child processes, and without any
     waiting, as for a GPU or a server. Our players, with one job, are charged for every thread of
     this process. The time is by the clock on Windows, in the runs that release 0.2.0 began, and in
@@ -160,18 +179,20 @@ def compare(
             turns that are long enough. With the designed evaluator it never has.
         network_solver: whether the tree search asks the solver about each leaf, which only
             Gomoku's can. By default the network's file says.
-        games: for each player.
+        games: for each player's rating, and at most for a meeting, which is shorter the further
+            apart its players are rated.
+        precision: of each rating, as in `rate`. A meeting then has at most the games that give an
+            even match that precision.
         out: a folder that gets the page, its plot as a picture, a CSV file and a run's folder for
-            each player. The same call resumes from it.
+            each player and meeting. The same call resumes from it.
         report: another place to write the page.
     """
     nodes, simulations = budgets("nodes", nodes), budgets("simulations", simulations)
-    where: dict[str, Any] = {"jobs": jobs, "backend": backend, "address": address, "clock": _CLOCK}
-    rating_plan(games, precision)
+    most, wanted = rating_plan(games, precision)
     timeout = real_number("timeout", timeout, 0.001, 86_400)
-    climb_one = partial(
-        climb, games=games, precision=precision, seed=seed, timeout=timeout, **where
-    )
+    shared: dict[str, Any] = {"seed": seed, "timeout": timeout, "jobs": jobs}
+    shared |= {"backend": backend, "address": address}
+    climb_one = partial(climb, games=games, precision=precision, clock=_CLOCK, **shared)
     rater = Rater(climb_one, TABLE_FILE, out, report, progress)
     empty, file = make_game(game), None if network is None else os.fspath(as_path(network))
     lineup = Lineup(empty)
@@ -189,7 +210,17 @@ def compare(
         rated.append(
             ComparedPlayer(each.kind, each.budget, rating, spec, each.has_solver, clock, each.run)
         )
-    comparison = Comparison(empty, file, seed, tuple(rated))
+    most = min(most, games_within(wanted.margin)) if wanted else most
+    plan = plan_meetings(lineup.contenders, [each.rating for each in rated], most)
+    if wanted:
+        print(f"The players' meetings will take {sum(plan.values()):,} games.", file=sys.stderr)
+    host, met = Host(partial(match, progress=progress, **shared), empty, seed, rater.out, most), []
+    for pair in rater.each(
+        [(" against ".join(rated[n].title for n in pair), pair) for pair in plan]
+    ):
+        sides = [lineup.contenders[place] for place in pair]
+        met.append(host.meet(pair, sides, rated[pair[1]].rating, plan[pair]))
+    comparison = Comparison(empty, file, seed, tuple(rated), tuple(met))
     rater.write(series := series_of(comparison), comparison.summary()["players"])
     if rater.out:
         page, built_in = series.page(), len(KINDS.keys() & {each.kind for each in rated})
@@ -263,6 +294,8 @@ def series_of(comparison: Comparison) -> Series:
         "Players",
         rows,
         [_KEY, *_notes(comparison)],
+        meetings=[row_of(each, [one.title for one in players]) for each in comparison.meetings],
+        meeting_notes=notes_on(comparison.meetings),
     )
 
 
@@ -307,35 +340,56 @@ def _notes(comparison: Comparison) -> list[str]:
 
 def _conclude(comparison: Comparison) -> Conclusion:
     game, players = comparison.game, comparison.players
-    best, *others = sorted(players, key=lambda player: -player.rating.elo)
-    rivals = [other for other in others if not is_above(best.rating, other.rating)]
-    sentences = [f"The highest rated is {best.title}, at {in_words(best.rating)}."]
-    if len(rivals) == len(others):
-        sentences.append("Its interval overlaps with every other, so its lead may be luck.")
-    elif rivals:
-        sentences.append(
-            f"It is clearly above {counted(len(others) - len(rivals), 'player')}. Its interval "
-            f"overlaps with {counted(len(rivals), 'other')}, so its lead there may be luck."
-        )
-    else:
-        sentences.append("Its interval lies above every other, so its lead is more than luck.")
-    rival = next(other for other in others if other.kind != best.kind)
-    is_clear = all(other.kind == best.kind for other in rivals)
-    headline = (
-        f"The strongest here is {KINDS.get(best.kind, best.title)}"
-        if is_clear
-        else "No clear winner"
+    ratings = [each.rating for each in players]
+    leaders = champions([each.kind for each in players], ratings)
+    best, rival = (players[place] for place in leaders[:2])
+    met = {frozenset(each.players): each for each in comparison.meetings}
+
+    def is_stronger(one: int, other: int) -> bool:
+        if meeting := met.get(frozenset((one, other))):
+            return meeting.stronger == one
+        return is_above(ratings[one], ratings[other])
+
+    winners = [
+        players[one]
+        for one in leaders
+        if all(is_stronger(one, other) for other in leaders if other != one)
+    ]
+    headline = next(
+        (f"The strongest here is {KINDS.get(each.kind, each.title)}" for each in winners),
+        "No clear winner",
     )
-    sentences.append(f"The best of another kind is {rival.title}, at {in_words(rival.rating)}.")
-    sentences.append(f"For a turn, the first takes {best.time}, and the second {rival.time}.")
-    quickest = min([best, *rivals], key=lambda player: player.rating.seconds_per_turn or 0)
+    sentences = [
+        f"The highest rated is {best.title}, at {in_words(best.rating)}.",
+        f"The best of another kind is {rival.title}, at {in_words(rival.rating)}.",
+        f"For a turn, the first takes {best.time}, and the second {rival.time}.",
+    ]
+    if meeting := met.get(frozenset(leaders[:2])):
+        said = {
+            leaders[0]: "confirm that the first is stronger",
+            leaders[1]: "show that the second is stronger, though it is rated lower",
+            None: "do not show which is stronger",
+        }
+        sentences.insert(2, f"Their own games {said[meeting.stronger]}.")
+    elif is_above(best.rating, rival.rating):
+        sentences.insert(2, "Their intervals are apart, so the lead is more than luck.")
+    else:
+        sentences.insert(2, "Their intervals overlap, so the lead may be luck.")
+    equals = [
+        each
+        for place, each in enumerate(players)
+        if not (is_stronger(leaders[0], place) or is_above(best.rating, each.rating))
+    ]
+    quickest = min(equals, key=lambda player: player.rating.seconds_per_turn or 0)
     if quickest not in (best, rival):
         sentences.append(
             f"The quickest that may be as strong as the first is {quickest.title}, at "
             f"{quickest.time}."
         )
-    sentences += cautions(game, [player.rating for player in players], "player")
+    sentences += findings(comparison.meetings)
+    sentences += cautions(game, ratings, "player")
     words = "For a closer test, play the first against the second"
-    match = command(words, "match", game_spec(game), best.spec, rival.spec)
-    advice = [match] * (is_spec(best.spec) and is_spec(rival.spec))
+    games = MORE_GAMES * best.rating.games
+    closer = command(words, "match", game_spec(game), best.spec, rival.spec, "--games", games)
+    advice = [closer] * (is_spec(best.spec) and is_spec(rival.spec))
     return Conclusion(headline, sentences, advice, scale_of(game))

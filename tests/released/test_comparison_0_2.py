@@ -17,4 +17,6 @@ def test_a_comparison_keeps_its_figures_and_its_clock_beside_a_new_player(tmp_pa
         assert new["remarks"] == old.pop("remarks")
         assert {key: new[key] for key in old} == pytest.approx(old)
     assert [each.clock for each in found.players] == ["wall"] * 4 + ["cpu"]
+    assert found.meetings == ()
+    assert "earlier version of the ladder" in str(found)
     assert "CPU time was not measured for 4 players" in str(found)

@@ -181,7 +181,7 @@ def test_the_games_are_spread_over_kinds_opponents_and_starts(field, tmp_path):
     met = [max(game.players) - 1 for game in played.games]
     assert len(set(field.kinds[met])) >= 4
     assert np.bincount(met).max() <= 20
-    assert 20 <= sum(game.opening_length == 0 for game in played.games) <= 50
+    assert 20 <= sum(game.opening_length == 0 for game in played.games) <= 60
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -152,6 +153,40 @@ def test_a_stored_run_keeps_the_ratings_that_it_was_played_under(tmp_path):
             arena.load(tmp_path)
 
 
+@pytest.mark.slow
+def test_a_rating_stops_at_its_precision_however_it_was_resumed(tmp_path, capsys):
+    run = ("gomoku", "level-4")
+    whole = arena.rate(*run, precision=110)
+    assert max(whole.elo - whole.elo_low, whole.elo_high - whole.elo) <= 110
+    foreseen = re.search(r"will take about (\d+) games, and another", capsys.readouterr().err)
+    assert int(foreseen[1]) == pytest.approx(whole.games, rel=0.5)
+
+    assert arena.rate(*run, precision=110, games=50, out=tmp_path).games == 50
+    assert "After 50 games, level-4 is not rated within 110" in capsys.readouterr().err
+    arena.rate(*run, games=whole.games + 6, out=tmp_path)
+    again = arena.rate(*run, precision=110, out=tmp_path)
+    assert (again.games, again.elo) == (whole.games, whole.elo)
+
+
+@pytest.mark.slow
+def test_a_precision_is_given_up_for_an_odd_player_unless_the_games_are_named(capsys):
+    run = ("gomoku", "scripted:trick=racer")
+    assert arena.rate(*run, precision=60).games < 250
+    assert "No single rating fits it" in capsys.readouterr().err
+    assert arena.rate(*run, precision=60, games=260).games == 260
+
+
+@pytest.mark.slow
+def test_blacks_advantage_is_not_blamed_on_a_strong_player(tmp_path):
+    rating = arena.rate("gomoku", "alphabeta:generation=1,nodes=2000", out=tmp_path)
+    assert rating.consistent
+    assert rating.elo_high - rating.elo_low < 250
+    results = arena.load(tmp_path)
+    met = {results.specs[max(game.players)] for game in results.games if not game.opening_length}
+    assert met
+    assert not any(spec.startswith("alphabeta") for spec in met)
+
+
 def test_rate_takes_no_openings():
     with pytest.raises(TypeError, match="openings"):
         arena.rate("gomoku", "random", openings="mine.txt")
@@ -264,6 +299,8 @@ def test_a_step_of_two_games_has_a_wide_interval(command, monkeypatch):
         ("rate gomoku level-25", "ends at level-"),
         ("rate gomoku random --games 17", "must be even"),
         ("rate gomoku random --games 8", "from 10 to"),
+        ("rate gomoku random --precision 0", "precision must be"),
+        ("rate gomoku random --precision nan", "precision must be"),
         ("rate chess random", "unknown game"),
         ("agents go", "unknown game"),
         ("calibrate jiu --games 6", "multiple of 4"),

@@ -101,8 +101,8 @@ def compared(elos, times):
 @pytest.mark.parametrize(
     ("leads", "headline", "words"),
     [
-        ({5: 150}, "No clear winner", "overlaps with every other"),
-        ({5: 500, 9: 400}, "No clear winner", "clearly above 8 players"),
+        ({5: 150}, "No clear winner", "Their intervals overlap"),
+        ({5: 500, 9: 400}, "No clear winner", "the lead may be luck"),
         ({9: 201}, "The strongest here is the network with tree search", "more than luck"),
         (
             {4: 450, 5: 500},

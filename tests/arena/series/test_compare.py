@@ -9,8 +9,10 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 import pytest
@@ -20,6 +22,7 @@ from jiumoku.arena.cli.main import main
 from jiumoku.arena.runs.players import enter_one
 from jiumoku.arena.runs.referee import Referee, Task
 from jiumoku.arena.runs.runs import climb
+from jiumoku.arena.series.contenders import KINDS
 from jiumoku.envs import Gomoku
 from jiumoku.envs.records import GameRecord
 from tests.agents.learned.samples import random_parameters
@@ -85,6 +88,49 @@ def test_a_network_that_is_replaced_meanwhile_is_rated_as_it_was(network, tmp_pa
         assert untimed(arena.load(out / run)) == untimed(arena.load(tmp_path / "still" / run))
     with pytest.raises(ValueError, match="its file 'path' has changed"):
         arena.compare(GAME, out=out, **options)
+
+
+def test_the_players_meet_and_the_page_says_what_their_games_establish(tmp_path):
+    options = {"nodes": [1], "players": ["random", "level-6"], "games": 20, "out": tmp_path}
+    found = arena.compare("gomoku:size=12", **options)
+    met = {frozenset(each.players): each for each in found.meetings}
+    assert set(met) == set(map(frozenset, itertools.combinations(range(4), 2)))
+    assert [met[frozenset((3, other))].stronger for other in (0, 1, 2)] == [0, 1, 3]
+    for meeting in found.meetings:
+        first, second = (found.players[place] for place in meeting.players)
+        assert first.rating.elo >= second.rating.elo
+        assert arena.load(tmp_path / meeting.run).score(first.spec, second.spec) == meeting.score
+    page = (tmp_path / "report.html").read_text("utf-8")
+    shown = sum(not each.score.score_low <= 0.5 <= each.score.score_high for each in met.values())
+    assert f"a difference in {shown} of 6 meetings" in page
+    assert f'href="./{quote(found.meetings[0].run)}/report.html"' in page
+    assert arena.compare("gomoku:size=12", **options).summary() == found.summary()
+
+
+def test_a_meeting_outweighs_the_ratings_and_draws_are_blamed():
+    found = arena.compare("gomoku:size=12", nodes=[1], players=["random"], games=10)
+    meeting = found.meetings[0]
+
+    def said(**score):
+        changed = meeting._replace(score=replace(meeting.score, **score))
+        return str(replace(found, meetings=(changed,)))
+
+    upset = said(score=0.1, score_low=0, score_high=0.3)
+    assert f"The strongest here is {KINDS[found.players[meeting.players[1]].kind]}" in upset
+    assert "1 of them against the ratings' order" in upset
+    drawn = said(score=0.5, score_low=0.4, score_high=0.6, draws=9)
+    assert "No clear winner" in drawn
+    assert "this board cannot separate those players" in drawn
+
+
+@pytest.mark.slow
+def test_where_draws_flatten_the_board_strong_players_meet_from_openings_that_decide_more():
+    found = arena.compare(GAME, nodes=[300], simulations=[1], players=["level-3"], games=40)
+    pair = next(each for each in found.meetings if set(each.players) == {0, 1})
+    usual = arena.match(GAME, *(each.spec for each in found.players[:2]), games=pair.score.games)
+    assert pair.is_leaning
+    assert pair.score.draws < usual.score().draws
+    assert not any(each.is_leaning for each in found.meetings if 4 in each.players)
 
 
 def test_a_search_of_another_version_is_not_joined_to_todays(tmp_path):
@@ -203,6 +249,7 @@ def test_a_player_whose_process_dies_is_charged_for_the_turns_before(tmp_path):
         ({"nodes": 100}, "nodes must be a list of 1 to 20"),
         ({"simulations": [0]}, "simulations must be"),
         ({"games": 3}, "games must be"),
+        ({"precision": 0}, "precision must be"),
         ({"players": "greedy"}, "players must be a list"),
         ({"players": ["greedy", "nobody"]}, "unknown agent"),
         ({"players": ["alphabeta:style=defensive"]}, "style"),
