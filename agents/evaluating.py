@@ -138,7 +138,7 @@ class AlphaBetaAgent(EvaluatingAgent):
             generation = whole_number("generation", generation, 1, latest)
             if is_classical:
                 raise ValueError("a classical engine, with weights or a method, has no generation")
-        self._solver = False if is_classical else solver  # None: in any turn that is long enough
+        self._solver = False if is_classical else solver  # None: as the engine and limits suit
         self._keeps_table = flag("keep_table", keep_table)
         if sum(limit is not None for limit in (nodes, depth, seconds)) > 1:
             raise ValueError("give only one of nodes, depth and seconds")
@@ -192,7 +192,7 @@ class AlphaBetaAgent(EvaluatingAgent):
         keep_table: bool,
     ) -> None:
         search = partial(self._engine_for(positions).play_search, positions, streams)
-        if not self.seeks_wins():
+        if not self.seeks_wins(positions):
             search(games, logs, self._limits, searches, keep_table)
             return
         if not len(games):  # a call with no games is for compiling
@@ -211,13 +211,16 @@ class AlphaBetaAgent(EvaluatingAgent):
                 search(games[index : index + 1], logs, left, searches, keep_table)
             searches["nodes"] += self._limits.nodes - left.nodes
 
-    def seeks_wins(self) -> bool:
-        return has_room_for_proofs(self._limits) if self._solver is None else self._solver
+    def seeks_wins(self, positions: Array) -> bool:
+        if self._solver is not None:
+            return self._solver
+        engine = self._engines.get(game_of(positions))
+        return engine is not None and engine.wants_solver and has_room_for_proofs(self._limits)
 
     def uses_solver(self, game: Game) -> bool:
         """If only for wins in this turn. Without it, the moves are the same in every release."""
         solver = None if self._solver is False else solver_for(game._structs)
-        return solver is not None and (self.seeks_wins() or solver.winning_actions is not None)
+        return solver is not None and bool(self.seeks_wins(game._structs) or solver.winning_actions)
 
     def analyse(self, game: Game) -> Analysis:
         """The best turn, the line expected, any proof, and the evaluation term by term."""

@@ -31,7 +31,9 @@ WITHOUT = {
     "razoring": {"razor_margin": NEVER},
     "aspiration windows": {"aspiration": NEVER},
 }
-UNTUNED = ("leaf_fours", "root_fours", "forced_defences", "block_cost")
+# A setting that is 0 or beyond reach stands for a technique that the classical search lacks.
+UNTUNED = ["leaf_fours", "root_fours", "forced_defences", "loss_width"]
+UNTUNED += [name for name, value in vars(Settings()).items() if value == 0]
 LONGEST_GAME = 110
 
 

@@ -22,6 +22,7 @@ from jiumoku.envs.jiu.position import BY_TRADITION, PLACE, Position
 from tests.support import ROOT, run_python
 from tools.fit import gomoku, gomoku_games, jiu, jiu_games
 from tools.fit.__main__ import main
+from tools.fit.gomoku_points import Gather, Points, Pool, Weigh
 from tools.fit.rounds import RECIPES
 from tools.fit.self_play import Returns, Turns, td_targets
 from tools.fit.training import mean_losses, train
@@ -99,9 +100,10 @@ def test_gomokus_patterns_learn_and_the_engine_reads_and_plays_them(tmp_path):
     model.save(file := tmp_path / "patterns.npz")
     turns, features = gomoku.describe(unseen)
     values, logits = model(turns, features)
-    owners, actions = np.nonzero(features.ranks != gomoku.UNLISTED)
-    learned = gomoku_games.UNITS_PER_LOGIT * logits.numpy()
-    learned -= float(model.skips[1]) * features.ranks[owners, actions]
+    listed = features.ranks != gomoku.UNLISTED
+    owners, actions = features.owners[listed], features.actions[listed]
+    learned = gomoku_games.UNITS_PER_LOGIT * logits.numpy()[listed]
+    learned -= float(model.skips[1]) * features.ranks[listed]
 
     weights, score_gaps, rank_gaps = Weights.shipped("gomoku", "fitted"), [], []
     for index, row in enumerate(turns.positions(gomoku.POSITION)[:500]):
@@ -114,6 +116,26 @@ def test_gomokus_patterns_learn_and_the_engine_reads_and_plays_them(tmp_path):
     assert np.abs(score_gaps).max() < 10  # from rounding the features
     assert np.abs(rank_gaps).mean() < 0.05 * learned.std()
     assert score_against("greedy", "gomoku", GomokuEngine(None, patterns=file), games=40) > 0.6
+
+    (heir := gomoku.Learned()).start_from(file)
+    assert mean_losses(heir, unseen) == pytest.approx(mean_losses(model, unseen), rel=0.01)
+
+
+@pytest.mark.slow
+def test_gomokus_sparse_steps_have_pytorchs_own_gradients():
+    rng, weights = np.random.default_rng(0), torch.randn(3, 32, requires_grad=True)
+    factors, lists = torch.randn(9, 16, requires_grad=True), rng.integers(9, size=(2, 20, 5))
+    owners, rows = rng.integers(3, size=50), rng.integers(20, size=(50, 4))
+    points = Points(owners.astype(np.uint32), rows.astype(np.uint16))
+    table = torch.cat([Gather.apply(factors, each) for each in lists], 1)
+    ours = torch.cat([Pool.apply(table, points, 3).ravel(), Weigh.apply(table, points, weights)])
+    sums = torch.cat([factors[each].sum(1) for each in lists], 1)[rows].sum(1).relu()
+    pooled = torch.stack([sums[owners == owner].sum(0) for owner in range(3)])
+    plain = torch.cat([pooled.ravel(), (sums * weights[owners]).sum(1)])
+    found, wanted = (
+        torch.autograd.grad(x.square().sum(), [factors, weights]) for x in (ours, plain)
+    )
+    torch.testing.assert_close(found, wanted, rtol=1e-3, atol=0.1)
 
 
 @pytest.mark.slow

@@ -2,16 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
-from jiumoku.agents.gomoku.evaluation.nnue import SHIPPED
+from jiumoku.agents.gomoku.evaluation.nnue import FIRST_PATTERNS, SECOND_PATTERNS
 from jiumoku.agents.gomoku.evaluation.scan import Scan
 from jiumoku.agents.gomoku.explanation import Explanation
 from jiumoku.agents.gomoku.search.moves import CANDIDATES
-from jiumoku.agents.gomoku.search.pruning import Settings
+from jiumoku.agents.gomoku.search.pruning import SECOND_GENERATION, Settings
 from jiumoku.agents.gomoku.search.reference import play_plain
 from jiumoku.agents.gomoku.search.root import SCORE_SCALE, play_full
 from jiumoku.agents.gomoku.search.state import FULL, METHODS, GomokuSearch
@@ -32,7 +32,11 @@ _LONGEST_UNDECIDED_LINE = 12
 # The patterns learned from games with many slips, so a lead wins more often than they expect.
 _SCALE_WITH_PATTERNS = 115
 
-GENERATIONS = ({"patterns": SHIPPED},)
+GENERATIONS: tuple[dict[str, Any], ...] = (
+    {"patterns": FIRST_PATTERNS},
+    # Its search finds nearly every win that the solver would in a tenth of the time.
+    {"patterns": SECOND_PATTERNS, "settings": SECOND_GENERATION, "wants_solver": False},
+)
 
 
 class GomokuEngine:
@@ -45,7 +49,9 @@ class GomokuEngine:
         method: str = "full",
         candidates: str = "lines",
         noise: int = 0,
-        patterns: Path = SHIPPED,
+        patterns: Path = FIRST_PATTERNS,
+        settings: Settings | None = None,
+        wants_solver: bool = True,
     ) -> None:
         self._greedy_weights = weights or Weights.shipped("gomoku", "designed")
         self._weights = weights or Weights.shipped("gomoku", "fitted")
@@ -54,7 +60,12 @@ class GomokuEngine:
         self._noise = noise
         self.patterns = patterns if weights is None and self._method == FULL else None
         """The file of learned patterns. An engine that was given weights is classical."""
-        self.settings = Settings().as_struct()
+        self.settings, self.wants_solver = (settings or Settings()).as_struct(), wants_solver
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Those that 0.2.0's lacked take the first generation's values."""
+        kept = {name: int(state["settings"][name]) for name in state["settings"].dtype.names}
+        vars(self).update({"wants_solver": True} | state, settings=Settings(**kept).as_struct())
 
     def play_greedy(
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from jiumoku.agents.gomoku.engine import GENERATIONS
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
-from jiumoku.agents.gomoku.evaluation.nnue import SHIPPED
 from jiumoku.agents.gomoku.evaluation.scan import Scan
 from jiumoku.agents.gomoku.simple import play_glimpse
 from jiumoku.agents.levels.rungs import Random, Search
@@ -39,9 +39,14 @@ def _search(nodes: int) -> Search:
     return Search("gomoku", nodes, (("noise", noise),))
 
 
+def _learned(nodes: int, generation: int) -> Search:
+    options = {"noise": _NOISE // 4, **GENERATIONS[generation - 1]}
+    return Search("gomoku", nodes, tuple(options.items()), is_learned=True)
+
+
 RUNGS = (
     Random(),
     *map(Glimpse, _SIGHTS),
     *map(_search, _NODES),
-    Search("gomoku", _NODES[-1], (("noise", _NOISE // 4), ("patterns", SHIPPED)), is_learned=True),
+    _learned(_NODES[-1], generation=1),
 )

@@ -61,6 +61,7 @@ class JiuEngine:
     """
 
     search_struct: ClassVar[type[Search]] = JiuSearch
+    wants_solver = True
 
     def __init__(
         self,

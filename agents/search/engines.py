@@ -21,6 +21,8 @@ class Engine(Protocol):
     """
 
     search_struct: ClassVar[type[Search]]
+    wants_solver: bool
+    """Whether by default the solver gets a share of long turns."""
 
     def play_greedy(
         self, positions: Array, streams: Array, games: Array, logs: Array, epsilon: float

@@ -94,7 +94,7 @@ def add_compare(parser: ArgumentParser) -> None:
     add("--players", nargs="+", action="extend", metavar="SPEC", help=f"others, each {PLAYER_HELP}")
     add("--names", nargs="+", metavar="NAME", help="for those, in order (default: the specs)")
     for flag, whose, usual in (
-        ("--alphabeta-solver", "alpha-beta with learned patterns", "in long turns"),
+        ("--alphabeta-solver", "alpha-beta with learned patterns", "in Jiu's long turns"),
         ("--network-solver", "the network's tree search", "as its file says"),
     ):
         add(flag, action=BooleanOptionalAction, help=f"the solver for {whose} (default: {usual})")

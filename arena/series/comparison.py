@@ -176,7 +176,7 @@ def compare(
             specs that differ only in their `nodes`, `simulations` or `depth`.
         names: one for each of those, which are then not joined. By default, their specs.
         alphabeta_solver: whether alpha-beta with the patterns has the solver. By default it has in
-            turns that are long enough. With the designed evaluator it never has.
+            Jiu's long turns. With the designed evaluator it never has.
         network_solver: whether the tree search asks the solver about each leaf, which only
             Gomoku's can. By default the network's file says.
         games: for each player's rating, and at most for a meeting, which is shorter the further

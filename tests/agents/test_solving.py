@@ -38,8 +38,9 @@ def test_too_few_nodes_give_no_answer_and_the_game_is_left_alone():
 @pytest.mark.parametrize(
     ("options", "proves"),
     [
-        ("nodes=20000", True),
-        ("nodes=19000", False),
+        ("nodes=20000,generation=1", True),
+        ("nodes=19000,generation=1", False),
+        ("nodes=20000", False),
         ("nodes=19000,solver=true", True),
         ("solver=false", False),
         ("weights=fitted", False),
@@ -54,7 +55,7 @@ def test_only_the_modern_engine_plays_proofs(options, proves):
 
 
 def test_the_solver_and_the_search_share_one_limit():
-    agent = agents.make("alphabeta:nodes=20000", seed=0)
+    agent = agents.make("alphabeta:nodes=20000,solver=true", seed=0)
     agent.act(played("h8 h9 i9 g7 i7 i8"))
     assert 10_000 < agent.last_search.nodes <= 20_000
 

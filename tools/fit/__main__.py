@@ -34,7 +34,7 @@ def main(argv: list[str] | None = None) -> None:
         "--fine-tune",
         type=float,
         metavar="SHARE",
-        help="begin from the teacher's Jiu patterns, and learn at this share of the usual rates",
+        help="begin from the teacher's patterns, and learn at this share of the usual rates",
     )
     parser.add_argument("--jobs", type=int, default=1, help="processes that play")
     parser.add_argument("--seed", type=int, default=0)
@@ -52,7 +52,7 @@ def main(argv: list[str] | None = None) -> None:
         if given["fine_tune"] is not None:
             real_number("--fine-tune", given["fine_tune"], 0.001, 1)
             if given["teacher"] is None or not hasattr(recipe.model, "start_from"):
-                raise ValueError("--fine-tune is for Jiu's patterns, and needs a --teacher")
+                raise ValueError("--fine-tune is for patterns, and needs a --teacher")
         rounds, jobs = given.pop("rounds"), given.pop("jobs")
         print(f"The result is {Run(**given).fit(rounds, jobs)}")
     except (OSError, ValueError) as error:

@@ -7,6 +7,7 @@ import numpy as np
 
 from jiumoku.agents import Weights
 from jiumoku.agents.gomoku.engine import GomokuEngine
+from jiumoku.agents.gomoku.search.pruning import SECOND_GENERATION
 from jiumoku.agents.gomoku.search.root import SCORE_SCALE
 from jiumoku.agents.gomoku.search.state import GomokuSearch
 from jiumoku.agents.search.limits import Limits, SearchReport, report
@@ -18,7 +19,7 @@ from tools.fit.self_play import ONLY_GAME, Returns, SelfPlay, Turns
 SIZE, LONGEST_GAME = 15, 130
 POINTS = np.indices((SIZE, SIZE)).reshape(2, -1).T
 # Most scatterings are lopsided, and teach little.
-LOPSIDED, LOPSIDED_KEPT = 400, 0.3
+LOPSIDED, LOPSIDED_KEPT = 200, 0.15
 STRAY_NOISE, STRAY_LIMITS, LEADING = 130, Limits(1, 1, np.inf), 200
 # The classical score or rank for a factor of e in the odds, as it is fitted. Stray moves flatter
 # whoever moves next and inflate every score, past the search's margins, so scores are deflated.
@@ -84,6 +85,8 @@ class ForPatterns(_Games):
 
     def load(self, teacher: Path | None) -> None:
         weights = Weights.shipped("gomoku", "fitted")
-        self.engine = GomokuEngine(None, patterns=teacher) if teacher else GomokuEngine(weights)
+        self.engine = GomokuEngine(weights)
+        if teacher:
+            self.engine = GomokuEngine(None, patterns=teacher, settings=SECOND_GENERATION)
         self.strayer, self.searches = GomokuEngine(weights, noise=STRAY_NOISE), GomokuSearch.zeros()
         self.search(Gomoku(SIZE)._structs)  # the engine reads its file at the first search

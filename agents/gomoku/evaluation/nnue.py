@@ -49,9 +49,9 @@ from jiumoku.envs.support.archives import read_archive
 
 FORMAT, VERSION = "jiumoku-gomoku-patterns", 1
 _DATA = Path(__file__).parents[2] / "data"
-SHIPPED = Path("gomoku-patterns.npz")
-"""Within `_DATA`, so that a pickled engine finds it anywhere. `level-20` plays by this file, so a
-better fit must go beside it."""
+FIRST_PATTERNS, SECOND_PATTERNS = Path("gomoku-patterns.npz"), Path("gomoku-patterns-2.npz")
+"""Within `_DATA`, so that a pickled engine finds them anywhere. Levels play by these files, so a
+better fit must go beside them."""
 ROLES = ("either side without fouls", "Black in renju", "White in renju")
 # By field of `Nnue`, the file's key for each array that is stored as it is used.
 _KEYS = {
@@ -125,12 +125,16 @@ class Nnue(Struct):
     policy_skip: int = field(np.int64)
 
 
-def fill_network(network: Array, path: Path, is_renju: bool) -> None:
-    """From the file that the fit writes."""
+def read_patterns(path: Path) -> dict[str, Array]:
+    """The arrays that the fit writes."""
     with read_archive(_DATA / path, "file of patterns", FORMAT, VERSION) as (_, stored):
-        features = stored["features"]
+        return stored
+
+
+def fill_network(network: Array, path: Path, is_renju: bool) -> None:
+    stored = read_patterns(path)
     roles = (1, 2) if is_renju else (0, 0)
-    black, white = (features[role] for role in roles)
+    black, white = (stored["features"][role] for role in roles)
     network["feature_weights"] = np.hstack([black, white[stretches().recoloured]])
     network["feature_weights"][0] = 0  # of a point that is not empty
     network["feature_numbers"] = stretches().numbers

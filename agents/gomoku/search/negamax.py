@@ -8,6 +8,7 @@ from jiumoku.agents.gomoku.evaluation.patterns import FIVE, FOUR, UNSTOPPABLE
 from jiumoku.agents.gomoku.search.fours import win_by_fours
 from jiumoku.agents.gomoku.search.ordering import before_picking, pick_move, update_history
 from jiumoku.agents.gomoku.search.pruning import (
+    correction_step,
     internal_iterative_reduction,
     late_move_reduction,
     move_cost,
@@ -28,6 +29,8 @@ from jiumoku.envs.core.board import EMPTY, STONE_KEYS, count_empty, holds
 _SEAT_KEY = 0x1F83_D9AB_FB41_BD6B
 _ENTRY_BYTES = Entry.dtype.itemsize
 _DEEPEST_STORED = 127
+# The score of a node that gave up. Once the window is this low, every move is tried.
+_LIKELY_LOSS = -1500
 
 
 @inline_kernel
@@ -63,7 +66,7 @@ def _descend(
     search: GomokuSearch, knowledge: Knowledge, ply: int, seat: int, cell: int, depth: int
 ) -> None:
     """Make a move, while the table's entry for the new position is on its way from memory."""
-    if depth > 0:
+    if depth > 0 or search.settings.keeps_results:
         slot = (_key(search, 1 - seat) ^ STONE_KEYS[seat, cell]) & search.slot_mask
         prefetch(search.table, slot * _ENTRY_BYTES)
     make_move(search.evaluator, knowledge, ply, seat, cell)
@@ -92,6 +95,12 @@ def _probe_table(
     if first != NO_MOVE and not holds(search.evaluator.position, EMPTY, first):
         first = NO_MOVE
     return is_settled and (beta - alpha <= 1 or abs(score) >= DECIDED), score, first
+
+
+@inline_kernel
+def _bounds(score: int, other: int, alpha: int, beta: int) -> bool:
+    """Whether a search's score shows that the true one lies on the same side of `other`."""
+    return score > alpha if score > other else score < beta
 
 
 @separate_kernel
@@ -126,13 +135,14 @@ def negamax(
 
     # What the transposition table or the static evaluation settles.
     stored_depth, first = min(depth, _DEEPEST_STORED), NO_MOVE
-    if depth > 0:
+    if depth > 0 or settings.keeps_results:
         if alpha >= WIN - ply - 5:  # mate distance pruning: so short a win would have been plain
             return alpha
         is_settled, score, first = _probe_table(search, ply, seat, stored_depth, alpha, beta)
         if is_settled:
             return score
-    static = static_evaluation(search, knowledge, ply, seat)
+    corrections, last = search.corrections[seat], search.path[ply + 1]
+    static = static_evaluation(search, knowledge, ply, seat) + (corrections[last] >> 8)
     if depth <= 0:
         return _quiescence(search, knowledge, ply, seat, static, beta)
     is_principal, is_threatened = beta - alpha > 1, (frame.present[other] & UNSTOPPABLE) != 0
@@ -146,13 +156,27 @@ def negamax(
 
     # The moves, best first.
     best, best_cell, tried, pick = -INFINITY, first, 0, before_picking()
+    if settings.keeps_results and first == NO_MOVE:
+        turns = win_by_fours(search, knowledge, ply, seat, settings.leaf_fours, FAR)
+        if turns:
+            best = WIN - ply - turns
+            store(search, _key(search, seat), ply, _DEEPEST_STORED, -INFINITY, 0, best, NO_MOVE)
+            return best
+    may_give_up = not is_principal and alpha > _LIKELY_LOSS
     while best < beta:
-        pick = pick_move(search, knowledge, ply, seat, pick, first, depth, tried, best)
+        is_hopeless = best <= -DECIDED and tried >= settings.loss_width + depth // 2
+        if may_give_up and is_hopeless and not pick.defends:
+            best = _LIKELY_LOSS
+            break
+        floor = max(alpha, best)
+        pick = pick_move(
+            search, knowledge, ply, seat, pick, first, depth, tried, best, floor - static
+        )
         if pick.cell == NO_MOVE:
             break
         if not spend_node(search):
             return 0
-        threats, floor = threats_at(frame, seat, pick.cell), max(alpha, best)
+        threats = threats_at(frame, seat, pick.cell)
         left = depth - move_cost(settings, is_threatened, threats)
         _descend(search, knowledge, ply, seat, pick.cell, left)
         if tried:  # a later move must first beat the best in a null window, reduced
@@ -174,5 +198,9 @@ def negamax(
 
     if tried == 0:  # every defence is a foul, or no point is worth anything
         best = ply + 6 - WIN if pick.defends else 0
+    if _bounds(best, static, alpha, beta):
+        corrections[last] += correction_step(settings, depth, best - static)
+    if settings.keeps_results and abs(best) >= DECIDED and _bounds(best, 0, alpha, beta):
+        stored_depth = _DEEPEST_STORED
     store(search, _key(search, seat), ply, stored_depth, alpha, beta, best, best_cell)
     return best

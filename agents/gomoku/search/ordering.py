@@ -93,7 +93,7 @@ def update_history(
 
 @kernel
 def clear_history(search: GomokuSearch) -> None:
-    search.history[:] = 0
+    search.history[:] = search.corrections[:] = 0
     search.path[:2] = search.killers[:] = search.counters[:] = FAR
 
 
@@ -147,6 +147,7 @@ def pick_move(
     depth: int,
     tried: int,
     best: int,
+    deficit: int,
 ) -> Pick:
     """The legal move after `last`. `first`, the table's or NO_MOVE, often spares listing any."""
     evaluator, settings = search.evaluator, search.settings
@@ -162,7 +163,8 @@ def pick_move(
         previous, listed = listed, _next_move(search.moves[ply], count, listed)
         top_rank = listed >> CELL_BITS if previous == BEFORE_ALL else top_rank
         cell, gap = listed & CELL_MASK, top_rank - (listed >> CELL_BITS)
-        if listed == AFTER_ALL or (may_drop and prunes_late_move(settings, reach, tried, gap)):
+        is_late = may_drop and prunes_late_move(settings, reach, tried, gap, deficit)
+        if listed == AFTER_ALL or is_late:
             return Pick(NO_MOVE, gap, listed, count, top_rank, defends)
         if cell != first and not is_foul(evaluator, knowledge, frame, seat, cell):
             return Pick(cell, gap, listed, count, top_rank, defends)

@@ -4,7 +4,11 @@ from dataclasses import astuple, dataclass, fields
 
 import numpy as np
 
-from jiumoku.agents.gomoku.evaluation.patterns import FOUR, LINKED_FOUR
+from jiumoku.agents.gomoku.evaluation.patterns import (
+    FOUR,
+    LINKED_FOUR,
+    THREE,
+)
 from jiumoku.envs.compiled.kernels import inline_kernel
 from jiumoku.envs.compiled.structs import Array
 
@@ -16,7 +20,10 @@ _SIXTEENTHS_OF_LOG = np.round(16 * np.log(np.arange(1, 129))).astype(np.int64)
 
 @dataclass(frozen=True)
 class Settings:
-    """Margins and ranks are in the weights' unit. A slope is for each turn of depth left."""
+    """Margins and ranks are in the weights' unit. A slope is for each turn of depth left.
+
+    The defaults are those of the classical engine and the first generation, and never change.
+    """
 
     # How many fours in a row are followed from a leaf.
     leaf_fours: int = 12
@@ -24,9 +31,15 @@ class Settings:
     root_fours: int = 15
     # Whether a side under threat tries only the moves that could answer it.
     forced_defences: int = 1
-    # In quarter turns, the depth that goes on blocking five, and on answering an open three.
+    # Whether the table keeps a win or a loss for any depth and at leaves, and a node that it has
+    # no move for first tries its fours.
+    keeps_results: int = 0
+    # In quarter turns, the depth that goes on blocking five, on answering an open three, on making
+    # one, and on any other move but a four.
     block_cost: int = 0
     defence_cost: int = 2
+    three_cost: int = TURN
+    quiet_cost: int = TURN
     # The aspiration window: the root's first, round the last depth's score.
     aspiration: int = 41
 
@@ -45,14 +58,20 @@ class Settings:
     gap_slope: int = 204
     # In quarter turns, how much deeper the root counts itself for these.
     root_width: int = 17
+    # The percentage of a node's distance below the window that counts as more gap.
+    deficit_gap: int = 0
+    # A node whose moves all lose gives up after so many, and two more for each turn of depth.
+    loss_width: int = 10_000
 
     # Late move reductions, in hundredths of a turn: always; by the logarithms of the lateness and
-    # the depth; for each 200 of gap; for each 200 below the window; and for a lone four.
+    # the depth; for each 200 of gap; for each 200 below the window; for a lone four; and for
+    # an open three.
     side_reduction: int = 61
     late_reduction: int = 41
     gap_reduction: int = 77
     deficit_reduction: int = 22
     four_reduction: int = 49
+    three_reduction: int = 0
     # In quarter turns: how much less on the principal line, and the internal iterative reduction
     # of a node that the table has no move for.
     principal_relief: int = 3
@@ -69,11 +88,40 @@ class Settings:
     killer_bonus: int = 32
     counter_bonus: int = 163
 
+    # Correction history: how fast the evaluation learns its error after each last move.
+    correction_rate: int = 0
+
     def as_struct(self) -> Array:
         """Kernels read its fields by the same names."""
         return np.array(astuple(self), SETTINGS_DTYPE)
 
 
+SECOND_GENERATION = Settings(
+    keeps_results=1,
+    three_cost=2,
+    quiet_cost=6,
+    aspiration=34,
+    futility_margin=0,
+    futility_slope=100,
+    threat_margin=150,
+    razor_margin=150,
+    razor_slope=320,
+    width=31,
+    width_slope=14,
+    gap=730,
+    gap_slope=140,
+    root_width=32,
+    deficit_gap=85,
+    loss_width=10,
+    side_reduction=115,
+    gap_reduction=84,
+    three_reduction=-110,
+    principal_relief=2,
+    shared_history=25,
+    killer_bonus=40,
+    counter_bonus=130,
+    correction_rate=7,
+)
 SETTINGS_DTYPE = np.dtype([(field.name, np.int64) for field in fields(Settings)])
 
 
@@ -91,8 +139,9 @@ def razors(settings: Settings, deficit: int, depth: int) -> bool:
 
 
 @inline_kernel
-def prunes_late_move(settings: Settings, depth: int, tried: int, gap: int) -> bool:
-    """For a move that is ranked `gap` below the best."""
+def prunes_late_move(settings: Settings, depth: int, tried: int, gap: int, deficit: int) -> bool:
+    """For a move that is ranked `gap` below the best, at a node `deficit` below its window."""
+    gap += (tried > 0) * max(-300, min(deficit, 600)) * settings.deficit_gap // 100
     too_many = 10 * (tried + 1) > settings.width + settings.width_slope * depth // TURN
     return too_many or gap > settings.gap + settings.gap_slope * depth // TURN
 
@@ -107,6 +156,7 @@ def late_move_reduction(
     hundredths += settings.gap_reduction * gap // 200
     hundredths += settings.deficit_reduction * max(-300, min(300, deficit)) // 200
     hundredths += settings.four_reduction * ((threats & (FOUR | LINKED_FOUR)) == FOUR)
+    hundredths += settings.three_reduction * ((threats & (FOUR | THREE)) == THREE)
     return int(max(hundredths, 0) * TURN // 100)
 
 
@@ -125,4 +175,11 @@ def internal_iterative_reduction(settings: Settings, depth: int) -> int:
 @inline_kernel
 def move_cost(settings: Settings, is_threatened: bool, threats: int) -> int:
     """The depth that a move takes. An answer to an open three is all but forced, so takes less."""
-    return settings.defence_cost if is_threatened and not threats & FOUR else TURN
+    cost = settings.three_cost if threats & THREE else settings.quiet_cost
+    return TURN if threats & FOUR else settings.defence_cost if is_threatened else cost
+
+
+@inline_kernel
+def correction_step(settings: Settings, depth: int, error: int) -> int:
+    """For a node whose search came out `error` above its corrected evaluation."""
+    return max(-300, min(error, 300)) * min(depth + TURN, 6 * TURN) * settings.correction_rate >> 4

@@ -35,6 +35,8 @@ class GomokuSearch(Search):
     history: Array = field(np.int16, 2, FAR + 1)
     killers: Array = field(np.int16, MAX_PLY + 2)
     counters: Array = field(np.int16, 2, FAR + 1)
+    # By seat and the move answered, in 256ths: how far searches have come out above evaluations.
+    corrections: Array = field(np.int32, 2, FAR + 1)
     moves: Array = field(np.int32, MAX_PLY + 2, _MOST_MOVES)
     evaluator: Evaluator = field(Evaluator.dtype)
     accumulators: AccumulatorStack = field(AccumulatorStack.dtype)

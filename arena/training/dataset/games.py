@@ -38,8 +38,8 @@ def _players() -> dict[CompiledPlayer, float]:
         RandomAgent(): 0.03,
         TacticalAgent(): 0.07,
         GreedyAgent(epsilon=0.1): 0.15,
-        AlphaBetaAgent(nodes=100): 0.35,
-        AlphaBetaAgent(nodes=500): 0.4,
+        AlphaBetaAgent(nodes=100, generation=1): 0.35,
+        AlphaBetaAgent(nodes=500, generation=1): 0.4,
     }
 
 

@@ -2,6 +2,7 @@
 
 import pickle
 import pickletools
+import zlib
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from jiumoku.agents.gomoku.evaluation.evaluator import make_move, start_evaluati
 from jiumoku.agents.gomoku.evaluation.frames import MAX_PLY, Evaluator
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
 from jiumoku.agents.gomoku.evaluation.nnue import (
-    SHIPPED,
+    SECOND_PATTERNS,
     AccumulatorStack,
     refresh_accumulators,
     update_accumulators,
@@ -26,13 +27,13 @@ FITTED = agents.Weights.shipped("gomoku", "fitted")
 
 
 def evaluation(game):
-    return sum(term.score for term in Explanation(game._structs, FITTED, SHIPPED).terms())
+    return sum(term.score for term in Explanation(game._structs, FITTED, SECOND_PATTERNS).terms())
 
 
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("size", [(9, 12), 22])
 def test_accumulators_kept_move_by_move_equal_those_from_scratch(rule, size):
-    knowledge = knowledge_for(FITTED, RULES.index(rule), SHIPPED)[0]
+    knowledge = knowledge_for(FITTED, RULES.index(rule), SECOND_PATTERNS)[0]
     running, fresh = ((AccumulatorStack.zeros(), Evaluator.zeros()) for _ in range(2))
 
     def start(stack, evaluators, game):
@@ -101,6 +102,28 @@ def test_only_the_default_engine_has_them(options, is_learned):
 def test_they_beat_the_classical_engine_with_half_the_nodes(game):
     players = "alphabeta:nodes=300", "alphabeta:nodes=600,weights=fitted"
     assert arena.match(game, *players, games=120, jobs=1).score().score > 0.55
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["gomoku:rule=standard", "gomoku:size=19,rule=renju"])
+def test_the_second_generation_beats_the_first(game):
+    players = "alphabeta:nodes=1000", "alphabeta:nodes=1000,generation=1"
+    assert arena.match(game, *players, games=200, jobs=1).score().score > 0.5
+
+
+def test_each_generation_keeps_its_moves():
+    def signature(generation):
+        agent, seen = agents.make(f"alphabeta:nodes=3000,generation={generation}", seed=0), []
+        for rule in RULES:
+            game = Gomoku(rule=rule)
+            for turn in ("f10", "c10", "a10", "d10"):
+                game.push_turn(turn)
+            while len(game.history) < 30 and not game.outcome():
+                game.push(agent.act(game))
+                seen.append((int(game.history[-1]), *agent.last_search))
+        return zlib.crc32(repr(seen).encode())
+
+    assert [signature(1), signature(2)] == [933894468, 162171675]  # the first is from release 0.2.0
 
 
 @pytest.mark.parametrize("spec", ["alphabeta", "level-20", "level-28"])

@@ -194,12 +194,13 @@ def test_the_folder_keeps_resolved_specs_and_checksums():
     header = json.loads(Path("run/run.json").read_text())
     search, learned, weighted = header["resolved"]
     assert search == {
-        "spec": "alphabeta:candidates=lines,generation=1,keep_table=false,method=full,"
-        "nodes=20000,solver=true",
-        "release": version("jiumoku"),
+        "spec": "alphabeta:candidates=lines,generation=2,keep_table=false,method=full,"
+        "nodes=20000,solver=false",
+        "release": None,
         "files": {},
         "shipped": {
-            name: checksum(SHIPPED / name) for name in ("gomoku-fitted.json", "gomoku-patterns.npz")
+            name: checksum(SHIPPED / name)
+            for name in ("gomoku-fitted.json", "gomoku-patterns-2.npz")
         },
     }
     assert learned["spec"] == "learned:network=zero,sample=false,simulations=0"
