@@ -42,10 +42,13 @@ class Search(CompiledPlayer):
     """For the engine."""
     is_learned: bool = False
     """Otherwise it has the fitted weights. The options must name patterns that never change."""
+    generation: int = 1
+    """That of those options, for its description."""
 
     def __str__(self) -> str:
         search = f"a search of {self.nodes:,} node{'s' * (self.nodes > 1)}"
-        return f"{search} with learned patterns" if self.is_learned else search
+        later = f" of generation {self.generation}" * (self.generation > 1)
+        return f"{search} with learned patterns{later}" if self.is_learned else search
 
     @cached_property
     def _engine(self) -> Engine:
