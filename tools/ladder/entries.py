@@ -76,5 +76,5 @@ def searches(game: Game) -> list[str]:
 
 
 def is_met_from_empty(game: Game, spec: str) -> bool:
-    """Gomoku's searches have no noise, so they would repeat one line, which Black mostly wins."""
-    return name_of(type(game)) != "gomoku" or spec not in searches(game)
+    """Gomoku's searches and its network keep to a few lines, by which Black beats its betters."""
+    return name_of(type(game)) != "gomoku" or spec not in (*searches(game), _NETWORK)

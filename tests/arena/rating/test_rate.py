@@ -184,7 +184,7 @@ def test_blacks_advantage_is_not_blamed_on_a_strong_player(tmp_path):
     results = arena.load(tmp_path)
     met = {results.specs[max(game.players)] for game in results.games if not game.opening_length}
     assert met
-    assert not any(spec.startswith("alphabeta") for spec in met)
+    assert not any(spec.startswith(("alphabeta", "learned")) for spec in met)
 
 
 def test_rate_takes_no_openings():
