@@ -36,7 +36,7 @@ from jiumoku.agents.jiu.search.sequences import entries_of, entry_classes
 from jiumoku.agents.jiu.weights import DESIGNED, FLYING
 from jiumoku.agents.search.scores import MOVE_BITS, MOVE_MASK
 from jiumoku.envs.compiled.kernels import kernel
-from jiumoku.envs.compiled.lanes import LANES
+from jiumoku.envs.compiled.lanes import LANES, add, load, store
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.board import cell_at, cell_of
 from jiumoku.envs.jiu.position import CHAIN, MAX_JIU_SIDE, PLACE, SELECT, Position
@@ -50,7 +50,6 @@ from tools.fit.training import (
     longs,
     look_up,
     policy_loss,
-    sum_by,
     value_loss,
 )
 
@@ -189,6 +188,32 @@ def _fill_inputs(out, positions, searches, knowledges):
         out.leads[index] = STONE * stone_lead(position, position.to_play)
 
 
+@kernel
+def _accumulate(sums, table, windows, is_backward):
+    for index in range(len(windows)):
+        for row in windows[index]:
+            if row:
+                target = table[row] if is_backward else sums[index]
+                store(target, add(load(table[row]), load(sums[index])))
+
+
+class _Accumulate(torch.autograd.Function):
+    """Each position's sum of its windows' rows. PyTorch's own ways take half of the training."""
+
+    @staticmethod
+    def forward(context: Any, table: Tensor, windows: Array) -> Tensor:
+        sums = torch.zeros(len(windows), LANES)
+        context.windows, context.shape = windows, table.shape
+        _accumulate(sums.numpy(), table.detach().numpy(), windows, False)
+        return sums
+
+    @staticmethod
+    def backward(context: Any, sums: Tensor) -> tuple[Tensor, None]:
+        table = torch.zeros(context.shape)
+        _accumulate(sums.contiguous().numpy(), table.numpy(), context.windows, True)
+        return table, None
+
+
 # The stored numbers that stand for 1 here.
 SCORE_UNIT, FEATURE_UNIT = 1000, 2000
 
@@ -290,9 +315,7 @@ class Learned(Model):
         """The scores."""
         inputs, weights = self._inputs(turns), self.feature_weights()
         table = torch.cat([weights, look_up(weights, self.opposite)], 1)
-        owners, points = np.nonzero(inputs.windows)
-        rows = look_up(table, inputs.windows[owners, points])
-        sums, scores = sum_by(longs(owners), rows, len(inputs.leads)), floats(inputs.leads)
+        sums, scores = _Accumulate.apply(table, inputs.windows), floats(inputs.leads)
         for stage, layers in enumerate(self.stages):
             chosen = np.flatnonzero(inputs.stages == stage)
             to_come = layers(look_up(sums, chosen), floats(inputs.counts[chosen]))

@@ -10,16 +10,18 @@ import numpy as np
 
 from jiumoku.agents import Weights
 from jiumoku.agents.jiu.evaluation.knowledge import (
-    BATTLE_VALUES,
-    LAYOUT_VALUES,
+    ALL_LEARNED,
     TRADITION,
     arrange,
     load_patterns,
     teach,
 )
 from jiumoku.agents.jiu.evaluation.nnue import STONE, network_lead, update_accumulator
+from jiumoku.agents.jiu.explanation import had_builder
+from jiumoku.agents.jiu.puzzles import drawn, thin
 from jiumoku.agents.jiu.search.moves import target_of
 from jiumoku.agents.jiu.search.ordering import LIKELY, list_ranked_moves
+from jiumoku.agents.jiu.search.pruning import PRUNINGS
 from jiumoku.agents.jiu.search.root import play_turns
 from jiumoku.agents.jiu.search.sequences import rerank
 from jiumoku.agents.jiu.search.state import SELECTIVE, JiuSearch
@@ -32,10 +34,10 @@ from jiumoku.envs.compiled.kernels import kernel
 from jiumoku.envs.compiled.streams import draw_below
 from jiumoku.envs.compiled.structs import Array, copy_structs
 from jiumoku.envs.core.board import EMPTY
+from jiumoku.envs.core.game import game_at
 from jiumoku.envs.core.verbs import play_random_turns, try_action
-from jiumoku.envs.jiu.matching import NO_PLACEMENT
 from jiumoku.envs.jiu.position import BY_CAPTURE, BY_TRADITION, FULL_SIZE, PLACE, WHITE, Position
-from jiumoku.envs.jiu.rules import play, set_up
+from jiumoku.envs.jiu.rules import play
 from tools.fit.self_play import ONLY_GAME, Returns, SelfPlay, Step, Turns
 
 OPENING_TURNS = 44
@@ -43,7 +45,6 @@ OPENING_TURNS = 44
 SCORE_SCALE = 650
 # A quick layout keeps a position from between each two of these shares of it.
 MARKS = np.array([2, 12, 20, 30, 44, 80, 130, 175, 196]) / FULL_SIZE**2
-_RULES = "single_jump_ban", "quiet_limit", "quiet_result", "victory", "formations", "line_captures"
 _DRAWS, _NOISE = 1024, 45
 _NOISES = (-_NOISE * np.log(-np.log((np.arange(_DRAWS) + 0.5) / _DRAWS))).astype(np.int64)  # Gumbel
 
@@ -75,26 +76,16 @@ def _scattered(size: int, stones: Iterable[int], rng: np.random.Generator) -> Ar
     return contents.reshape(size, size)
 
 
-def _thinned(position: Array, stones: Iterable[int], rng: np.random.Generator) -> Array:
-    """A position's board, less stones at random until each side has no more than so many."""
-    holds = position["points"][:, : position["rows"], None] >> np.arange(position["columns"]) & 1
-    contents = holds.argmax(axis=0).astype(np.int8)
-    for seat, count in enumerate(stones):
-        contents.flat[rng.permutation(np.flatnonzero(contents == seat))[count:]] = EMPTY
-    return contents
-
-
-def endgame(source: Array, rng: np.random.Generator) -> Array:
-    """A made-up one on the board of a battle's position, since few games get so far."""
-    size, position = int(source["rows"]), Position.zeros()
+def endgame(source: Jiu, rng: np.random.Generator) -> Array:
+    """A made-up one on the board of a battle, or of some of its stones: few games get so far."""
+    size = source.size[0]
     middle = np.exp(rng.uniform(np.log(5), np.log(min(3 * size, size**2 / 3))))
     stones = np.rint(middle * rng.lognormal(0, rng.choice([0.05, 0.4]), 2)).clip(4, size**2 // 3)
     counts = stones.astype(int).tolist()
-    board = _scattered(size, counts, rng) if rng.random() < 0.5 else _thinned(source, counts, rng)
-    for rule in _RULES:
-        position[rule] = source[rule]
-    set_up(position, board, False)
-    return position
+    contents = _scattered(size, counts, rng) if rng.random() < 0.5 else source._contents()
+    for seat, count in enumerate(counts):
+        thin(contents, seat, [], count, rng)
+    return drawn(contents, WHITE, source)._structs
 
 
 @functools.cache
@@ -115,7 +106,8 @@ def _lay_out(positions, streams, knowledge, searches, turns, kept, scores):
             place += 1
         count = list_ranked_moves(search.ordering, position, known, search.plans, LIKELY, moves)
         update_accumulator(search.accumulator, known.network, position)
-        rerank(search.accumulator, known.sequences, position, moves[:count])
+        for _ in range(2):  # the teacher's library is at half strength
+            rerank(search.accumulator, known.sequences, position, moves[:count])
         best, first = moves[0], draw_below(streams[0], _DRAWS)
         for index in range(count):
             best = max(best, moves[index] + (_NOISES[(first + 397 * index) % _DRAWS] << MOVE_BITS))
@@ -128,7 +120,7 @@ def _layout_turns(position: Array) -> int:
 
 class _Games(SelfPlay):
     node_shares: tuple[float, float]  # in the opening, and in the rest of the layout
-    stray_share: float  # in the battle, and a third of it in the layout
+    stray_share: float
     sizes: tuple[int, ...]  # to draw from, unless the options give one
     knowledge: Array
 
@@ -136,10 +128,11 @@ class _Games(SelfPlay):
         games = [Jiu(side, **rules) for side in (self.sizes if size is None else [size])]
         if len(set(games[0].size)) > 1:
             raise ValueError("the fit needs a square board")
-        self.boards = [game._structs for game in games]
+        self.boards = games
 
     def start(self) -> Array:
-        return opening(self.boards[self.rng.integers(len(self.boards))], self.rng)
+        self.board = self.boards[self.rng.integers(len(self.boards))]
+        return opening(self.board._structs, self.rng)
 
     def search(self, position: Array) -> SearchReport:
         limits, searches = self.limits, workspace(JiuSearch)
@@ -150,15 +143,12 @@ class _Games(SelfPlay):
         play_turns(*game, searches, self.knowledge, limits, SELECTIVE, 0.0, False)
         found = report(searches)
         # A builder's score is on another scale, so such turns take the targets of later ones.
-        has_plan = searches["plans"]["placements"].max() != NO_PLACEMENT
-        is_unknown = (
-            has_plan and position["victory"][0] == BY_TRADITION and abs(found.score) < DECIDED
-        )
+        builds = position["victory"][0] == BY_TRADITION and had_builder(searches)
+        is_unknown = builds and abs(found.score) < DECIDED
         return found._replace(depth=0, score=0) if is_unknown else found
 
     def stray(self, position: Array, score: float) -> bool:
-        share = self.stray_share / (3 if position["phase"][0] == PLACE else 1)
-        if strays := self.rng.random() < share:
+        if strays := self.rng.random() < self.stray_share:
             play_random_turns(position, self.streams, ONLY_GAME, self.logs)
         return strays
 
@@ -199,54 +189,47 @@ class ForPatterns(_Games):
     A finished game stays at its last lead, plus WIN_BONUS for the winner.
     """
 
-    node_shares, stray_share = (1.2, 0.4), 0.015
+    node_shares, stray_share = (0.8, 0.4), 0.015
     DISCOUNT, WIN_BONUS, LARGEST_VERDICT = 0.985, 25 * STONE, 4000
     sizes = (*[FULL_SIZE] * 32, 6, 8, 8, 10, 10, 12, 16, 18)
-    JUDGING_TURNS, ENDGAME_TURNS, BATTLE_TURNS = 6, 50, 300
+    ENDGAME_TURNS, BATTLE_TURNS = 50, 300
     ROUT, ROUTS_PLAYED_OUT = 2500, 0.2
-    # For each battle. One layout says little about what makes a good one, so most are quick.
-    QUICK_LAYOUTS, SEARCHED_LAYOUTS, ENDGAMES = 15, 0.1, 0.8
+    # For each whole game. Quick layouts, by the ranks alone, give variety at little cost.
+    QUICK_LAYOUTS, ENDGAMES = 8, 0.6
 
     def load(self, teacher: Path | None) -> None:
-        """The search does not use the sequence library, which would then teach itself."""
-        victory, lines = self.boards[0][["victory", "line_captures"]].item()
+        """The search has the sequence library at half strength, or that would teach itself."""
+        victory, lines = self.boards[0]._structs[["victory", "line_captures"]].item()
         if victory != BY_TRADITION and (victory != BY_CAPTURE or lines):
             raise ValueError("the engine does not use patterns under these rules")
         self.knowledge = arrange(Weights.shipped("jiu", "fitted"), "neutral")
         self.has_patterns = teacher is not None
         if teacher:
-            parts = LAYOUT_VALUES | BATTLE_VALUES | TRADITION
-            teach(self.knowledge, load_patterns(str(teacher)), parts)
+            parts = ALL_LEARNED | TRADITION
+            teach(self.knowledge, load_patterns(str(teacher)), parts, max(PRUNINGS))
+            self.knowledge["sequences"] //= 2
 
     def games(self) -> Iterator[Turns]:
         while True:
             rout = np.inf if self.rng.random() < self.ROUTS_PLAYED_OUT else self.ROUT
-            if self.has_patterns:
-                for _ in range(self.QUICK_LAYOUTS):
-                    yield self._after_quick_layout(1, rout)
-                if self.rng.random() < self.SEARCHED_LAYOUTS:
-                    yield self._after_searched_layout(self.JUDGING_TURNS, rout)
-                yield (game := self._after_quick_layout(self.BATTLE_TURNS, rout))
-            else:
-                yield (game := self._after_searched_layout(self.BATTLE_TURNS, rout))
+            for _ in range(self.QUICK_LAYOUTS * self.has_patterns):
+                yield self._after_quick_layout(rout)
+            start = self.start()
+            yield (game := self.play(start, _layout_turns(start) + self.BATTLE_TURNS, rout))
             positions = game.positions(Position.dtype)
             battle = np.flatnonzero(positions["phase"] != PLACE)
             if len(battle) and self.rng.random() < self.ENDGAMES:
-                start = endgame(positions[self.rng.choice(battle)], self.rng)
-                yield self.play(start, self.ENDGAME_TURNS, rout)
+                source = game_at(self.board, positions[self.rng.choice(battle)].tobytes())
+                yield self.play(endgame(source, self.rng), self.ENDGAME_TURNS, rout)
 
-    def _after_searched_layout(self, turns: int, rout: float) -> Turns:
-        start = self.start()
-        return self.play(start, _layout_turns(start) + turns, rout)
-
-    def _after_quick_layout(self, turns: int, rout: float) -> Turns:
+    def _after_quick_layout(self, rout: float) -> Turns:
         start = self.start()
         size = int(start["rows"][0])
         marks = (self.rng.uniform(MARKS[:-1], MARKS[1:]) * size**2).astype(np.int64)
         kept, scores = Position.zeros(len(marks)), np.zeros(len(marks))
         _lay_out(start, self.streams, self.knowledge, without_history(), marks, kept, scores)
         steps = [Step(kept[n : n + 1].tobytes(), score) for n, score in enumerate(scores)]
-        return self.play(start, turns, rout, steps)
+        return self.play(start, 1, rout, steps)
 
     def returns(self, positions: Array, scores: Array) -> Returns:
         in_layout, signs = (
@@ -259,7 +242,7 @@ class ForPatterns(_Games):
             in_layout, values.clip(-self.LARGEST_VERDICT, self.LARGEST_VERDICT), values
         )
         # A classical teacher's scores are not leads, so its games look further ahead.
-        layout, battle = (0.95, 0.75) if self.has_patterns else (0.99, 0.95)
+        layout, battle = (0.9, 0.75) if self.has_patterns else (0.99, 0.95)
         is_mark = np.diff(positions["turns"], append=positions["turns"][-1:]) > 1
         lambdas = np.where(in_layout, np.where(is_mark, 0.75, layout), battle)
         return Returns(values, lambdas, leads, np.where(in_layout, 1, self.DISCOUNT))
