@@ -25,8 +25,8 @@ _CURVE_ERROR = 40  # Elo
 _NORMAL = 100  # degrees of freedom, at which Student's t has no heavy tails
 _LEAP = 1400  # Elo, that a trick gains or a hole loses
 _LIKELY = 0.15  # of the likeliest Elo's likelihood, which a 95% interval reaches down to
-# Against one Elo. A sound player's hundred games mostly give 0.2 to 0.6, and a tie is suspect.
-_ODDS_TO_FLAG, _ODDS_ON_VERSION_2 = 0.85, 1.3
+# Against one Elo. A sound player's hundred games mostly give 0.2 to 0.6.
+_ODDS_TO_FLAG, _ODDS_ON_VERSION_2 = 1, 1.3
 _MOST_EVIDENCE = 12  # games with one opponent and start: hundreds would show a quirk in any player
 _GAP = 0.2  # between a score and the expected one, for the opponent to be named
 _DEVIANCE = 5  # of a result worth telling, unless none is as great

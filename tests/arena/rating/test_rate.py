@@ -67,7 +67,8 @@ def test_the_error_of_a_step_counts_only_when_the_evidence_is_beyond_it():
 def simulated_games(field, elo, seed, rng):
     """The hundred that `rate` would choose, each decided by the field's curves.
 
-    Like any sound player, this one is a little stronger against some kinds than others.
+    Like any sound player, this one is a little stronger against some kinds than others, so its
+    rating is its mean strength in the games, which comes second.
     """
     played, offsets = {}, rng.choice([30, 70]) * rng.standard_t(4, field.kinds.max() + 1)
     for tasks in Gauntlet(field, "empty", seed).rounds(iter(["opening"] * 50), played):
@@ -83,15 +84,19 @@ def simulated_games(field, elo, seed, rng):
             played[number] = PlayedGame(
                 number, players, None, given, (number,), winner, "five", "", (1, 1), (1, 1)
             )
-    return list(played.values())
+    met = [max(game.players) - 1 for game in played.values()]
+    scores = field.scores_at(elo)[met, 0]
+    offset = np.average(offsets[field.kinds[met]], weights=scores * (1 - scores))
+    return list(played.values()), elo + offset
 
 
 @pytest.mark.slow
 def test_simulated_players_are_found_and_covered():
     field, rng = Field.for_game(Gomoku()), np.random.default_rng(0)
     covered, widths, errors = [], [], []
-    for seed, truth in enumerate(rng.uniform(0, field.levels[-1].elo, 120)):
-        placed = beliefs.place(field, *tally_field(field, simulated_games(field, truth, seed, rng)))
+    for seed, elo in enumerate(rng.uniform(0, field.levels[-1].elo, 120)):
+        games, truth = simulated_games(field, elo, seed, rng)
+        placed = beliefs.place(field, *tally_field(field, games))
         covered.append(placed.low <= truth <= placed.high)
         widths.append(placed.high - placed.low)
         errors.append(placed.elo - truth)
