@@ -149,7 +149,7 @@ def standing_formation(position: Position, seat: int, cell: int) -> int:
                 corners &= patch_at(position.points[content], point)
             while has_points(corners):
                 corner, corners = take_first(corners)
-                placement = (form << _CELL_BITS) | corner
+                placement = placement_at(form, corner >> ROW_SHIFT, corner & COLUMN_MASK)
                 if cell == NO_CELL or has_stone(placement, cell):
                     return placement
     return NO_PLACEMENT
