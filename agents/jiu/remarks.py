@@ -86,7 +86,7 @@ def _loses(move: Move, other: int) -> bool:
 
 
 def _name(positions: Array, point: int) -> str:
-    return write_point(point, positions[["rows", "columns"]].item())
+    return write_point(point, (int(positions["rows"][0]), int(positions["columns"][0])))
 
 
 def _first_few(names: list[str]) -> str:
