@@ -19,29 +19,29 @@ class Endings:
         self._before = boards[:]  # each board as its turn began
         self._captures = deque[tuple[Game, Array]](maxlen=_CAPTURES_KEPT)
 
-    def __bool__(self) -> bool:
-        return bool(self._captures)
-
     def note(self, boards: Positions, in_battle: Array) -> None:
         """After each action."""
         if not self._make:
             return
-        is_new = boards._structs["turns"] != self._before._structs["turns"]
-        done = np.flatnonzero(is_new & in_battle)
-        before = self._before[done]
-        old, new = (part.observations()[:, :2].max(axis=1) for part in (before, boards[done]))
-        for index in np.flatnonzero(old.sum(axis=(1, 2)) > new.sum(axis=(1, 2))):
-            self._captures.append((before.game(index), np.flatnonzero(old[index] > new[index])))
+        now, before = boards._structs, self._before._structs
+        is_new = now["turns"] != before["turns"]
+        has_fewer = now["counts"].sum(axis=1) < before["counts"].sum(axis=1)
+        for board in np.flatnonzero(is_new & in_battle & has_fewer).tolist():
+            old, new = self._before.game(board), boards.game(board)
+            emptied = old.observation()[:2].max(axis=0) > new.observation()[:2].max(axis=0)
+            self._captures.append((old, np.flatnonzero(emptied)))
         self._before[is_new] = boards[is_new]
 
     def restart(self, board: int, game: Game) -> None:
         self._before[board] = game
 
-    def draw(self, rng: np.random.Generator) -> Game:
+    def draw(self, rng: np.random.Generator) -> Game | None:
         """A long capture is the likelier, as it is rarer and harder to see."""
-        assert self._make
-        sizes = np.array([len(emptied) for _, emptied in self._captures])
-        index = rng.choice(len(sizes), p=sizes**2 / (sizes**2).sum())
-        capture = self._captures[index]
-        del self._captures[index]
-        return self._make(*capture, rng)
+        while self._make and self._captures:
+            sizes = np.array([len(emptied) for _, emptied in self._captures])
+            index = rng.choice(len(sizes), p=sizes**2 / (sizes**2).sum())
+            game = self._make(*self._captures[index], rng)
+            del self._captures[index]
+            if not game.outcome():
+                return game
+        return None

@@ -121,10 +121,9 @@ class SelfPlay:
         return np.asarray((is_spent & ~self._plays_out) | (self._actions_left <= 0))
 
     def _restart(self, board: int, evaluate: Cache) -> None:
-        game, self._actions_left[board] = None, np.inf
-        while board < int(_SHARE_OF_ENDINGS * len(self._boards)) and self._endings and not game:
-            if not (ending := self._endings.draw(self._rng)).outcome():
-                game, self._actions_left[board] = ending, _ACTIONS_AN_ENDING
+        is_for_endings = board < int(_SHARE_OF_ENDINGS * len(self._boards))
+        game = self._endings.draw(self._rng) if is_for_endings else None
+        self._actions_left[board] = _ACTIONS_AN_ENDING if game else np.inf
         self._boards[board] = game = game or self._even_opening(evaluate)
         self._endings.restart(board, game)
         self._idle_actions[board] = 0

@@ -142,7 +142,7 @@ def test_an_ending_is_a_capture_of_self_play_with_few_of_the_victims_stones_left
         boards[0] = before
         endings.restart(0, before)
         for action in chain:
-            assert not endings
+            assert endings.draw(rng) is None
             SelfPlay._push(boards, np.array([action]))
             endings.note(boards, np.array([True]))
             if boards.to_play[0]:
