@@ -192,7 +192,7 @@ class AlphaBetaAgent(EvaluatingAgent):
         keep_table: bool,
     ) -> None:
         search = partial(self._engine_for(positions).play_search, positions, streams)
-        if not self.seeks_wins(positions):
+        if not self._seeks_wins(positions):
             search(games, logs, self._limits, searches, keep_table)
             return
         if not len(games):  # a call with no games is for compiling
@@ -211,7 +211,10 @@ class AlphaBetaAgent(EvaluatingAgent):
                 search(games[index : index + 1], logs, left, searches, keep_table)
             searches["nodes"] += self._limits.nodes - left.nodes
 
-    def seeks_wins(self, positions: Array) -> bool:
+    def seeks_wins(self, game: Game) -> bool:
+        return self._seeks_wins(game._structs)
+
+    def _seeks_wins(self, positions: Array) -> bool:
         if self._solver is not None:
             return self._solver
         engine = self._engines.get(game_of(positions))
@@ -220,7 +223,7 @@ class AlphaBetaAgent(EvaluatingAgent):
     def uses_solver(self, game: Game) -> bool:
         """If only for wins in this turn. Without it, the moves are the same in every release."""
         solver = None if self._solver is False else solver_for(game._structs)
-        return solver is not None and bool(self.seeks_wins(game._structs) or solver.winning_actions)
+        return solver is not None and bool(self.seeks_wins(game) or solver.winning_actions)
 
     def analyse(self, game: Game) -> Analysis:
         """The best turn, the line expected, any proof, and the evaluation term by term."""

@@ -111,7 +111,7 @@ def identify(spec: str, game: Game, release: str) -> Identity:
         agent = AlphaBetaAgent(**arguments)
         is_steady = not agent.uses_solver(game)
         # In between, it asks the solver only for a win in this turn, as no option makes it do.
-        if (seeks_wins := agent.seeks_wins(game._structs)) or is_steady:
+        if (seeks_wins := agent.seeks_wins(game)) or is_steady:
             options["solver"] = seeks_wins
     elif kind in ("learned", "onnx"):
         if not files and name in DEFAULT_NETWORKS:

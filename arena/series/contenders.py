@@ -117,7 +117,7 @@ class Lineup:
         if entrant.kind in (OBJECT, "python", "pbrain"):
             return None
         if entrant.kind == "alphabeta":
-            return cast(AlphaBetaAgent, entrant.build()).seeks_wins(self._empty._structs)
+            return cast(AlphaBetaAgent, entrant.build()).seeks_wins(self._empty)
         options: dict[str, Any] = parse_spec(entrant.spec)[1]
         if entrant.kind not in ("learned", "onnx") or not options.get("simulations"):
             return False

@@ -142,7 +142,7 @@ def negamax(
         if is_settled:
             return score
     corrections, last = search.corrections[seat], search.path[ply + 1]
-    static = static_evaluation(search, knowledge, ply, seat) + (corrections[last] >> 8)
+    static = static_evaluation(search, knowledge, ply, seat) + int(corrections[last] >> 8)
     if depth <= 0:
         return _quiescence(search, knowledge, ply, seat, static, beta)
     is_principal, is_threatened = beta - alpha > 1, (frame.present[other] & UNSTOPPABLE) != 0

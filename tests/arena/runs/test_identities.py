@@ -223,10 +223,12 @@ def test_another_spelling_is_the_same_player_but_another_name_or_option_is_not()
 def test_a_changed_shipped_file_is_another_player(monkeypatch):
     monkeypatch.setattr(identities, "SHIPPED", Path(shutil.copytree(SHIPPED, "data")))
     match("alphabeta:nodes=5", out="run")
-    before_the_workers_start(monkeypatch, lambda: Path("data/gomoku-patterns.npz").write_text("0"))
+    before_the_workers_start(
+        monkeypatch, lambda: Path("data/gomoku-patterns-2.npz").write_text("0")
+    )
     with pytest.raises(ValueError, match="a worker's jiumoku has another 'alphabeta:nodes=5'"):
         match("alphabeta:nodes=5", games=4, out="run")
-    with pytest.raises(ValueError, match=r"the shipped gomoku-patterns\.npz has changed"):
+    with pytest.raises(ValueError, match=r"the shipped gomoku-patterns-2\.npz has changed"):
         match("alphabeta:nodes=5", games=4, out="run")
 
 
