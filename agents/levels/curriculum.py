@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from jiumoku.agents.coaching.progress import Progress
-from jiumoku.agents.kits import KITS
 from jiumoku.agents.levels.agent import LevelAgent, top_level
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import name_of
@@ -20,6 +19,8 @@ MAX_FILE_BYTES = 16 << 20  # for the widest window
 # A lesson's weight is the odds against the learner there, which these keep from 0 and infinity.
 # A failed puzzle may take one step and a game twenty, so anything milder leaves it unlearned.
 _LEAST_LOSS, _LEAST_SCORE = 0.1, 0.005
+
+_GAMES_BY_TOP_IN_0_2_0 = {20: "gomoku", 28: "jiu"}  # all that its pickles say of their game
 
 
 class Curriculum(Coach):
@@ -60,7 +61,7 @@ class Curriculum(Coach):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_agent" in state:  # release 0.2.0's had a mechanism of its own
             lesson, points = Lesson(f"level-{state['_level']}", state["_agent"]), state["_points"]
-            game = next(name for name in KITS if top_level(name) == state["_top"])
+            game = _GAMES_BY_TOP_IN_0_2_0[state["_top"]]
             self._promote_at, self._window = state["_promote_at"], state["_window"]
             self._go_on_from(Progress(game, state["_level"], {lesson.name: [*map(float, points)]}))
             self._lessons, self.has_played = (lesson,), bool(points)
