@@ -3,6 +3,7 @@
 Any change to a level's moves needs a new version: see docs/development/shipped.md.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -96,3 +97,8 @@ def _part(streams: Array, games: Array, share: float, parted: Array) -> int:
             back -= 1
             parted[back] = game
     return front
+
+
+def count_classical(rungs: Iterable[object]) -> int:
+    """The levels below the learned ones, which is where a ladder grows."""
+    return sum(not (isinstance(rung, Search) and rung.is_learned) for rung in rungs)

@@ -11,7 +11,7 @@ from typing import Any
 
 from jiumoku.agents.kits import kit_for
 from jiumoku.agents.levels.ratings import Level, caveat, ladder
-from jiumoku.agents.levels.rungs import LADDER_VERSION, Search
+from jiumoku.agents.levels.rungs import LADDER_VERSION, Search, count_classical
 from jiumoku.arena.rating.results import Score
 from jiumoku.arena.rating.statistics import elo_of
 from jiumoku.arena.report.conclusion import (
@@ -161,8 +161,7 @@ def check_games(games: int) -> int:
 
 
 def _games_of_step(rungs: Sequence[CompiledPlayer], number: int, games: int) -> int:
-    learned = sum(isinstance(rung, Search) and rung.is_learned for rung in rungs)
-    if number >= len(rungs) - learned - _COSTLIEST:
+    if number >= count_classical(rungs) - _COSTLIEST:
         return games // 2
     is_costly = isinstance(rung := rungs[number], Search) and rung.nodes > _CHEAP_NODES
     return games * (1 if is_costly else _MORE_FOR_CHEAP_LEVELS)

@@ -1,7 +1,7 @@
 """The player under examination, and the games that seek to exploit it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,6 +10,7 @@ from jiumoku.agents import Agent
 from jiumoku.agents.external.processes import FAULTS
 from jiumoku.agents.kits import Miss, Puzzle, Trick
 from jiumoku.agents.levels.agent import LevelAgent
+from jiumoku.agents.levels.rungs import count_classical
 from jiumoku.agents.puzzles import take_turn
 from jiumoku.agents.scripted import ScriptedAgent
 from jiumoku.arena.inspect.examine.findings import Failure, Line, TrickScore
@@ -24,7 +25,8 @@ _MOST_BREAKDOWNS = 2
 _WIN, _DRAW, _LOSS = range(3)  # the player's, in the order of a `Tally`
 _CLEAN_SWEEP = 8  # a trick that wins or loses all its first games plays no more
 _PROBES, _CANDIDATES, _TRIALS = 8, 12, 4
-_PROBE_FROM_TOP = 4  # a level that searches, but quickly
+# A level that searches, but quickly. It is counted in classical ones, so new levels do not move it.
+_PROBE_FROM_TOP = 3
 _RECITES = "plays the same moves in every game, without looking"
 
 
@@ -113,9 +115,9 @@ class Attacks:
             results.append(self._play(attacker, number % 2))
         return _score(trick.does, results)
 
-    def by_line(self, levels: int, games: int) -> tuple[TrickScore, Line | None]:
+    def by_line(self, rungs: Sequence[object], games: int) -> tuple[TrickScore, Line | None]:
         """Replay the shortest wins a few times each, and the best of them in fresh games."""
-        prober = LevelAgent(max(levels - _PROBE_FROM_TOP, 0))
+        prober = LevelAgent(max(count_classical(rungs) - _PROBE_FROM_TOP, 0))
         for number in self._examinee.tests(min(_PROBES, games)):
             self._play(prober, number % 2)
         shortest = sorted(self._wins.values(), key=lambda line: len(line.actions))[:_CANDIDATES]

@@ -96,7 +96,7 @@ def examine(
                 tricks[trick.name] = attacks.by_trick(trick, games)
                 bar.update()
             bar.set_description(REPEATED_LINE)
-            tricks[REPEATED_LINE], line = attacks.by_line(len(kit.rungs), games)
+            tricks[REPEATED_LINE], line = attacks.by_line(kit.rungs, games)
             bar.update()
     found = Examination(empty, entrant.name, seed, skills, tricks, line, tuple(examinee.forfeits))
     if report is not None:
