@@ -260,7 +260,7 @@ def test_other_settings_folders_and_teachers_are_refused_and_nothing_changes(tmp
     for kind, folder, more, message in (
         ("weights", run, ["--nodes", 60], "this fit has nodes 50, not 60"),
         ("patterns", run, [], "this fit has kind weights, not patterns"),
-        ("weights", new, ["--fine-tune", 0.1], "is for Jiu's patterns"),
+        ("weights", new, ["--fine-tune", 0.1], "--fine-tune is for patterns"),
         ("weights", tmp_path, [], "is not a fit's folder"),
         ("weights", new, ["--positions", 0], "positions must be a whole number"),
         ("weights", new, ["--teacher", DATA / "jiu-fitted.json"], "are for jiu, not gomoku"),

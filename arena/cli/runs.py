@@ -194,7 +194,7 @@ def _add_pairing_flags(parser: ArgumentParser) -> None:
 def _add_rating_flags(parser: ArgumentParser, games_are: str) -> None:
     text = f"{games_are}; even (default: {DEFAULT_GAMES}, or up to {MOST_GAMES} with --precision)"
     parser.add_argument("--games", type=int, metavar="N", help=text)
-    text = "play until each interval is within so many Elo either way, and say what that will cost"
+    text = "play until each interval is within so many Elo either way (default: no such aim)"
     parser.add_argument("--precision", type=float, metavar="ELO", help=text)
     _add_run_flags(parser)
 

@@ -382,7 +382,7 @@ def test_other_data_or_another_network_is_refused_and_more_of_the_same_data_is_n
 
 def test_a_run_of_version_1_has_no_checksums_and_gains_them(project):
     header, plan = Path("run/train.json"), store.read_plan(Path("run"))
-    fields = dict(list(json.loads(header.read_text()).items())[:-4]) | {"version": 1}
+    fields = dict(list(json.loads(header.read_text()).items())[:-5]) | {"version": 1}
     header.write_text(json.dumps(fields))
     arena.dataset(GAME, 40, "other", nodes=10, seed=1, jobs=1)
     with pytest.raises(ValueError, match="with another data set"):

@@ -205,7 +205,7 @@ def test_a_player_that_no_elo_fits_is_told_so_with_the_scores_behind_it(open_rep
     assert "tactical" in page.inner_text("#pairing option:checked")
 
 
-@pytest.mark.parametrize(("kind", "counts"), [(Gomoku, [12, 4, 5]), (Jiu, [19, 6, 4])])
+@pytest.mark.parametrize(("kind", "counts"), [(Gomoku, [12, 4, 5]), (Jiu, [19, 6, 5])])
 def test_the_bands_are_those_of_the_manual(kind, counts):
     results = rated(even(1, 2), kind=kind)
     bands = [step.band for step in Verdict.on(results, results.ladder_rating()).steps]
