@@ -20,7 +20,7 @@ _PAIRS_TO_HALVE = 3  # an opponent's appeal, so that no rating rests on one oppo
 _WORTH_OF_DOUBTS = 2  # since a trick that is missed costs more than a wider interval
 _WORTH_OF_PRECISION = (6, 5)  # by start: the empty board is there chiefly to expose tricks
 # Jiu's tricks show only in games that it would crowd out. Given openings leave none to look for.
-_SHARE_OF_PRECISION = {"jiu": 1 / 3}
+_SHARE_OF_PRECISION = {"jiu": 1 / 16}
 _GAMES_TO_PROBE = 100  # after which the rest go ever more to even opponents
 _WHIM = 0.1  # so that seeds differ in whom they meet, of opponents that would tell about as much
 
