@@ -1,4 +1,23 @@
-"""The built-in Jiu players, and the kit that lists their parts."""
+"""The built-in Jiu players.
+
+**The learned patterns** give each side 16 numbers for each 3 x 3 window. Two layers of 32 units
+turn their sums and the classical counts into the lead expected over some 70 turns, with 25 more
+stones for a win, so the engine may put off a capture. The paper's opening, sequence and endgame
+libraries are here a table for the layout, a table that ranks moves, and networks for flying. There
+is no book of whole positions.
+
+**The search** counts one placement, step, flight, jump or removal as a node. For a side that flies,
+it tries about three stones for each of the 12 best landing points, or every flight once four stones
+are left. After 200 forks in this turn, or 20 in a later one, it follows each chain one way only. At
+its full depth it follows the best capture for two more turns. For variety, it adds up to 0.07 of a
+stone at random. Generation 2 has refitted patterns and a narrower search, above all in the layout.
+`greedy` scores the same moves and 12 removals, up to 200,000 nodes.
+
+**The solver** is a full-width search. `alphabeta` spends part of a turn on it only once the
+opponent has eight stones or fewer, and counts each of its nodes as three. `alphabeta`,
+`score_actions` and tree search also ask it for a win in the present turn, within 200,000 positions.
+`analyse` gives it half of the search's nodes, or half of the time.
+"""
 
 from jiumoku.agents.jiu.engine import GENERATIONS, JiuEngine
 from jiumoku.agents.jiu.evaluation.nnue import STONE

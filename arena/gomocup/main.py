@@ -26,6 +26,13 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pbrain-jiumoku",
         description="The Gomoku search as a Gomocup engine, on standard input and output.",
+        epilog="The search stops 18 ms and 1% short of the turn's limit, and spends at most about "
+        "an eighteenth of the match time that is left. A limit that changes during a search "
+        "applies from the next move. END stops a search, unless it came together with the commands "
+        "before it. START waits up to 2.5 s for the child process that searches. If the child "
+        "stalls, the engine plays the move of a first search of 500 nodes, and if it is not ready "
+        "halfway through a turn, the stand-in moves. A child that is compiling may outlive the "
+        "engine by three minutes.",
         allow_abbrev=False,
     )
     parser.add_argument("--compile", action="store_true", help="compile the search now, and exit")
