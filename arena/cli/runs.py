@@ -10,14 +10,15 @@ from jiumoku.agents.levels.rungs import LADDER_VERSION
 from jiumoku.agents.specs import builders, loaded_spec, usages
 from jiumoku.arena.cli import arguments as shared
 from jiumoku.arena.cli.arguments import GAME_HELP, PLAYER_HELP, keywords, output_file, show
-from jiumoku.arena.cli.tables import describe, describe_calibration, level_table
 from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.precision import MOST_GAMES
 from jiumoku.arena.report.figures import signed
+from jiumoku.arena.report.terminal import describe
 from jiumoku.arena.runs.folders import MATCH, TUNING
 from jiumoku.arena.runs.openings import OpeningSource
 from jiumoku.arena.runs.runs import DEFAULT_GAMES, climb
 from jiumoku.arena.series import calibration
+from jiumoku.arena.series.calibration import describe_calibration, level_table
 from jiumoku.arena.series.comparison import NODES, SIMULATIONS
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.support.text import lined_up

@@ -12,9 +12,9 @@ from jiumoku.agents.coaching.teacher import DEFAULT_NODES
 from jiumoku.arena.benchmark.tasks import task_for
 from jiumoku.arena.cli import arguments as shared
 from jiumoku.arena.cli.arguments import GAME_HELP, keywords, show
-from jiumoku.arena.cli.tables import elo_with_interval
 from jiumoku.arena.rating.games import Tally
 from jiumoku.arena.report.figures import percent, tally
+from jiumoku.arena.report.terminal import elo_with_interval
 from jiumoku.arena.support.games import parse_game
 from jiumoku.arena.support.text import lined_up
 from jiumoku.arena.training.self_play.curve import conclude, costs

@@ -22,14 +22,15 @@ from jiumoku.arena.report.conclusion import (
     command,
     forfeits_warning,
 )
-from jiumoku.arena.report.figures import counted, signed
+from jiumoku.arena.report.figures import counted, percent, signed
 from jiumoku.arena.report.page import Page
+from jiumoku.arena.report.terminal import first_line
 from jiumoku.arena.report.verdict import terms_in
 from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, MAX_GAMES, load, match
 from jiumoku.arena.runs.store import read_run
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.arena.support.text import listed
+from jiumoku.arena.support.text import lined_up, listed
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.core.players import CompiledPlayer
@@ -197,3 +198,30 @@ def write_calibration_report(path: FilePath, calibration: Calibration) -> None:
     values = {"calibration": calibration, "conclusion": conclude_calibration(calibration)}
     warning = forfeits_warning(calibration.forfeits, calibration.games)
     Page(title, calibration.game, facts, ["conclusion", "calibration"], values, warning).write(path)
+
+
+def describe_calibration(calibration: Calibration) -> str:
+    counts = calibration.games, calibration.forfeits
+    paragraphs = [
+        [first_line(calibration.game, calibration.seed, calibration.ladder_version, *counts)],
+        level_table(calibration.levels, calibration.drifts),
+        conclude_calibration(calibration).lines(),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def level_table(levels: Sequence[Level], drifts: dict[str, float] | None = None) -> list[str]:
+    header = ["", "Elo", "95% interval", "against the one below", *["drift"] * bool(drifts)]
+    rows = [
+        [
+            level.name,
+            f"{level.elo:.0f}",
+            "" if level.score is None else f"{level.elo_low:.0f} to {level.elo_high:.0f}",
+            "" if level.score is None else f"{percent(level.score)} of {level.games:,}",
+            *([signed(drifts[level.name]) if level.name in drifts else "new"] if drifts else []),
+        ]
+        for level in levels
+    ]
+    plays = ["", *(level.plays for level in levels)]
+    table = zip(lined_up(header, rows), plays, strict=True)
+    return [*(f"{row}  {text}".rstrip() for row, text in table), *terms_in(plays)]

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from jiumoku.arena.cli.main import main
-from jiumoku.arena.cli.tables import describe
+from jiumoku.arena.report.terminal import describe
 from jiumoku.arena.training.tuning.experiment import Check
 from jiumoku.arena.training.tuning.run import Tuning
 from jiumoku.envs import Gomoku, Jiu

@@ -13,9 +13,9 @@ import pytest
 
 from jiumoku import agents, arena
 from jiumoku.arena.cli.main import main
-from jiumoku.arena.cli.tables import describe
 from jiumoku.arena.report.page import write_report
 from jiumoku.arena.report.plot import Across, Mark, Plot
+from jiumoku.arena.report.terminal import describe
 from jiumoku.arena.runs.runs import climb
 from jiumoku.arena.series import checkpoints as of_checkpoints
 from jiumoku.arena.series import comparison

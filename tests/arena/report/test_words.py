@@ -9,11 +9,11 @@ import pytest
 from jiumoku import arena
 from jiumoku.agents.levels.ratings import ladder
 from jiumoku.arena.cli.main import main
-from jiumoku.arena.cli.tables import describe, describe_calibration
 from jiumoku.arena.rating.games import meeting_of
 from jiumoku.arena.rating.statistics import Sprt
+from jiumoku.arena.report.terminal import describe
 from jiumoku.arena.report.verdict import Verdict, meetings
-from jiumoku.arena.series.calibration import Calibration
+from jiumoku.arena.series.calibration import Calibration, describe_calibration
 from jiumoku.envs import Gomoku, Jiu
 from tests.arena.report.samples import forfeited, rated, rated_racer, round_robin, with_winners
 

@@ -1,9 +1,7 @@
 """Results as text for a terminal."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from jiumoku.agents.levels.ratings import Level
 from jiumoku.arena.rating.field import FROM_STARTS
 from jiumoku.arena.rating.results import LadderRating, Results, Score
 from jiumoku.arena.report.conclusion import (
@@ -28,17 +26,18 @@ from jiumoku.arena.report.figures import (
     signed,
     tally,
 )
-from jiumoku.arena.report.verdict import Cell, Verdict, meetings, terms_in
-from jiumoku.arena.series.calibration import Calibration, conclude_calibration
+from jiumoku.arena.report.verdict import Cell, Verdict, meetings
 from jiumoku.arena.support.games import game_spec
 from jiumoku.arena.support.text import TO_ASCII, lined_up, printable
+from jiumoku.envs import Game
 
 _FORFEITS_SHOWN = 5
 
 
 def describe(results: Results) -> str:
     forfeits = forfeits_in(results)
-    lines = [_first_line(results, len(results.games), len(forfeits)), ""]
+    counts = len(results.games), len(forfeits)
+    lines = [first_line(results.game, results.seed, results.ladder_version, *counts), ""]
     if not results.games:
         return lines[0]
     if forfeits:
@@ -54,18 +53,9 @@ def describe(results: Results) -> str:
     return "\n".join(map(printable, lines))
 
 
-def describe_calibration(calibration: Calibration) -> str:
-    paragraphs = [
-        [_first_line(calibration, calibration.games, calibration.forfeits)],
-        level_table(calibration.levels, calibration.drifts),
-        conclude_calibration(calibration).lines(),
-    ]
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
-
-
-def _first_line(run: Results | Calibration, games: int, forfeits: int) -> str:
+def first_line(game: Game, seed: int, ladder_version: int, games: int, forfeits: int) -> str:
     played = forfeits_warning(forfeits, games) or counted(games, "game")
-    return f"{game_spec(run.game)}, seed {run.seed}, {played}, ladder version {run.ladder_version}"
+    return f"{game_spec(game)}, seed {seed}, {played}, ladder version {ladder_version}"
 
 
 def _commonest(forfeits: list[Forfeit]) -> list[str]:
@@ -201,20 +191,3 @@ def elo_with_interval(score: EloEstimate) -> str:
     if score.elo is None:
         return limits if limits == TOO_FEW else f"{limits} (a clean sweep)"
     return f"{signed(score.elo)} ({limits})"
-
-
-def level_table(levels: Sequence[Level], drifts: dict[str, float] | None = None) -> list[str]:
-    header = ["", "Elo", "95% interval", "against the one below", *["drift"] * bool(drifts)]
-    rows = [
-        [
-            level.name,
-            f"{level.elo:.0f}",
-            "" if level.score is None else f"{level.elo_low:.0f} to {level.elo_high:.0f}",
-            "" if level.score is None else f"{percent(level.score)} of {level.games:,}",
-            *([signed(drifts[level.name]) if level.name in drifts else "new"] if drifts else []),
-        ]
-        for level in levels
-    ]
-    plays = ["", *(level.plays for level in levels)]
-    table = zip(lined_up(header, rows), plays, strict=True)
-    return [*(f"{row}  {text}".rstrip() for row, text in table), *terms_in(plays)]
