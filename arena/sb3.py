@@ -195,7 +195,8 @@ class CurriculumCallback(BaseCallback):
     """Keeps the progress of the environment's `MixedCurriculum` in the model's checkpoints.
 
     It gives a loaded model's progress to a curriculum that is new or lower, and logs the level and
-    the scores under `curriculum/`.
+    the scores under `curriculum/`. Where single environments have a curriculum each, the first
+    one's progress is saved, and all of them resume from it.
     """
 
     def _on_training_start(self) -> None:
@@ -231,6 +232,8 @@ class _OwnLeague(League):
 
 class LeagueCallback(BaseCallback):
     """Makes a MaskablePPO model play frozen copies of itself, which its checkpoints keep too.
+
+    It refuses a wrapper that reshapes the observations, since the copies read the plain planes.
 
     Args:
         every: the steps between two copies, counted across calls of `learn`.

@@ -1,7 +1,8 @@
-"""Make the shipped networks again, by `jiumoku dataset` and `jiumoku train`.
+"""Make the `distilled` networks again, by `jiumoku dataset` and `jiumoku train`.
 
-Run it again to resume. Each stage starts from the network of the one before it. A board's last is
-left in `shipped/` in the folder, under the name that it has in agents/data.
+Run it again to resume. The small board comes first, as its positions cost less, and each stage
+starts from the network of the one before it. A board's last is left in `shipped/` in the folder,
+under the name that it has in agents/data.
 """
 
 import argparse

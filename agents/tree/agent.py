@@ -121,6 +121,9 @@ def from_network(
 ) -> Agent:
     """An agent that searches with an evaluator for each action.
 
+    In one game it reuses the next position's subtree, unless that holds more than eight searches'
+    nodes. As a batch's opponent it searches all the waiting games together, and keeps nothing.
+
     The options from `noise` on are those of `tree_search`, and "auto" is their default there, with
     these exceptions. A player has no noise or temperature unless it samples. An evaluator from
     `load_network` has at most 4 `leaves`, and the `solver_nodes` and `symmetries` of its file.

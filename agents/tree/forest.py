@@ -80,7 +80,8 @@ def tree_search(
             are, and may be in mid-turn or over.
         evaluate: from observations (n, planes, rows, columns) and masks (n, actions) to logits
             (n, actions) and values (n,). A value is for the seat that acts, from -1 to 1.
-        simulations: for each position, up to a million.
+        simulations: for each position, up to a million. Each takes 72 bytes, and 4 more for each
+            legal action.
         method: "gumbel" (Danihelka and others, 2022), or AlphaZero's "puct".
         seed: an integer or a NumPy generator, for the noise and the symmetries.
         noise: the scale of the Gumbel noise (1), or the share of Dirichlet noise in the root's

@@ -39,6 +39,15 @@ def add_analyse(parser: ArgumentParser) -> None:
     add("--seconds", type=float, metavar="S", help=seconds)
     add("--image", metavar="FILE", help="draw the analysis in a .png")
     shared.add_json(parser, "the analysis")
+    parser.epilog = (
+        "The JSON gives the position as `game`, `turns`, `diagram` and `to_play`, and the record's "
+        "next turn as `played`, with any `ending`. The search gives `best`, `line`, `score`, "
+        "`depth`, `nodes`, `heat`, `shapes` and `remarks`, and `evaluation` is the sum of `terms`. "
+        "A term is {name, own, opposing, score}, a shape is {name, colour, points}, and `heat` "
+        "maps points to values from 0 to 1. If `proved` is true, `ends_in` counts the turns to the "
+        "end, and is negative for a loss. Otherwise it is null, and alphabeta's `score` is from "
+        "-24,999 to 24,999."
+    )
 
 
 def analyse(arguments: Namespace) -> None:

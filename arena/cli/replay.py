@@ -31,6 +31,10 @@ def add_replay(parser: argparse.ArgumentParser) -> None:
     add("--image", metavar="FILE", help="a .png of the last position, or a .gif of the whole game")
     add("--save", metavar="FILE", help="write the games in the format of this extension")
     add_json(parser, "a list, with an entry for each game,")
+    parser.epilog = (
+        "The JSON has each game's `number`, `game`, `players`, `turns`, `diagram`, `winner` and "
+        "`reason`."
+    )
 
 
 def replay(arguments: argparse.Namespace) -> None:

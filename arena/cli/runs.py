@@ -54,7 +54,11 @@ def tournament(arguments: Namespace) -> None:
 
 def add_rate(parser: ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help=GAME_HELP)
-    parser.add_argument("player", metavar="A", help=f"{PLAYER_HELP}. Or a folder of checkpoints")
+    parser.add_argument(
+        "player",
+        metavar="A",
+        help=f"{PLAYER_HELP}. Or a folder of checkpoints, as ./learned if it has an agent's name",
+    )
     text = "a function from the path of any kind of checkpoint to an agent, a policy or a spec"
     parser.add_argument("--load", metavar="MODULE:NAME", help=text)
     _add_rating_flags(parser, "in all, or for each checkpoint")

@@ -147,6 +147,11 @@ def add_train(parser: ArgumentParser) -> None:
     add("--device", help="cpu, cuda, cuda:N or mps (default: the first CUDA card that works)")
     shared.add_worker_flags(parser, default_jobs="one a CPU")
     shared.add_json(parser)
+    parser.epilog = (
+        "The JSON has the last rating, every rating as the `curve`, the `device`, the `budget`'s "
+        "unit, and the `minutes`, `cpu_seconds`, `positions`, `simulations`, `games`, `steps`, "
+        "`teacher_steps` and `teacher_positions` so far."
+    )
 
 
 def train(arguments: Namespace) -> None:

@@ -34,7 +34,10 @@ Part = Callable[[type[Game]], None]
 def compile_kernels(*games: str | Game, progress: bool = False) -> Path:
     """Compile all that the games can need, on every core, and return the cache's folder.
 
-    What the cache holds already is not compiled again.
+    What the cache holds already is not compiled again. Its files are named by their source, the
+    processor and the versions of Python, Numba and NumPy. Damaged files are compiled again, and old
+    ones are never removed. Processes that start together compile each kernel once. If the one that
+    is compiling dies, or hangs for two minutes, another takes over.
 
     Args:
         *games: specs or boards, each of which stands for all its sizes and rules. With none,

@@ -87,6 +87,9 @@ def match(
     are not followed. An object is known by a checksum of its code and data, so name it with
     `python:` if it holds something that varies.
 
+    Of a Gomocup engine, only the program has a checksum. If it changes during the run, the first
+    copy runs from a temporary folder, with links to the files beside it.
+
     Args:
         game: a spec such as "gomoku:size=9", or an empty board.
         player: a spec, an agent or a policy function. `score()` is from its point of view.

@@ -131,7 +131,8 @@ def rate_checkpoints(
     The steps are the number beside `step` or `steps` in the name, or else a model's `num_timesteps`
     or the name's last number, before any tail such as `_v2`. They may be written as `1_000_000`,
     `1,000,000`, `1e6`, `500k` or `1_5M`, and digits after a letter, `seed` or `run` are a label.
-    Files with no steps come last, and are plotted only if none has any.
+    Files with no steps come last, and are plotted only if none has any. Names that differ only in
+    their steps form one curve, and the verdict is about the highest curve.
 
     Args:
         folder: of up to 1,000 checkpoints. Folders inside it are not searched.
@@ -143,7 +144,8 @@ def rate_checkpoints(
             the inner folders, that are so named. Logs, pictures, code and hidden files are ignored.
         games: for each checkpoint.
         out: a folder that gets the page, a CSV file and a run's folder for each checkpoint. The
-            same call resumes from it.
+            same call resumes from it, even if `folder` has moved, and rates a checkpoint again if
+            its file or its loader has changed.
         report: another place to write the page.
     """
     empty, folder = make_game(game), as_folder(folder)

@@ -4,6 +4,9 @@ Each round plays by the last round's result, trains on the games of the latest r
 `weights-ROUND.json` or `patterns-ROUND.npz` in the folder. The same command resumes a stopped run,
 and a larger --rounds extends a finished one. Jiu's spec may give rules, and a size in place of the
 usual mixture. Gomoku's fit always plays freestyle and renju on 15 x 15.
+
+A model learns the search's moves and its later scores, and the losses on held-out games are
+printed. Without a --teacher, the classical engine plays the first round.
 """
 
 import argparse

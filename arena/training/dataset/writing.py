@@ -54,7 +54,7 @@ def dataset(
         nodes: the search's budget for each position.
         seed: fixes the games, and so the rows.
         jobs: workers at a time, by default one for each core. They change no row.
-        backend: "local" or "ray".
+        backend: "local" or "ray", which write the same files.
         address: of a Ray cluster. By default a local one is started.
         progress: whether to show a progress bar.
 

@@ -124,7 +124,7 @@ def tune(
         games: that each candidate plays, an even number from 4 to 10,000.
         check_games: up to 100,000, of the answer against `start`, and against any other `opponent`.
         seed: fixes the openings, the candidates and the games.
-        jobs: trials at a time: by default one, or on Ray one for each CPU.
+        jobs: trials at a time: by default one, or on Ray one for each CPU. They change no result.
         backend: "local" or "ray".
         address: of a Ray cluster. By default a local one is started.
         out: a folder that keeps each trial as it ends, and from which the same call resumes. The
