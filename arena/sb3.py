@@ -15,6 +15,7 @@ from jiumoku.agents.coaching.progress import Progress
 from jiumoku.agents.external.frozen import FrozenModel, History, Snapshot
 from jiumoku.agents.learned.agent import LearnedAgent
 from jiumoku.agents.learned.conversions import save_network
+from jiumoku.agents.policies import from_policy
 from jiumoku.arena.benchmark.run import Benchmark
 from jiumoku.arena.rating.results import LadderRating
 from jiumoku.arena.runs.runs import DEFAULT_GAMES, check_rating_games, climb
@@ -29,11 +30,13 @@ from jiumoku.arena.series.checkpoints import (
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
-from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy
+from jiumoku.envs.compiled.structs import Array
+from jiumoku.envs.sb3 import BatchVecEnv, ConvPolicy, LinePolicy
 from jiumoku.envs.support.checks import needs_extra, real_number, whole_number
 from jiumoku.envs.support.files import FilePath, write_atomically
 
 with needs_extra("sb3"):
+    import torch
     from sb3_contrib import MaskablePPO
     from stable_baselines3.common.callbacks import BaseCallback
     from stable_baselines3.common.logger import Logger
@@ -173,11 +176,20 @@ class BenchmarkCallback(BaseCallback):
 
     def _player(self) -> object:
         policy = self.model.policy
-        if type(policy) is not ConvPolicy or self.model.get_vec_normalize_env():
+        if type(policy) not in (ConvPolicy, LinePolicy) or self.model.get_vec_normalize_env():
             return FrozenModel(self.model, Snapshot.of(self.model), sample=False)
+        if not isinstance(policy, ConvPolicy):
+            return from_policy(partial(_likeliest, policy), batched=True, name="LinePolicy")
         with tempfile.TemporaryDirectory() as folder:  # our kernel is several times as quick
             save_network(file := Path(folder, "network.npz"), self._run.game, policy.network)
             return LearnedAgent(path=str(file))
+
+
+def _likeliest(policy: Any, observations: Array, masks: Array) -> Array:
+    """By the network alone: the policy's own way to an action takes twice as long."""
+    with torch.inference_mode():
+        logits = policy.mlp_extractor.forward_actor(torch.tensor(observations).to(policy.device))
+        return logits.cpu().masked_fill(torch.tensor(masks == 0), -torch.inf).argmax(1).numpy()
 
 
 def _log(callback: BaseCallback, section: str, figures: Mapping[str, float | None]) -> None:

@@ -6,7 +6,9 @@ CPU it gives the same records however it is scheduled. It needs the sb3 and trai
 
 import argparse
 import math
+import sys
 import tempfile
+import traceback
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,8 @@ from jiumoku.arena.benchmark.tasks import SEEDS, TASKS
 from jiumoku.arena.runs.folders import BENCHMARK
 from jiumoku.arena.runs.workers import BACKENDS, Host, Placement, play_all, start_workers
 from jiumoku.envs.compiled.linking import cores
+
+GAMES_AT_ONCE = 64
 
 
 def maskable_ppo(run: arena.Benchmark) -> None:
@@ -28,16 +32,17 @@ def maskable_ppo(run: arena.Benchmark) -> None:
 
     if run.game.traits.has_captures:
         # Discounted or larger, the price of a long lead would drown that of a capture.
-        envs = BatchVecEnv(run, 64, shaping=round(2 / math.prod(run.game.size), 3))
+        envs = BatchVecEnv(run, GAMES_AT_ONCE, shaping=round(2 / math.prod(run.game.size), 3))
         policy, network, rate = ConvPolicy, {"layers": 3, "hints": True}, 3e-3
         settings = {"gamma": 0.9, "ent_coef": 0.02, "batch_size": 128}
     else:
-        envs, policy, network, rate = BatchVecEnv(run, 64), LinePolicy, {}, 5e-3
+        envs, policy, network, rate = BatchVecEnv(run, GAMES_AT_ONCE), LinePolicy, {}, 5e-3
         settings = {"gamma": 0.85, "ent_coef": 0.01, "batch_size": 256}
     settings |= {"n_steps": 16, "n_epochs": 4, "gae_lambda": 0.8}
     rates = LinearSchedule(rate, 0, end_fraction=1)
+    seed = GAMES_AT_ONCE * run.seed  # game n gets this plus n, and no two runs may share one
     model = MaskablePPO(
-        policy, envs, rates, policy_kwargs=network, seed=run.seed, device="cpu", **settings
+        policy, envs, rates, policy_kwargs=network, seed=seed, device="cpu", **settings
     )
     model.learn(run.budget, BenchmarkCallback(run))
 
@@ -60,13 +65,17 @@ class Job(NamedTuple):
 class Runner(Host):
     """It sends each run back whole, so a cluster needs no shared folder."""
 
-    def play(self, job: Job) -> Run:
+    def play(self, job: Job) -> Run | str:
+        """Or why it failed, since an error would end the other workers' runs too."""
         import torch
 
         torch.set_num_threads(1)
         with tempfile.TemporaryDirectory() as out:
             run = arena.Benchmark(job.task, job.method, job.seed, out=out, budget=job.budget)
-            METHODS[job.method](run)
+            try:
+                METHODS[job.method](run)
+            except Exception:
+                return f"{run.folder.name} failed. {traceback.format_exc()}"
             return read_run(run.folder)
 
 
@@ -102,10 +111,15 @@ def main() -> None:
     if not jobs:
         return
     count = given.jobs or (cores() if given.backend == "local" else None)
+    failures = 0
     with start_workers(
         Placement(count, given.backend, given.address), len(jobs), Runner
     ) as workers:
         for run in play_all(workers, iter(jobs)):
+            if isinstance(run, str):
+                print(run, file=sys.stderr, flush=True)
+                failures += 1
+                continue
             (folder := given.out / run.folder_name()).mkdir(parents=True, exist_ok=True)
             BENCHMARK.write_header(folder, run)
             print(
@@ -113,6 +127,8 @@ def main() -> None:
                 f"of which {run.final.evaluation_seconds:.0f} to evaluate",
                 flush=True,
             )
+    if failures:
+        sys.exit(f"{failures} of {len(jobs)} runs failed")
 
 
 if __name__ == "__main__":

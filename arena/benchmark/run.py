@@ -1,5 +1,7 @@
 """One seed of one method on one task."""
 
+import platform
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,12 +16,14 @@ from jiumoku.arena.benchmark.batch import TaskBatch
 from jiumoku.arena.benchmark.store import MAX_SEED, MAX_STEPS, BenchmarkRecord, Run, read_run
 from jiumoku.arena.benchmark.tasks import TASKS
 from jiumoku.arena.runs.folders import BENCHMARK
+from jiumoku.envs.compiled.numba_internals import processor
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.players import name_of_agent
 from jiumoku.envs.support.checks import one_of, whole_number
 from jiumoku.envs.support.paths import FilePath, as_folder
 
 _MOST_ENVIRONMENTS, _MOST_TEXT = 20, 300
+_LIBRARIES = "numpy", "numba", "gymnasium", "torch", "jax", "stable_baselines3", "sb3_contrib"
 
 
 class Benchmark:
@@ -173,7 +177,7 @@ class Benchmark:
             cpu_seconds=round(time.process_time() - self._cpu_at_zero, 2),
             evaluation_seconds=round(self._evaluation_seconds, 2),
         )
-        self._write(replace(self._run, records=[*earlier, record]))
+        self._write(replace(self._run, records=[*earlier, record], setup=_setup()))
         return record
 
     def resume_at(self, steps: int) -> None:
@@ -216,6 +220,16 @@ class Benchmark:
                 )
             BENCHMARK.write_header(self.folder, run)
         self._run, self._on_disk = run, run.records
+
+
+def _setup() -> dict[str, str]:
+    """What a repeat depends on, of the libraries in use. Nothing in it names a host or a user."""
+    found = {name: getattr(sys.modules.get(name), "__version__", None) for name in _LIBRARIES}
+    return {
+        "processor": f"{platform.machine()} {processor()[0]}",
+        "system": platform.system(),
+        "python": platform.python_version(),
+    } | {name: str(release) for name, release in found.items() if release}
 
 
 def _told(value: object) -> str:

@@ -69,6 +69,8 @@ class Run:
     environments: list[str] = field(default_factory=list, compare=False)
     """What it trained in, in words."""
     records: list[BenchmarkRecord] = field(default_factory=list, compare=False)
+    setup: dict[str, str] = field(default_factory=dict, compare=False)
+    """The processor and the libraries' versions, at the last record."""
 
     def __post_init__(self) -> None:
         one_of("task", self.task, TASKS)

@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -47,16 +48,19 @@ def test_the_callback_records_resumes_and_stops_at_the_budget(tmp_path):
     assert ([record.steps for record in run.records], run.steps) == ([32, 64, 96], 104)
 
 
-def test_the_callbacks_player_is_the_model(tmp_path):
+@pytest.mark.parametrize(
+    ("task", "network"), [("jiu-6", {"hints": True}), ("gomoku-9", {"policy": "LinePolicy"})]
+)
+def test_the_callbacks_player_is_the_model(tmp_path, task, network):
     pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
     from jiumoku.arena.sb3 import BenchmarkCallback
     from jiumoku.envs.sb3 import BatchVecEnv
 
-    run = arena.Benchmark("jiu-6", "ppo", out=tmp_path)
-    callback, model = BenchmarkCallback(run), ppo(BatchVecEnv(run, 8), hints=True)
+    run = arena.Benchmark(task, "ppo", out=tmp_path)
+    callback, model = BenchmarkCallback(run), ppo(BatchVecEnv(run, 8), **network)
     model.learn(32, callback)
     player, game, rival = callback._player(), run.game.copy(), agents.make("random", seed=0)
-    while len(game.history) < 60:
+    while len(game.history) < 60 and not game.outcome():
         masks = game.action_mask()
         action, _ = model.predict(game.observation(), action_masks=masks, deterministic=True)
         assert player.act(game) == action
@@ -109,3 +113,25 @@ def test_the_references_tool_resumes(tmp_path, monkeypatch, capsys):
         run_script(monkeypatch, "tools/benchmark_references.py", *budget, *more)
         assert capsys.readouterr().out.startswith(left)
     assert [bool(run.final.simulations) for run in read_runs(tmp_path)] == [False, True]
+    for run in read_runs(tmp_path):
+        assert run.setup["numba"] == version("numba")
+        assert run.setup.keys() >= {"processor", "python", "torch"}
+
+
+def test_a_failed_reference_spares_the_others_and_no_two_share_a_seed(tmp_path, monkeypatch):
+    sb3_contrib = pytest.importorskip("sb3_contrib", reason="needs the sb3 extra")
+    seeds = []
+
+    def learn(model, steps, callback):
+        seeds.extend(model.env._seeds)
+        if callback._run.seed == 0:
+            raise RuntimeError("diverged")
+        callback._run.count(steps)
+        callback._run.record("random")
+
+    monkeypatch.setattr(sb3_contrib.MaskablePPO, "learn", learn)
+    options = "--tasks", "gomoku-9", "--methods", "reference-ppo", "--seeds", 0, 1, "--jobs", 1
+    with pytest.raises(SystemExit, match="1 of 2 runs failed"):
+        run_script(monkeypatch, "tools/benchmark_references.py", *options, "--out", tmp_path)
+    assert [run.seed for run in read_runs(tmp_path)] == [1]
+    assert len(set(seeds)) == len(seeds) == 128
