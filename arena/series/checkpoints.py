@@ -125,8 +125,8 @@ def rate_checkpoints(
     """Rate each checkpoint in a folder, as `rate` would.
 
     Networks (.onnx or .npz) and MaskablePPO models (.zip) need no loader. A file that is damaged,
-    is for another board, lacks its normaliser or makes the loader fail is left out with a warning.
-    The arguments that are not listed here are those of `rate`.
+    is for another board, makes the loader fail or lacks its normaliser, as a `best_model.zip` may,
+    is left out with a warning. The arguments that are not listed here are those of `rate`.
 
     The steps are the number beside `step` or `steps` in the name, or else a model's `num_timesteps`
     or the name's last number, before any tail such as `_v2`. They may be written as `1_000_000`,
