@@ -3,6 +3,7 @@
 from jiumoku.agents.coaching.league import League
 from jiumoku.agents.coaching.mixed import MixedCurriculum
 from jiumoku.agents.coaching.teacher import score_actions
+from jiumoku.agents.external.bots import from_openspiel
 from jiumoku.agents.external.heuristic import from_heuristic
 from jiumoku.agents.gomoku import GOMOKU_KIT
 from jiumoku.agents.jiu import JIU_KIT
@@ -35,6 +36,7 @@ __all__ = [
     "export_onnx",
     "from_heuristic",
     "from_network",
+    "from_openspiel",
     "from_policy",
     "ladder",
     "load_module",

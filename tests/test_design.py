@@ -49,7 +49,7 @@ envs.records
 envs.adapters
 envs
 envs.network
-envs.sb3 envs.rllib
+envs.sb3 envs.rllib envs.openspiel
 agents.search
 agents.kits
 agents.weights agents.solving agents.simple agents.policies

@@ -15,6 +15,7 @@ from typing import Any, cast
 import cloudpickle
 
 from jiumoku.agents import Agent
+from jiumoku.agents.external.bots import BotAgent
 from jiumoku.agents.external.heuristic import HeuristicAgent
 from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError
 from jiumoku.agents.learned.agent import LearnedAgent
@@ -221,6 +222,7 @@ def _is_as_made(agent: CompiledAgent | LearnedAgent) -> bool:
 
 def _enter_object(agent: Agent) -> Entrant:
     core: Any = agent.policy if isinstance(agent, PolicyAgent) else agent
+    core = core.make_bot if isinstance(core, BotAgent) else core
     core = core.evaluate if isinstance(core, TreeAgent | LikeliestAgent) else core
     module, name = _origin(core.score if isinstance(core, HeuristicAgent) else core)
     spec = (isinstance(agent, CompiledAgent | LearnedAgent) and agent.spec) or name

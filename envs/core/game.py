@@ -315,6 +315,10 @@ class Game(ABC):
         """Whether the rules, from here on, tell the main diagonal from the other."""
         return False
 
+    def _max_actions(self) -> int:
+        """No game of this size and these rules has more, from any start."""
+        return self._size[0] * self._size[1]
+
     def _undo_unfinished_turn(self) -> None:
         while self.is_mid_turn():
             self.pop()

@@ -144,6 +144,13 @@ class Jiu(Game):
     def _is_tied_to_diagonal(self) -> bool:
         return self.phase == "place"
 
+    def _max_actions(self) -> int:
+        points = self.size[0] * self.size[1]
+        # Each count of stones at which both sides can live lasts for at most `quiet_limit` turns.
+        turns: int = (points - 2 * rules.FEWEST_STONES + 1) * self._options["quiet_limit"]
+        # The layout; then two actions a turn, and at most one more for each stone taken.
+        return points + 2 * turns + points
+
     def _compile_own_kernels(self) -> None:
         self.shapes()
         describe(0, WHITE, self.size[1])

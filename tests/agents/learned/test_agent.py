@@ -274,9 +274,11 @@ def test_it_plays_a_subclass_of_its_game():
 
 
 @pytest.mark.process
-def test_it_plays_without_pytorch():
+def test_neither_the_imports_nor_its_play_load_an_extras_library():
     script = (
-        "import sys; from jiumoku import agents, envs; "
-        "agents.make('learned').act(envs.Gomoku()); assert 'torch' not in sys.modules"
+        "import sys; from jiumoku import agents, arena, envs; "
+        "agents.make('learned').act(envs.Gomoku()); print(*sys.modules)"
     )
-    run_python("-c", script)
+    loaded = set(run_python("-c", script).stdout.split())
+    heavy = "pyspiel tianshou ray supersuit transformers trl anywidget IPython torch"
+    assert loaded & {"jiumoku.arena", *heavy.split()} == {"jiumoku.arena"}
