@@ -16,5 +16,5 @@ RUNGS = (
     *(Blend(share, Search("jiu", 1), Tactical()) for share in _SEARCH_SHARES),
     *(Search("jiu", nodes) for nodes in _NODES),  # its engine always has some noise
     Search("jiu", 8000, (("patterns", FIRST_PATTERNS), ("traditional", None)), is_learned=True),
-    Search("jiu", 2000, _SECOND, is_learned=True, generation=2),
+    Search("jiu", 4000, _SECOND, is_learned=True, generation=2),
 )

@@ -33,7 +33,7 @@ SIGNATURES = {
         """,
     },
     2: {"gomoku": "268a05", "jiu": "737f21"},
-    3: {"jiu": "b8dd0b"},
+    3: {"jiu": "31973b"},
 }
 NODES_FOR_A_SIGNATURE = 1_500_000
 
