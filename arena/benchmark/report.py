@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jiumoku.arena.benchmark.standings import Entry, Standings
-from jiumoku.arena.benchmark.store import read_runs
+from jiumoku.arena.benchmark.store import Run, read_runs
 from jiumoku.arena.benchmark.tables import Tables, two_places
 from jiumoku.arena.benchmark.tasks import TASKS, Task
 from jiumoku.arena.report.figures import counted
@@ -17,6 +17,7 @@ from jiumoku.arena.report.page import Page
 from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.tables import encode_records
 from jiumoku.arena.runs.folders import BENCHMARK
+from jiumoku.arena.support.text import TO_ASCII
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.support.files import write_atomically
 from jiumoku.envs.support.paths import FilePath, as_folder, kind_of, writable_file
@@ -52,7 +53,14 @@ class BenchmarkResults:
         return self._standings.arrays(curves)
 
     def __repr__(self) -> str:
-        return f"<BenchmarkResults of {list(self._standings.entries)} on {self.tasks}>"
+        scores = Tables(self._standings).scores.items()
+        figures = ", ".join(f"{method} has IQM {row[-1].figure}" for method, row in scores)
+        text = f"<BenchmarkResults on {', '.join(self.tasks)}: {figures or 'no run has finished'}>"
+        return text.translate(TO_ASCII)
+
+    def _repr_html_(self) -> str:
+        tables = Tables(self._standings)
+        return _page(self._standings, tables).embed(tables.text())
 
     def __str__(self) -> str:
         return Tables(self._standings).text()
@@ -87,6 +95,15 @@ def compare_methods(folder: FilePath, *, out: FilePath | None = None) -> Benchma
     write_atomically(scores, _npz(standings.arrays()))
     write_atomically(curves, _npz(standings.arrays(curves=True)))
     return BenchmarkResults(standings)
+
+
+def draw_run(run: Run, brief: str) -> str:
+    """For a notebook: one run beside the references."""
+    tables = Tables(standings := Standings([run]))
+    facts = [f"seed {run.seed}", f"{run.steps:,} of {counted(run.budget, 'step')} recorded"]
+    facts.append(f"latest score {two_places(run.records[-1].score)}")
+    page = _page(standings, tables)._replace(title=f"{run.method} on {run.task}", facts=facts)
+    return page.embed(f"{brief}\n\n{tables.text()}")
 
 
 class _Spread(NamedTuple):

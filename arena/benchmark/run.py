@@ -13,6 +13,7 @@ from gymnasium.vector import VectorEnv
 
 from jiumoku.arena.benchmark import evaluation
 from jiumoku.arena.benchmark.batch import TaskBatch
+from jiumoku.arena.benchmark.report import draw_run
 from jiumoku.arena.benchmark.store import MAX_SEED, MAX_STEPS, BenchmarkRecord, Run, read_run
 from jiumoku.arena.benchmark.tasks import TASKS
 from jiumoku.arena.runs.folders import BENCHMARK
@@ -202,10 +203,14 @@ class Benchmark:
         self._resumed_at = steps
 
     def __repr__(self) -> str:
+        score = "".join(f", latest score {last.score:z.2f}" for last in self._run.records[-1:])
         return (
             f"<Benchmark of {self.method!r} on {self.task}, seed {self.seed}: "
-            f"{self._steps:,} of {self.budget:,} steps>"
+            f"{self._steps:,} of {self.budget:,} steps{score}>"
         )
+
+    def _repr_html_(self) -> str | None:
+        return draw_run(self._run, repr(self)) if self._run.records else None
 
     def _note(self, **options: object) -> None:
         environment = ", ".join(f"{name}={_told(value)}" for name, value in options.items())

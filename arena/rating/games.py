@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from jiumoku.arena.rating import statistics
 from jiumoku.arena.rating.field import STARTS, Field
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game, replay
-from jiumoku.envs.records.record import begin
+from jiumoku.envs.records.record import GameRecord, begin
 
 # Why a player lost a game other than by the rules.
 FORFEITS = ("illegal_action", "crash", "timeout")
+UNFINISHED = "unfinished"  # the reason of a record that has no result
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,12 @@ class PlayedGame:
     detail: str
     turns: tuple[int, int]
     seconds: tuple[float, float]
+
+    @classmethod
+    def _from_record(cls, record: GameRecord, number: int, players: tuple[int, int]) -> Self:
+        winner, reason = record.result or (None, UNFINISHED)
+        start, actions = record.start, record.actions
+        return cls(number, players, start, 0, actions, winner, reason, "", (0, 0), (0, 0))
 
     def board(self, empty: Game) -> Game:
         """The game replayed, under the size and rules of an empty board."""

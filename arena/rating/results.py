@@ -1,9 +1,10 @@
 """The results of a run: the figures that follow from its games."""
 
 from collections import defaultdict
+from copy import copy
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.outcomes import Outcome
 from jiumoku.envs.records import GameRecord
+from jiumoku.envs.records.record import notebook_pages
 from jiumoku.envs.support.checks import whole_number
 
 Clock = Literal["wall", "cpu"]
@@ -117,6 +119,9 @@ class LadderRating:
             ladder.
     """
 
+    # The games that it draws stay out of its fields, its `vars` and its pickles.
+    __slots__ = ("__dict__", "__weakref__", "_results")
+
     name: str
     elo: float
     elo_low: float | None
@@ -129,6 +134,17 @@ class LadderRating:
     caveat: str | None
     consistent: bool | None = None
     remarks: tuple[str, ...] = ()
+
+    def _with_games(self, results: "Results") -> Self:
+        object.__setattr__(rating := copy(self), "_results", results)
+        return rating
+
+    def _repr_html_(self) -> str | None:
+        results: Results | None = getattr(self, "_results", None)
+        return results._repr_html_() if results else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -301,7 +317,10 @@ class Results:
         return summary | {"ratings": table, "prior": self.prior, "pairings": scores}
 
     def __repr__(self) -> str:
-        return f"<Results of {len(self.games)} games of {game_spec(self.game)}: {self.names}>"
+        return str(notebook_pages().in_brief(self))
+
+    def _repr_html_(self) -> str:
+        return str(notebook_pages().draw_run(self))
 
     def _place(self, player: int | str) -> int:
         if not isinstance(player, str):

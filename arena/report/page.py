@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import resources
 from typing import Any, NamedTuple
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from jiumoku.arena.rating.field import FROM_STARTS
+from jiumoku.arena.rating.games import PlayedGame
 from jiumoku.arena.rating.results import Rating, Results
 from jiumoku.arena.report import figures
 from jiumoku.arena.report.conclusion import (
@@ -33,6 +36,8 @@ _ASSETS = {
     "examination": ("viewer.css", "examination.css", "board.js", "puzzles.js"),
     "benchmark": ("benchmark.css",),
 }
+_FOLDED = ("scale", "opponents", "pairings", "players")  # in a notebook
+_MOST_LINES = 60  # of the text that stands in for a page
 _FEWEST_TO_PLOT = 3  # players with a time
 
 
@@ -47,15 +52,25 @@ class Page(NamedTuple):
     warning: str = ""
 
     def write(self, path: FilePath, template: str = "page.html") -> None:
+        write_atomically(path, self._render(template, in_notebook=False))
+
+    def embed(self, text: str) -> str:
+        """For a notebook: the page in a frame of its own, and text for where frames are dropped."""
+        lines, page = text.split("\n"), self._render("page.html", in_notebook=True).decode()
+        lines[_MOST_LINES:] = ["..."] * (len(lines) > _MOST_LINES)
+        values = {"title": self.title, "page": page, "text": "\n".join(lines)}
+        return _fill("cell.html", values).decode()
+
+    def _render(self, template: str, in_notebook: bool) -> bytes:
         assets = [*_STYLES, *(name for part in self.sections for name in _ASSETS.get(part, ()))]
+        assets += ["notebook.css", "notebook.js"] * in_notebook
         style, script = (
             "\n".join(_asset(name) for name in assets if name.endswith(suffix))
             for suffix in (".css", ".js")
         )
         frame = {"page": self, "style": style, "script": script, "policy": _policy(style, script)}
-        text = _templates().get_template(template).render(self.values | frame)
-        # An engine's output, quoted in a forfeit, may not be valid Unicode.
-        write_atomically(path, text.encode(errors="replace"))
+        folded = [name for name in self.sections if in_notebook and name in _FOLDED]
+        return _fill(template, self.values | frame | {"in_notebook": in_notebook, "folded": folded})
 
 
 def write_report(path: FilePath, results: Results) -> None:
@@ -68,13 +83,14 @@ def write_report(path: FilePath, results: Results) -> None:
     run_page(results).write(path)
 
 
-def run_page(results: Results) -> Page:
+def run_page(results: Results, shown: list[int] | None = None) -> Page:
+    """`shown` has the places of the games for the viewer, if not all. The figures are of all."""
     ratings, scores, placed = results.ratings(), results.scores(), results.ladder_rating()
     scores_back = [results.score(score.opponent, score.player) for score in scores]
     forfeits, met = forfeits_in(results), placed and meetings(results, placed.elo)
     if results.level_elos:
         title = f"{results.names[0]} on the ladder"
-        sections = ["ladder", "opponents" if met else "cross-table"]
+        sections = ["ladder", "scale", "opponents" if met else "cross-table"]
     elif len(results.names) == 2:
         title, sections = " vs ".join(results.names), ["conclusion", "match"]
     else:
@@ -99,11 +115,25 @@ def run_page(results: Results) -> Page:
         "conclusion": conclude_run(results) if scores and not placed else None,
         "verdict": placed and Verdict.on(results, placed),
         "meetings": met,
-        "data": viewer_data(results),
+        "total": len(results.games),
+        "data": viewer_data(results) if shown is None else _some_games(results, shown),
     }
     sections = [*sections, "games", "pairings", "players"] if results.games else ["players"]
     warning = forfeits_warning(len(forfeits), len(results.games))
     return Page(title, results.game, facts, sections, values, warning)
+
+
+def games_page(
+    title: str, empty: Game, names: tuple[str, ...], games: Sequence[PlayedGame]
+) -> Page:
+    """The viewer alone, for games that are not a run's."""
+    results = Results(empty, names, names, 0, "", tuple(games))
+    return Page(title, empty, [], ["games"], {"results": results, "data": viewer_data(results)})
+
+
+def _some_games(results: Results, places: list[int]) -> dict[str, Any]:
+    some = replace(results, games=tuple(results.games[place] for place in places))
+    return viewer_data(some) | {"numbers": [place + 1 for place in places]}
 
 
 def _plot(ratings: list[Rating]) -> Plot | None:
@@ -115,6 +145,11 @@ def _plot(ratings: list[Rating]) -> Plot | None:
     if len(marks) < _FEWEST_TO_PLOT:
         return None
     return Plot("Strength against thinking time", marks, Across.time_per_turn(m.x for m in marks))
+
+
+def _fill(template: str, values: dict[str, Any]) -> bytes:
+    # An engine's output, quoted in a forfeit, may not be valid Unicode.
+    return _templates().get_template(template).render(values).encode(errors="replace")
 
 
 def _asset(name: str) -> str:

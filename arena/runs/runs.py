@@ -191,7 +191,7 @@ def rate(
         progress=progress,
         **where,
     )
-    return cast(LadderRating, results.ladder_rating())
+    return cast(LadderRating, results.ladder_rating())._with_games(results)
 
 
 def climb(

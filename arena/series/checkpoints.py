@@ -34,7 +34,7 @@ from jiumoku.arena.series.checkpoint_files import Checkpoint, by_steps, find_che
 from jiumoku.arena.series.checkpoint_names import training_run_of
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.arena.support.text import printable
+from jiumoku.arena.support.text import TO_ASCII, printable
 from jiumoku.envs import Game
 from jiumoku.envs.support.paths import FilePath, as_folder
 
@@ -96,7 +96,14 @@ class LearningCurve:
         }
 
     def __repr__(self) -> str:
-        return f"<LearningCurve of {counted(len(self.checkpoints), 'checkpoint')}>"
+        figure = (
+            f"the highest rated is {printable(self.best.file)}, at {in_words(self.best.rating)}"
+        )
+        count = counted(len(self.checkpoints), "checkpoint")
+        return f"<LearningCurve of {count}: {figure}>".translate(TO_ASCII)
+
+    def _repr_html_(self) -> str:
+        return series_of(self).page().embed(str(self))
 
     def __str__(self) -> str:
         series = series_of(self)

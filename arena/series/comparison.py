@@ -36,7 +36,7 @@ from jiumoku.arena.series.meetings import (
 )
 from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import game_spec, make_game
-from jiumoku.arena.support.text import listed, printable, shortened
+from jiumoku.arena.support.text import TO_ASCII, listed, printable, shortened
 from jiumoku.envs import Game
 from jiumoku.envs.support.checks import real_number
 from jiumoku.envs.support.paths import FilePath, as_path
@@ -126,7 +126,12 @@ class Comparison:
         }
 
     def __repr__(self) -> str:
-        return f"<Comparison of {len(self.players)} players>"
+        best = max(self.players, key=lambda player: player.rating.elo)
+        figure = f"the highest rated is {best.title}, at {in_words(best.rating)}"
+        return f"<Comparison of {len(self.players)} players: {figure}>".translate(TO_ASCII)
+
+    def _repr_html_(self) -> str:
+        return series_of(self).page().embed(str(self))
 
     def __str__(self) -> str:
         series = series_of(self)

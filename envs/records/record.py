@@ -4,6 +4,8 @@ import re
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from importlib import import_module
+from types import ModuleType
 from typing import Any, Self, TypeAlias
 
 from jiumoku.envs.core.game import Game, as_call, as_game, replay
@@ -102,6 +104,9 @@ class GameRecord:
             + (f", result={self._verdict!r}>" if self._verdict else ">")
         )
 
+    def _repr_html_(self) -> str:
+        return str(notebook_pages().draw_record(self))
+
     def __getstate__(self) -> list[Any]:
         return [getattr(self, field.name) for field in fields(self)]
 
@@ -109,6 +114,10 @@ class GameRecord:
         self.__dict__.update(zip((field.name for field in fields(self)), state, strict=False))
         if "_verdict" not in self.__dict__ and not self.outcome:  # pickled by the first release
             self.__dict__["_verdict"] = self.game()._foregone_outcome()
+
+
+def notebook_pages() -> ModuleType:
+    return import_module("jiumoku.arena.report.notebook")  # it points back, so only on use
 
 
 def _verdict_on(game: Game, stated: Outcome | None) -> Outcome | None:

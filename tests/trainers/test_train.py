@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import pickle
 import shutil
 import signal
 import threading
@@ -106,6 +107,8 @@ def test_it_rates_along_the_way_and_logs_and_reports_that(finished):
     assert page.count("<circle") == 3
     assert "Before training it rates" in page
     assert f"{made['positions']:,} positions" in page
+    assert made._repr_html_().count("&lt;circle") == 3
+    assert type(pickle.loads(pickle.dumps(made))) is dict
 
 
 def test_a_finished_run_is_left_alone_until_it_is_given_more_minutes(run, finished, capsys):

@@ -9,7 +9,7 @@ from jiumoku.arena.rating.games import Tally
 from jiumoku.arena.report.conclusion import Advice, Conclusion
 from jiumoku.arena.report.figures import counted, percent
 from jiumoku.arena.support.games import game_spec
-from jiumoku.arena.support.text import lined_up, listed
+from jiumoku.arena.support.text import lined_up, listed, printable
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import without_unused
 
@@ -128,7 +128,15 @@ class Examination:
         }
 
     def __repr__(self) -> str:
-        return f"<Examination of {self.player} at {game_spec(self.game)}>"
+        solved = sum(skill.solved for skill in self.skills.values())
+        tried = sum(skill.tried for skill in self.skills.values())
+        figures = f"solved {solved} of {counted(tried, 'puzzle')}. {self.conclusion.headline}"
+        return printable(f"<Examination of {self.player} at {game_spec(self.game)}: {figures}>")
+
+    def _repr_html_(self) -> str:
+        from jiumoku.arena.inspect.examine.page import page_of  # which imports this module
+
+        return page_of(self).embed(str(self))
 
     def __str__(self) -> str:
         skills = [

@@ -1,9 +1,12 @@
 """What a review finds: each mistake and what is proved about it, each game, and the counts."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from jiumoku.arena.rating.games import PlayedGame
+from jiumoku.arena.report.figures import counted
+from jiumoku.envs import Game
 from jiumoku.envs.core.turns import Turn
 
 KINDS = {
@@ -27,7 +30,6 @@ EVIDENCE = {
 _PROVED = {"win": "is proved to win", "draw": "draws", "loss": "is proved to lose"}
 
 LOSING = -0.5  # a side at this value or below is losing
-UNFINISHED = "unfinished"
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,7 @@ class Review:
     nodes: int
     names: tuple[str, ...]
     command: tuple[str, ...] = ()
+    _played: tuple[tuple[Game, PlayedGame], ...] = field(default=(), compare=False)
 
     @property
     def mistakes(self) -> list[Mistake]:
@@ -176,4 +179,11 @@ class Review:
         }
 
     def __repr__(self) -> str:
-        return f"<Review of {len(self.games)} games: {len(self.mistakes)} mistakes>"
+        games, thrown = self.games, sum(bool(game.thrown_away) for game in self.games)
+        figures = f"{counted(len(self.mistakes), 'mistake')}, {counted(thrown, 'game')} thrown away"
+        return f"<Review of {counted(len(games), 'game')}: {figures}>"
+
+    def _repr_html_(self) -> str | None:
+        from jiumoku.arena.inspect.review.page import draw_review  # which imports this module
+
+        return draw_review(self) if self._played else None

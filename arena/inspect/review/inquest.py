@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jiumoku.arena.inspect.review.findings import LOSING, UNFINISHED, Mistake, ReviewedGame
+from jiumoku.arena.inspect.review.findings import LOSING, Mistake, ReviewedGame
 from jiumoku.arena.inspect.review.judging import (
     DECISIVE,
     Judgement,
@@ -14,7 +14,7 @@ from jiumoku.arena.inspect.review.judging import (
     judge,
     likely_turns,
 )
-from jiumoku.arena.rating.games import PlayedGame
+from jiumoku.arena.rating.games import UNFINISHED, PlayedGame
 from jiumoku.envs import Game, Positions
 from jiumoku.envs.records.record import begin
 

@@ -1,21 +1,18 @@
-"""`review`: takes games from a run, a file or Python, and writes the page of its findings."""
+"""`review`: takes games from a run, a file or Python, and reviews each."""
 
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from tqdm import tqdm
 
-from jiumoku.arena.inspect.review import words
-from jiumoku.arena.inspect.review.findings import EVIDENCE, LOSING, UNFINISHED, Review, ReviewedGame
+from jiumoku.arena.inspect.review.findings import Review, ReviewedGame
 from jiumoku.arena.inspect.review.inquest import Subject, review_game
 from jiumoku.arena.inspect.review.judging import MOST_NODES
+from jiumoku.arena.inspect.review.page import page_of
 from jiumoku.arena.rating.games import PlayedGame
 from jiumoku.arena.rating.results import Results
-from jiumoku.arena.report.figures import counted
-from jiumoku.arena.report.page import Page, run_page
-from jiumoku.arena.report.replays import viewer_data
 from jiumoku.arena.runs.runs import load
 from jiumoku.arena.runs.workers import Host, Placement, play_all, start_workers
 from jiumoku.arena.support.games import game_spec, games_in
@@ -85,9 +82,10 @@ def review(
         reviewed = play_all(workers, iter(subjects.games))
         shown = tqdm(reviewed, "Reviewing", count, unit="game", disable=not progress)
         games = tuple(sorted(shown, key=lambda game: game.number))
-    found = Review(games, nodes, subjects.names, _command(source, game, skip_bad, encoding))
+    played = tuple((subject.empty, subject.played) for subject in subjects.games)
+    found = Review(games, nodes, subjects.names, _command(source, game, skip_bad, encoding), played)
     if page:
-        _write_page(page, found, subjects)
+        page_of(found, subjects.run).write(page)
     return found
 
 
@@ -130,10 +128,7 @@ def _of_records(records: dict[int, GameRecord]) -> Subjects:
         empty = record.kind(**record.options)
         first, second = (record.players[seat] or empty.colour_name(seat) for seat in (0, 1))
         players = places.setdefault(first, len(places)), places.setdefault(second, len(places))
-        winner, reason = record.result or (None, UNFINISHED)
-        played = PlayedGame(
-            number - 1, players, record.start, 0, record.actions, winner, reason, "", (0, 0), (0, 0)
-        )
+        played = PlayedGame._from_record(record, number - 1, players)
         games.append(Subject(number, empty, played, (first, second)))
     return Subjects(games, tuple(places))
 
@@ -175,39 +170,3 @@ def _check_one_board(subjects: Subjects) -> None:
                 f"{game_spec(first.empty)} and game {other.number} is {game_spec(other.empty)}: "
                 "choose a game with --number, or leave out --report"
             )
-
-
-def _write_page(path: FilePath, found: Review, subjects: Subjects) -> None:
-    """A run's own page with the review added, or else the review alone."""
-    page = run_page(subjects.run) if subjects.run else _page_of_games(subjects)
-    page.sections[:] = ["review", "games", *(name for name in page.sections if name != "games")]
-    page.values.update(review=found, words=words, evidence=EVIDENCE)
-    page.values["data"] |= {
-        "numbers": [game.number for game in found.games],
-        "losing": -LOSING,
-        "reviews": list(map(_for_viewer, found.games)),
-    }
-    page.write(path)
-
-
-def _page_of_games(subjects: Subjects) -> Page:
-    empty, games = subjects.games[0].empty, tuple(subject.played for subject in subjects.games)
-    results = Results(empty, subjects.names, subjects.names, 0, "", games)
-    values = {"results": results, "data": viewer_data(results)}
-    return Page(f"Review of {counted(len(games), 'game')}", empty, [], ["games"], values)
-
-
-def _for_viewer(game: ReviewedGame) -> dict[str, Any]:
-    mistakes = [
-        {
-            "turn": mistake.turn,
-            "evidence": mistake.evidence,
-            "isDecisive": mistake == game.thrown_away,
-            "charge": words.charge(mistake),
-            "explanation": mistake.explanation,
-            "path": mistake.better_turn.path,
-            "captured": mistake.better_turn.jumped + mistake.better_turn.removed,
-        }
-        for mistake in game.mistakes
-    ]
-    return {"values": game.values, "mistakes": mistakes, "story": words.story(game)}

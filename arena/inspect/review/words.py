@@ -6,13 +6,12 @@ from jiumoku.arena.inspect.review.findings import (
     EVIDENCE,
     KINDS,
     LOSING,
-    UNFINISHED,
     Mistake,
     Review,
     ReviewedGame,
 )
 from jiumoku.arena.inspect.review.judging import MOST_NODES
-from jiumoku.arena.rating.games import FORFEITS
+from jiumoku.arena.rating.games import FORFEITS, UNFINISHED
 from jiumoku.arena.report.conclusion import Conclusion, command
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.support.text import lined_up, printable

@@ -130,8 +130,11 @@ byId("previous-page").onclick = () => showPage(page - 1);
 byId("next-page").onclick = () => showPage(page + 1);
 byId("game-number").onchange = ({ target }) => target.value && openGame(target.value);
 byId("game-number").onkeydown = ({ key }) => key === "Enter" && focusViewer();
+const held = new Set(games.flatMap(FILTERS.pairing)); // a notebook may lack some
 for (const cell of document.querySelectorAll("#cross-table a, #opponents a")) {
   const { player, opponent } = cell.dataset;
-  cell.onclick = () => filterBy(opponent ? pairingOf([player, opponent]) : player);
+  const pairing = opponent ? pairingOf([player, opponent]) : player;
+  if (held.has(pairing)) cell.onclick = () => filterBy(pairing);
+  else cell.removeAttribute("href");
 }
 applyFilters();

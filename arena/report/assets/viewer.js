@@ -130,6 +130,7 @@ function goTo(target) {
 /** The address follows the viewer, but not at first: a reload would then skip the results. */
 function updateLink() {
   const link = byId("link");
+  if (!link) return; // in a notebook
   const isFirst = link.hash === "#games";
   link.hash = `game=${shown.game.number}&turn=${step}`;
   clearTimeout(addressTimer);

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from jiumoku.agents.specs import network_spec
 from jiumoku.arena.report.conclusion import Advice, Conclusion, command
 from jiumoku.arena.report.figures import counted
+from jiumoku.arena.report.page import Page
 from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.series import (
     Row,
@@ -21,13 +23,26 @@ from jiumoku.arena.support.games import make_game
 from jiumoku.arena.training.self_play.plan import Plan
 from jiumoku.arena.training.self_play.store import (
     NETWORK_FILE,
-    REPORT_FILE,
     Point,
     Progress,
     network_file,
 )
 
 _TICK_SECONDS = 0.6  # a hundredth of a minute, as an axis has whole ticks
+
+
+class Trained(dict[str, Any]):
+    """What `train` returns, which draws its curve in a notebook, and is pickled as a plain dict."""
+
+    _page: Page | None = None
+
+    def _repr_html_(self) -> str | None:
+        if self._page is None:
+            return None
+        return self._page.embed("\n".join(self._page.values["conclusion"].lines()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 def conclude(game: str, network: Path, progress: Progress) -> Conclusion:
@@ -99,7 +114,7 @@ def smaller_boards(plan: Plan, progress: Progress) -> dict[str, int]:
     return {f"{side}x{side}": end - start for side, (start, end) in spans if end > start}
 
 
-def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
+def curve_page(folder: Path, plan: Plan, progress: Progress) -> Page:
     boards = smaller_boards(plan, progress).items()
     facts = [
         *costs(progress),
@@ -131,7 +146,7 @@ def write_curve(folder: Path, plan: Plan, progress: Progress) -> None:
     ).page()
     page.sections.insert(1, "training")
     page.values.update(network=plan.network, dataset=plan.data)
-    page.write(folder / REPORT_FILE)
+    return page
 
 
 def _row(point: Point) -> Row:

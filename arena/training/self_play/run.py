@@ -33,7 +33,7 @@ from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.training.dataset.shards import Dataset
 from jiumoku.arena.training.self_play import store
 from jiumoku.arena.training.self_play.budget import Budget
-from jiumoku.arena.training.self_play.curve import smaller_boards
+from jiumoku.arena.training.self_play.curve import Trained, curve_page, smaller_boards
 from jiumoku.arena.training.self_play.examples import Teacher
 from jiumoku.arena.training.self_play.plan import (
     Maker,
@@ -217,7 +217,11 @@ def train(
             with threads_limited(max(1, threads // 2)):
                 schedule.play()
             trainer.save()
-    return _summary(folder, plan, trainer.progress) | {"device": trainer.progress.device or device}
+    made = Trained(
+        _summary(folder, plan, trainer.progress), device=trainer.progress.device or device
+    )
+    made._page = curve_page(folder, plan, trainer.progress)
+    return made
 
 
 def _check_suits(benchmark: Benchmark, empty: Game, options: dict[str, object]) -> None:

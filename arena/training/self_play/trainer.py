@@ -15,7 +15,7 @@ from tqdm import tqdm
 from jiumoku.agents.learned.network import Network
 from jiumoku.arena.training.self_play import store
 from jiumoku.arena.training.self_play.budget import Budget
-from jiumoku.arena.training.self_play.curve import write_curve
+from jiumoku.arena.training.self_play.curve import curve_page
 from jiumoku.arena.training.self_play.examples import (
     Examples,
     ReplayBuffer,
@@ -256,7 +256,7 @@ class Trainer:
         if is_cheap or is_last or progress.seconds - self._written >= _SECONDS_AN_EXPORT:
             replace_file(folder / store.network_file(self.plan), self.exported())
             self._written = progress.seconds
-        write_curve(folder, self.plan, progress)
+        curve_page(folder, self.plan, progress).write(folder / store.REPORT_FILE)
 
     def _draw(self) -> tuple[Examples, Game]:
         replay, latest = self._replay, window(self.progress.positions_of_stage)

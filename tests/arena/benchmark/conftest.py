@@ -4,7 +4,6 @@ import pytest
 
 from jiumoku.arena.benchmark import store
 from jiumoku.arena.benchmark.tasks import TASKS
-from tests.arena.report.conftest import browser  # noqa: F401
 
 SHORT = {
     name: replace(task, early_games=10, final_games=12, puzzles=2) for name, task in TASKS.items()

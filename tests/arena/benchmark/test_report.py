@@ -214,3 +214,15 @@ def test_a_folder_with_no_runs_or_two_of_one_seed_is_refused(mine):
     write(mine / "b", "mine", "jiu-6", [0.6])
     with pytest.raises(ValueError, match="are both seed 0"):
         arena.compare_methods(mine)
+
+
+def test_the_standings_and_a_run_draw_themselves_without_writing(mine):
+    write(mine, "mine", "gomoku-9", [0.4, 0.6])
+    standings, run = arena.compare_methods(mine), arena.Benchmark("gomoku-9", "mine", 1, out=mine)
+    fresh = arena.Benchmark("gomoku-9", "mine", 2, out=mine)
+    files = {file: file.stat().st_mtime_ns for file in mine.rglob("*")}
+    for result, score in ((standings, "0.50"), (run, "0.60")):
+        assert f"&lt;strong&gt;{score}&lt;/strong&gt;" in result._repr_html_()
+        assert score in repr(result)
+    assert fresh._repr_html_() is None
+    assert {file: file.stat().st_mtime_ns for file in mine.rglob("*")} == files
