@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from jiumoku.arena.inspect.examine.run import examine as examine
     from jiumoku.arena.inspect.review.findings import Review as Review
     from jiumoku.arena.inspect.review.run import review as review
+    from jiumoku.arena.play.notebook import play_in_notebook as play_in_notebook
     from jiumoku.arena.rating.games import PlayedGame as PlayedGame
     from jiumoku.arena.rating.results import LadderRating as LadderRating
     from jiumoku.arena.rating.results import Rating as Rating

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import random
 import sys
 import tempfile
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from jiumoku import agents
 from jiumoku.arena.cli.arguments import add_reading_flags, input_files, output_file
-from jiumoku.arena.play.session import PERSON, Session
+from jiumoku.arena.play.session import SEATS, Session, choose_seat, fill_layout
 from jiumoku.arena.play.terminal import play_in_terminal
 from jiumoku.arena.runs.contained import check_start, dismiss
 from jiumoku.arena.support.games import games_in, make_game
@@ -30,7 +29,7 @@ def add_play(parser: argparse.ArgumentParser) -> None:
     add(
         "--seat",
         type=str.lower,
-        choices=("0", "1", "black", "white", "random"),
+        choices=SEATS,
         help="yours; seat 0 places first (default: the side to move, or yours in a saved game)",
     )
     where = parser.add_mutually_exclusive_group()
@@ -57,14 +56,14 @@ def play(arguments: argparse.Namespace) -> None:
     if load and not replaces:
         inputs.append(load)
     if arguments.skip_layout:
-        _fill_layout(game, seed)
+        fill_layout(game, seed)
     with ExitStack() as stack:
         opponent = agents.make(arguments.opponent, seed=seed)
         stack.callback(dismiss, opponent)
         check_start(arguments.opponent, opponent, game)
         session = Session(
             game,
-            _choose_seat(arguments.seat, game, record.players, seed),
+            choose_seat(arguments.seat, game, record.players, seed),
             opponent,
             arguments.opponent,
             seed=seed,
@@ -102,24 +101,6 @@ def _check_save_path(path: Path, game: Game) -> None:
         raise ValueError(f"cannot save to {path}{str(error).removeprefix(str(trial))}") from None
     except OSError as error:
         raise ValueError(f"cannot save to {path}: {error.strerror}") from None
-
-
-def _fill_layout(game: Game, seed: int | None) -> None:
-    """Have one agent lay out both sides, so that neither starts with a better player's shapes."""
-    if not game.traits.has_layout:
-        raise ValueError(f"--skip-layout is for Jiu: {type(game).__name__} has no layout")
-    agent = agents.make("greedy", seed=seed)
-    while game.phase == "place" and not game.outcome():
-        game.push(agent.act(game))
-
-
-def _choose_seat(choice: str | None, game: Game, players: tuple[str, str], seed: int | None) -> int:
-    """With no choice: the person's seat in a game that `play` saved, else the side to move."""
-    if choice is None:
-        return players.index(PERSON) if PERSON in players else game.to_play
-    if choice == "random":
-        return random.Random(seed).randrange(2)
-    return game.colours.index(choice) if choice in game.colours else int(choice)
 
 
 def _play_and_save(session: Session, front_end: FrontEnd, must_save: bool) -> None:

@@ -1,42 +1,45 @@
-"""What the window's clicks and buttons do, and what it shows, apart from pixels and events."""
+"""What clicks and buttons do, and what is shown, for the window and the notebook alike."""
 
 import dataclasses
-import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import NamedTuple
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
 
 from jiumoku.arena.play.session import OpponentError, Session
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import hand_on
 from jiumoku.envs.drawing.scene import Guides, Scene
 
+T = TypeVar("T")
+
 # In seconds. An instant reply would wipe the marks of the person's captures before they are seen.
 BATTLE_PAUSE = 0.3
 
 
-class Thinker:
+class Thinker(Generic[T]):
     """Thinks about one position at a time, as an agent cannot be asked twice at once.
 
-    The thread is a daemon, unlike an executor's, so that a long search cannot delay the exit.
+    Each question gets a thread that ends with it, as nothing closes a notebook's old boards. It is
+    a daemon, unlike an executor's, so that a long search cannot delay the exit.
     """
 
-    def __init__(self, think: Callable[[Game], Game]) -> None:
+    def __init__(self, think: Callable[[Game], T], shares: "Thinker[Game] | None" = None) -> None:
+        """It takes turns with the one whose agent it `shares`."""
         self.question: Game | None = None
-        self._answer = Future[Game]()
+        self._answer = Future[T]()
         self._think = think
-        self._jobs = queue.SimpleQueue[tuple[Game, Future[Game]] | None]()
-        threading.Thread(target=self._work, daemon=True).start()
+        self._lock: threading.Lock = shares._lock if shares else threading.Lock()
 
     def ask(self, game: Game) -> None:
         self.forget()
         self.question, self._answer = game, Future()
-        self._jobs.put((game, self._answer))
+        threading.Thread(target=self._work, args=(game, self._answer), daemon=True).start()
 
-    def answer(self) -> Game | None:
+    def answer(self) -> T | None:
         """The answer, or what thinking raised, once; None while it is not ready."""
         if self.question is None or not self._answer.done():
             return None
@@ -47,13 +50,8 @@ class Thinker:
         self.question = None
         self._answer.cancel()
 
-    def close(self) -> None:
-        self.forget()
-        self._jobs.put(None)
-
-    def _work(self) -> None:
-        while job := self._jobs.get():
-            game, answer = job
+    def _work(self, game: Game, answer: Future[T]) -> None:
+        with self._lock:
             if answer.set_running_or_notify_cancel():
                 try:
                     answer.set_result(self._think(game))
@@ -62,15 +60,29 @@ class Thinker:
 
 
 class Controls:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, save: Callable[[], Path]) -> None:
         self.session = session
         self.message = ""
         """The answer to the last click or button."""
         self.hint: Game | None = None
         """The game after the suggested turn, for as long as the person follows it."""
-        self._opponent = Thinker(session.reply_to)
+        self.replies = 0
+        """How many the opponent has made."""
+        self.fault: BaseException | None = None
+        """What the opponent raised when it last failed."""
+        self.opponent = Thinker(session.reply_to)
+        self._save = save
         self._adviser = Thinker(session.hint_for)
         self._reply_not_before = 0.0
+
+    @property
+    def state(self) -> object:
+        """All that a view depends on."""
+        return self.session.game, self.session.failure, self.message, self.hint
+
+    @property
+    def is_thinking(self) -> bool:
+        return any(thinker.question for thinker in (self.opponent, self._adviser))
 
     def click(self, point: int) -> None:
         with self._responding():
@@ -83,12 +95,15 @@ class Controls:
                 case "Undo":
                     session.undo()
                     self.hint = None
+                case "New game":
+                    session.restart()
+                    self.message, self.hint = "Undo brings the last game back.", None
                 case "Hint":
                     session.check_persons_turn()
                     self._adviser.ask(session.game)
                     self.message = "Looking for a hint..."
                 case "Save":
-                    self.message = f"Saved in {session.save()}"
+                    self.message = f"Saved in {self._save()}"
                 case "Stop":
                     session.play(lambda game: hand_on(game).stop())
                 case "Retry":
@@ -97,32 +112,33 @@ class Controls:
     def update(self) -> None:
         """Start the thinking that is due, and take any that is done. It never waits."""
         session = self.session
-        for thinker in (self._opponent, self._adviser):
+        for thinker in (self.opponent, self._adviser):
             if thinker.question is not session.game:
                 thinker.forget()
         if hint := self._adviser.answer():
             self.hint, self.message = hint, f"Hint: {hint.turns()[-1]}"
         if not session.awaits_opponent:
             return
-        if self._opponent.question is None:
-            self._opponent.ask(session.game)
+        if self.opponent.question is None:
+            self.opponent.ask(session.game)
             in_battle = session.game.phase != "place"
             self._reply_not_before = time.monotonic() + BATTLE_PAUSE * in_battle
         elif time.monotonic() >= self._reply_not_before:
             self._take_reply()
 
     def close(self) -> None:
-        self._opponent.close()
-        self._adviser.close()
+        self.opponent.forget()
+        self._adviser.forget()
 
     def _take_reply(self) -> None:
         try:
-            if reply := self._opponent.answer():
+            if reply := self.opponent.answer():
                 self.session.advance(reply)
+                self.replies += 1
                 if not self.message.startswith("Saved"):
                     self.message = ""
         except OpponentError as error:
-            self.session.failure = str(error)
+            self.session.failure, self.fault = str(error), error.__cause__
 
     @contextmanager
     def _responding(self) -> Iterator[None]:
@@ -212,7 +228,14 @@ def _latest_turns(game: Game, count: int = 40) -> list[tuple[str, str]]:
     turns, earlier, latest = game.turns(), game.copy(), []
     earlier._undo_unfinished_turn()
     for number in range(len(turns), max(len(turns) - count, 0), -1):
-        earlier.pop()
-        earlier._undo_unfinished_turn()
+        earlier = before_last_turn(earlier)
         latest.append((game._symbols()[earlier.to_play], f"{number}.  {turns[number - 1]}"))
     return latest[::-1]
+
+
+def before_last_turn(game: Game) -> Game:
+    """Which may be unfinished."""
+    earlier = game.copy()
+    earlier.pop()
+    earlier._undo_unfinished_turn()
+    return earlier

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,10 +13,12 @@ from jiumoku.arena.runs.folders import check_not_of_run
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import name_of
 from jiumoku.envs.records import GameRecord, write_records
+from jiumoku.envs.support.checks import one_of
 from jiumoku.envs.support.paths import check_not_input
 
 PERSON = "Person"
 """The person's name in a saved game."""
+SEATS = ("0", "1", "black", "white", "random")
 
 
 class OpponentError(Exception):
@@ -47,7 +50,8 @@ class Session:
         inputs: Sequence[Path] = (),
         fixed_actions: int = 0,
     ) -> None:
-        self.game = game.copy()
+        self.game = self._start = game.copy()
+        self._abandoned: Game | None = None
         self.seat = seat
         self.opponent_name = opponent_name
         self.failure: str | None = None
@@ -79,6 +83,7 @@ class Session:
         self.check_persons_turn()
         game = self.game.copy()
         move(game)
+        self._abandoned = None
         self.advance(game)
 
     def advance(self, game: Game) -> None:
@@ -108,8 +113,18 @@ class Session:
             raise ValueError("the opponent has not failed, so there is nothing to retry")
         self.failure = None
 
+    def restart(self) -> None:
+        """Begin again from the same position. Until the person moves, `undo` takes that back."""
+        self._abandoned = self._abandoned or self.game
+        self._opponent_needs_reset = True
+        self.advance(self._start.copy())
+
     def undo(self) -> None:
         """Take back one action in mid-turn; else go back to the person's previous turn."""
+        if abandoned := self._abandoned:
+            self._abandoned = None
+            self.advance(abandoned)
+            return
         game = self.game.copy()
         one_action = game.is_mid_turn()
         for _ in range(len(game.history) - self._fixed_actions):
@@ -119,6 +134,13 @@ class Session:
                 return
         raise ValueError("there is no move of yours to undo")
 
+    def record(self) -> GameRecord:
+        """Of the completed turns."""
+        game = self.game.copy()
+        game._undo_unfinished_turn()
+        players = [PERSON if seat == self.seat else self.opponent_name for seat in (0, 1)]
+        return GameRecord.from_game(game, players)
+
     def save(self, path: Path | None = None) -> Path:
         """Write the completed turns to `path`, or the session's file, or a new one here."""
         path = path or self._save_path or self._invented_path
@@ -126,11 +148,14 @@ class Session:
             path = self._invented_path = _unused_path(self.game, Path())
         check_not_input(path, self._inputs)
         check_not_of_run(path)
-        game = self.game.copy()
-        game._undo_unfinished_turn()
-        players = [PERSON if seat == self.seat else self.opponent_name for seat in (0, 1)]
-        write_records(path, GameRecord.from_game(game, players))
+        write_records(path, self.record())
         return path
+
+    def save_anew(self, path: Path | None = None) -> Path:
+        """As `save`, but always to a file that does not exist yet."""
+        if path and os.path.lexists(path):
+            raise FileExistsError(f"{path} exists: choose another name")
+        return self.save(path or _unused_path(self.game, Path()))
 
     def keep(self) -> Path:
         """Save when nobody is left to ask: if the usual place fails, any will do."""
@@ -147,6 +172,24 @@ class Session:
         if outcome is None or outcome.winner is None:
             return "Nobody wins"
         return "You win" if outcome.winner == self.seat else "You lose"
+
+
+def fill_layout(game: Game, seed: int | None) -> None:
+    """Have one agent lay out both sides, so that neither starts with a better player's shapes."""
+    if not game.traits.has_layout:
+        raise ValueError(f"skipping the layout is for Jiu: {type(game).__name__} has none")
+    agent = agents.make("greedy", seed=seed)
+    while game.phase == "place" and not game.outcome():
+        game.push(agent.act(game))
+
+
+def choose_seat(choice: str | None, game: Game, players: tuple[str, str], seed: int | None) -> int:
+    """With no choice: the person's seat in a game that was saved here, else the side to move."""
+    if choice is None:
+        return players.index(PERSON) if PERSON in players else game.to_play
+    if one_of("seat", choice, SEATS) == "random":
+        return random.Random(seed).randrange(2)
+    return game.colours.index(choice) if choice in game.colours else int(choice)
 
 
 def _after_turn(game: Game, agent: agents.Agent) -> Game:

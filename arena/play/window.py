@@ -47,7 +47,7 @@ class PlayWindow:
         except pygame.error as error:
             raise OSError(f"cannot open a window ({error}): try --terminal") from None
         self.window.minimum_size = MIN_SIZE
-        self.controls = Controls(session)
+        self.controls = Controls(session, session.save)
         self.frame = Frame(board, size)
         self.view = view_of(self.controls)
         self.is_open = True
@@ -95,7 +95,7 @@ class PlayWindow:
 
     def _draw(self) -> None:
         controls, session = self.controls, self.controls.session
-        state = (session.game, session.failure, controls.message, controls.hint)
+        state = controls.state
         if state != self._viewed:
             self._viewed, self.view = state, view_of(controls)
             self.window.title = f"{type(session.game).__name__}: {self.view.heading}"

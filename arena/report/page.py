@@ -30,10 +30,11 @@ from jiumoku.envs.support.files import FilePath, write_atomically
 
 _STYLES = ("page.css", "narrow.css", "plot.css")
 # What else a section needs. Each script may use those before it.
-_VIEWER = ("board.js", "narration.js", "viewer.js", "review.js", "list.js", "links.js")
+_BOARD = ("board.css", "viewer.css", "data.js", "board.js")
+_VIEWER = ("narration.js", "viewer.js", "review.js", "list.js", "links.js")
 _ASSETS = {
-    "games": ("viewer.css", "review.css", *_VIEWER),
-    "examination": ("viewer.css", "examination.css", "board.js", "puzzles.js"),
+    "games": (*_BOARD, "review.css", *_VIEWER),
+    "examination": (*_BOARD, "examination.css", "puzzles.js"),
     "benchmark": ("benchmark.css",),
 }
 _FOLDED = ("scale", "opponents", "pairings", "players")  # in a notebook

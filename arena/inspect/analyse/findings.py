@@ -158,16 +158,6 @@ class Findings:
         rows = [row(term) for term in self.analysis.terms if any(term[1:])]
         return [("Term", *self.sides, "Score"), *rows, (TOTAL, "", "", f"{self.evaluation:+g}")]
 
-    def heat_levels(self) -> dict[int, int]:
-        """From 1 to HEAT_LEVELS above the coldest point, or a quiet board would glow all over."""
-        heat = self.analysis.heat
-        coldest, hottest = min(heat.values(), default=0), max(heat.values(), default=0)
-        if coldest == hottest:
-            return dict.fromkeys(heat, HEAT_LEVELS)
-        scale = HEAT_LEVELS / (hottest - coldest)
-        levels = {point: round((value - coldest) * scale) for point, value in heat.items()}
-        return {point: level for point, level in levels.items() if level}
-
     def shapes_by_name(self) -> dict[str, list[Match]]:
         """The largest first."""
         groups: dict[str, list[Match]] = {}
@@ -212,6 +202,16 @@ class Findings:
         }
 
 
+def heat_levels(heat: dict[int, float]) -> dict[int, int]:
+    """From 1 to HEAT_LEVELS above the coldest point, or a quiet board would glow all over."""
+    coldest, hottest = min(heat.values(), default=0), max(heat.values(), default=0)
+    if coldest == hottest:
+        return dict.fromkeys(heat, HEAT_LEVELS)
+    scale = HEAT_LEVELS / (hottest - coldest)
+    levels = {point: round((value - coldest) * scale) for point, value in heat.items()}
+    return {point: level for point, level in levels.items() if level}
+
+
 def describe(findings: Findings) -> str:
     header, *rows = findings.term_rows()
     parts = [
@@ -230,7 +230,8 @@ def describe(findings: Findings) -> str:
 
 
 def _heat_map(findings: Findings) -> str:
-    marks = {point: str(level) for point, level in findings.heat_levels().items()}
+    levels = heat_levels(findings.analysis.heat)
+    marks = {point: str(level) for point, level in levels.items()}
     key = f"Digits show how promising a point looks, from 1 to {HEAT_LEVELS}."
     return f"{findings.game.scene().as_text(marks)}\n{key}"
 

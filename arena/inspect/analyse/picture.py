@@ -6,7 +6,7 @@ from itertools import cycle
 
 from PIL import Image, ImageDraw
 
-from jiumoku.arena.inspect.analyse.findings import TOTAL, Findings
+from jiumoku.arena.inspect.analyse.findings import TOTAL, Findings, heat_levels
 from jiumoku.envs.drawing.marks import Colour
 from jiumoku.envs.drawing.picture import (
     HEAT_LEVELS,
@@ -79,7 +79,7 @@ def _heat_board(findings: Findings) -> Image.Image:
     scene = findings.game.scene()
     scene = replace(scene, detail=f"{scene.detail}; {findings.effort()}")
     board = draw(scene, Guides(hint_path=findings.analysis.line[0]))
-    mark_heat(board, findings.game.size[1], findings.heat_levels())
+    mark_heat(board, findings.game.size[1], heat_levels(findings.analysis.heat))
     return board
 
 
@@ -91,7 +91,7 @@ def _turn_board(findings: Findings) -> Image.Image:
         status = f"Best turn: from {stone}, taking {len(best.captured)}"
     scene = replace(scene, status=status, detail=findings.verdict(), path=(), captured=())
     board = draw(scene, Guides(hint_path=best.path, targets=best.captured))
-    mark_heat(board, findings.game.size[1], findings.heat_levels())
+    mark_heat(board, findings.game.size[1], heat_levels(findings.analysis.heat))
     return board
 
 

@@ -1,9 +1,15 @@
 // Draws a position. A point holds 0 if it is empty, else 1 + the seat of its stone.
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const { rows, columns, colours } = data.board;
 const MARGIN = 1.2; // the unit is the distance between two lines
 const LABEL_GAP = 0.82;
+
+/** Strings become text nodes, so names and details are never read as markup. */
+function element(tag, className, ...children) {
+  const node = Object.assign(document.createElement(tag), { className });
+  node.append(...children);
+  return node;
+}
 
 function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -83,4 +89,12 @@ function drawPosition(layer, contents, marks) {
     ...winningStones.map((point) => disc(point, 0.46, "mark winning-stone")),
     ...path.slice(-1).map((point) => disc(point, 0.14, isOpening ? "last opening" : "last")),
   );
+}
+
+function betterMarks({ path, captured }) {
+  return [
+    line(path, "better"),
+    ...path.slice(-1).map((point) => disc(point, 0.34, "better")),
+    ...captured.map((point) => disc(point, 0.1, "better")),
+  ];
 }

@@ -1,5 +1,6 @@
 // A turn of Jiu in words, for a reader who does not know the rules.
 
+const colourName = (seat) => colours[seat][0].toUpperCase() + colours[seat].slice(1);
 const pointName = (point) => rows[place(point)[1]] + columns[place(point)[0]];
 const namesOf = (points) => new Intl.ListFormat("en-GB").format(points.map(pointName));
 
@@ -26,14 +27,11 @@ function endingInWords({ winner, reason }, contents) {
   return `That cuts ${colourName(winner)} to ${stones} stones with no formation built. It can still close a square, so it wins.`;
 }
 
-/** The words for a turn, and the squares that earned its removals. */
-function narrate({ paths, captured, jumps, layoutEnd, firstLabel }, contents, turn, mover) {
-  const path = (data.board.showsCounts && paths[turn - 1]) || [];
-  if (path.length < 2) {
-    const isLayout = path.length && (turn <= layoutEnd || !firstLabel); // else a forfeit cut the turn short
-    return { squares: [], words: isLayout ? layoutInWords(turn, turn === layoutEnd, mover) : "" };
+/** The words for a turn, or one that still has removals `owed`, and the squares that earned them. */
+function narrate({ path, jumped, removed, owed = 0, number, inLayout, endsLayout }, contents, mover) {
+  if (!data.board.showsCounts || path.length < 2) {
+    return { squares: [], words: inLayout ? layoutInWords(number, endsLayout, mover) : "" };
   }
-  const [jumped, removed] = [captured[turn - 1].slice(0, jumps[turn - 1]), captured[turn - 1].slice(jumps[turn - 1])];
   const [[x1, y1], [x2, y2]] = path.map(place);
   const route = `from ${pointName(path[0])} to ${pointName(path.at(-1))}`;
   const stones = contents.filter((content) => content === contents[path.at(-1)]).length;
@@ -42,14 +40,16 @@ function narrate({ paths, captured, jumps, layoutEnd, firstLabel }, contents, tu
     : Math.abs(x1 - x2) + Math.abs(y1 - y2) === 1 ? `${mover} steps ${route}.`
     : `${mover} flies ${route}: with only ${stones} stones left, it may move to any empty point.`,
   ];
-  const squares = removed.length ? squaresAt(contents, path.at(-1)) : [];
+  const removals = removed.length + owed;
+  const squares = removals ? squaresAt(contents, path.at(-1)) : [];
   const earned = [
     squares.length && `closes ${squares.length > 1 ? `${squares.length} squares` : "a square"} of four of its own stones`,
-    removed.length > squares.length && "fills a whole line",
+    removals > squares.length && "fills a whole line",
   ].filter(Boolean);
-  if (removed.length) {
-    const prize = removed.length > 1 ? `${removed.length} enemy stones` : "one enemy stone";
-    sentences.push(`That ${earned.join(" and ")}, so it may remove any ${prize}, and takes ${namesOf(removed)}.`);
+  if (removals) {
+    const prize = removals > 1 ? `${removals} enemy stones` : "one enemy stone";
+    const taken = removed.length ? `, and takes ${namesOf(removed)}` : "";
+    sentences.push(`That ${earned.join(" and ")}, so it may remove any ${prize}${taken}.`);
   }
   return { squares, words: sentences.join(" ") };
 }

@@ -35,14 +35,6 @@ function drawGraph({ values, mistakes, story }) {
   for (const { turn, evidence } of mistakes) byId("moves").children[turn - 1].classList.add(evidence);
 }
 
-function betterMarks({ path, captured }) {
-  return [
-    line(path, "better"),
-    disc(path.at(-1), 0.34, "better"),
-    ...captured.map((point) => disc(point, 0.1, "better")),
-  ];
-}
-
 function valueInWords(value) {
   const leader = value > 0 ? "Black" : "White";
   if (value === undefined) return "";

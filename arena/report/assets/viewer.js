@@ -10,14 +10,6 @@ let shown = null; // { game, replay, boards }
 let step = 0; // how many of its turns are on the board
 let addressTimer;
 
-/** Strings become text nodes, so names and details are never read as markup. */
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
-
-const colourName = (seat) => colours[seat][0].toUpperCase() + colours[seat].slice(1);
 const inWords = (reason) => reason.replaceAll("_", " ");
 const isUnfinished = (game) => game.reason === "unfinished";
 const isForfeit = (game) => data.forfeits.includes(game.reason);
@@ -99,13 +91,20 @@ function listTurns({ turns, opening }) {
   });
 }
 
+function turnOf({ paths, captured, jumps, layoutEnd, firstLabel }, number) {
+  const [path = [], taken = [], hops] = [paths, captured, jumps].map((list) => list[number - 1]);
+  // A path of one point in the battle is a turn that a forfeit cut short.
+  const inLayout = data.board.showsCounts && path.length && (number <= layoutEnd || !firstLabel);
+  return { path, jumped: taken.slice(0, hops), removed: taken.slice(hops), number, inLayout, endsLayout: number === layoutEnd };
+}
+
 function goTo(target) {
   if (!shown) return;
   const { replay, boards } = shown;
   const last = replay.turns.length;
   step = Math.max(0, Math.min(target, last));
   const mover = step ? colourName(replay.movers[step - 1]) : "";
-  const { squares, words } = narrate(replay, boards[step], step, mover);
+  const { squares, words } = narrate(turnOf(replay, step), boards[step], mover);
   byId("narration").textContent = step === last ? `${words} ${endingInWords(shown.game, boards[step])}`.trim() : words;
   drawPosition(layer, boards[step], {
     squares,
