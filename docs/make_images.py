@@ -1,4 +1,4 @@
-"""Draws the boards, shapes, analyses and the report in docs/images. The last needs Chromium."""
+"""Draws the pictures in docs/images. The report and the notebook's board need Chromium."""
 
 import io
 import shutil
@@ -137,9 +137,35 @@ def report() -> None:
     picture.convert("RGB").quantize().save(DOCS / "images" / "report.png", optimize=True)
 
 
+def notebook() -> None:
+    from playwright.sync_api import sync_playwright
+
+    game = primer_game()
+    while game.turn_count >= 70 or game.phase != "remove":
+        game.pop()
+    actions = []
+    while game.is_mid_turn():
+        actions.insert(0, game.pop())
+    board = arena.play_in_notebook(game, "level-12")
+    for action in actions:
+        board._receive(board, {"point": action}, [])
+    show = """async ([source, shown]) => {
+        const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+        const model = { get: () => shown, on() {} };
+        (await import(url)).default.render({ el: document.body, model });
+    }"""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 820, "height": 600})
+        page.evaluate(show, [board._esm, board._shown])
+        picture = Image.open(io.BytesIO(page.locator(".game").screenshot()))
+    picture.convert("RGB").quantize().save(DOCS / "images" / "notebook.png", optimize=True)
+
+
 if __name__ == "__main__":
     boards()
     primer()
     shapes()
     analyses()
     report()
+    notebook()

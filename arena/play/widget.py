@@ -45,7 +45,7 @@ class BoardWidget(anywidget.AnyWidget):
         self._kind, self._overlay = "", Overlay("")
         self._analysed: object = None
         self._viewed: object = None
-        self._lock = threading.Lock()  # JupyterLab gives each tab's messages a thread of their own
+        self._lock = threading.Lock()  # a kernel may give each page's messages a thread
         game = session.game
         self._points = [game.point_name(point) for point in range(math.prod(game.size))]
         style = _assets("board.css", "widget.css")  # as `_css` it would apply to the whole notebook

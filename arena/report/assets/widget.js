@@ -71,7 +71,7 @@ function render({ model, el }) {
   let [repliesAtPress, waiting] = [0, 0];
 
   function send(message) {
-    const text = "Waiting for the kernel. If it has restarted, run this cell again.";
+    const text = "Waiting for the kernel, which may be running a cell. If it has restarted, run this one again.";
     waiting ||= setTimeout(() => (byId("message").textContent = text), PATIENCE);
     model.send(message);
   }

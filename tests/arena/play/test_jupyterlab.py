@@ -10,11 +10,11 @@ api = pytest.importorskip("playwright.sync_api")
 
 NAME = "<img src=x onerror=fail()><b>mine</b>"
 GOMOKU = f"""
-import threading
+import os, time
 from jiumoku import agents, arena
-may_answer = threading.Event()
 def first_free(observation, mask):
-    may_answer.wait()
+    while not os.path.exists("answer"):
+        time.sleep(0.1)
     return mask.argmax()
 gomoku = arena.play_in_notebook("gomoku:size=9", agents.from_policy(first_free, name={NAME!r}))
 gomoku
@@ -56,7 +56,13 @@ def test_both_games_are_played_on_one_page(notebook):
 
     notebook.reload()  # while the opponent thinks
     gomoku.says("#heading", "Thinking")
-    twin = Board(notebook.run("may_answer.set(); gomoku"))
+    gomoku.output.locator('[data-point="e5"]').hover()
+    page.mouse.down()  # a click that begins before the reply, and ends after it
+    (notebook.folder / "answer").touch()
+    gomoku.has(2, ".stone")
+    page.mouse.up()
+    gomoku.says("#message", "was not played")
+    twin = Board(notebook.run("gomoku"))
     twin.has(2, ".stone")
     twin.click("a9")
     twin.says("#message", "a9 is occupied")

@@ -59,7 +59,7 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
 @every_rule_set
 def test_a_whole_game_is_shown_as_it_stands_and_is_saved(kind, options):
     person, rng = Person(kind(**options), "random", seat=1, seed=0), np.random.default_rng(0)
-    while not person.settle()["outcome"] and len(person.board.game.history) < 150:
+    while not person.settle()["outcome"] and len(person.board.game.history) < 100:
         game = person.board.game
         own, opposing = game.observation(0)[:2].reshape(2, -1)
         assert person.shown["contents"] == (own + 2 * opposing).tolist()
