@@ -28,7 +28,16 @@ LOADERS = {
     "jiumoku-run": ("run.json", lambda file: arena.load(file.parent)),
 }
 # A page that imports one of these is skipped on a core install.
-TRAINERS = ("minari", "ray", "sb3_contrib", "stable_baselines3", "tianshou", "torch", "torchrl")
+TRAINERS = (
+    "minari",
+    "pyspiel",
+    "ray",
+    "sb3_contrib",
+    "stable_baselines3",
+    "tianshou",
+    "torch",
+    "torchrl",
+)
 
 DOCS, README = ROOT / "docs", ROOT / "README.md"
 FIGURE = re.compile(r"\d+(?:[.,]\d+)*%?")

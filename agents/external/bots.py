@@ -65,7 +65,10 @@ class _Seat:
             else:
                 self._bot.inform_action(state, state.current_player(), played)
             state.apply_action(played)
-        action = after(board, [self._bot.step(state)]).pop()  # checks it
+        answer = self._bot.step(state)
+        # OpenSpiel's `PolicyBot` takes a lone action 0 for no action at all, and answers -1.
+        is_forced = answer == -1 and board.legal_actions() == [0]
+        action = after(board, [0 if is_forced else answer]).pop()  # checks it
         state.apply_action(action)
         self._state = state
         return action

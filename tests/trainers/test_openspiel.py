@@ -12,6 +12,7 @@ from jiumoku import agents, arena
 from jiumoku.envs import Gomoku, IllegalActionError, Jiu
 from jiumoku.envs.core.game import after
 from tests.support import (
+    ROOT,
     both_games,
     choose,
     every_rule_set,
@@ -25,12 +26,14 @@ from tests.support import (
 
 pyspiel = pytest.importorskip("pyspiel", reason="needs the openspiel extra")
 
-from open_spiel.python.algorithms import mcts, minimax  # noqa: E402
+from open_spiel.python import policy, rl_environment  # noqa: E402
+from open_spiel.python.algorithms import mcts, minimax, tabular_qlearner  # noqa: E402
+from open_spiel.python.bots.policy import PolicyBot  # noqa: E402
 from open_spiel.python.observation import make_observation  # noqa: E402
 
 from jiumoku.envs.openspiel import game_for, state_at  # noqa: E402
 
-# White wins only by jumping twice, which takes four actions in a row at most.
+# White wins at once only by jumping twice, which is three actions.
 DOUBLE_JUMP = "OX.X../....../....../X....O/X....O/X....O"
 
 
@@ -250,6 +253,28 @@ def test_the_searches_let_a_seat_act_several_times_running(search):
     assert (state.history(), state.returns()) == ([0, 1, 3], [1, -1])
 
 
+@pytest.mark.slow
+def test_q_learning_finds_a_win_that_takes_several_actions():
+    start = state_of(Jiu.from_diagram(DOUBLE_JUMP, quiet_limit=1))
+    env = rl_environment.Environment(start.get_game())
+    learners = [tabular_qlearner.QLearner(seat, 37) for seat in (0, 1)]
+
+    def play(is_evaluation):
+        env.set_state(start.clone())
+        step = env.get_time_step()
+        while not step.last():
+            step = env.step([learners[step.current_player()].step(step, is_evaluation).action])
+        for learner in learners:
+            learner.step(step, is_evaluation)
+        return env.get_state.history() == [0, 1, 3] and step.rewards == [1, -1]
+
+    np.random.seed(0)
+    assert sum(play(True) for _ in range(20)) < 5
+    for _ in range(600):
+        play(False)
+    assert all(play(True) for _ in range(20))
+
+
 def test_the_cpp_search_still_plays_openspiels_own_games():
     game = pyspiel.load_game("tic_tac_toe")
     assert cpp_mcts(game, 0, 0, 500).step(game.new_initial_state().child(0).child(3).child(1)) == 2
@@ -327,6 +352,14 @@ def test_a_seed_fixes_the_moves_and_an_agent_that_has_played_can_be_pickled(make
     assert games[0] == games[1] != games[2]
 
 
+def test_a_policy_bot_plays_the_first_point_when_nothing_else_is_legal():
+    def uniform(game, player, seed):
+        return PolicyBot(player, np.random.RandomState(seed), policy.UniformRandomPolicy(game))
+
+    board = Gomoku.from_diagram(".XOOX/OOXXO/XXOOX/OOXXO/XXOOX")
+    assert agents.from_openspiel(uniform).act(board) == 0
+
+
 def test_what_is_no_bot_or_no_action_is_named():
     with pytest.raises(TypeError, match=r"a function of \(game, player, seed\)"):
         agents.from_openspiel(pyspiel.make_uniform_random_bot(0, 0))
@@ -355,3 +388,13 @@ def test_a_match_is_the_same_on_two_workers_and_after_resuming(tmp_path):
 def test_a_bot_that_keeps_state_is_examined():
     found = arena.examine("gomoku:size=9", agents.from_openspiel(stateful), puzzles=2, games=2)
     assert not found.forfeits
+
+
+@pytest.mark.slow
+def test_the_examples_run():
+    pytest.importorskip("torch", reason="needs the train extra")
+    script = ROOT / "examples" / "train_openspiel.py"
+    output = run_python(script, "--episodes", 10, "--games", 2).stdout
+    assert output.count("against random, with 0 forfeits") == 2
+    agent = agents.make(f"python:target={script.with_name('openspiel_mcts.py')}:agent", seed=0)
+    assert agent.act(Gomoku.from_diagram(padded("XXXX/OOO/.O", 5))) == 4
