@@ -257,15 +257,17 @@ def test_the_searches_let_a_seat_act_several_times_running(search):
 def test_q_learning_finds_a_win_that_takes_several_actions():
     start = state_of(Jiu.from_diagram(DOUBLE_JUMP, quiet_limit=1))
     env = rl_environment.Environment(start.get_game())
-    learners = [tabular_qlearner.QLearner(seat, 37) for seat in (0, 1)]
+    learner = tabular_qlearner.QLearner(0, start.num_distinct_actions())
 
     def play(is_evaluation):
         env.set_state(start.clone())
         step = env.get_time_step()
         while not step.last():
-            step = env.step([learners[step.current_player()].step(step, is_evaluation).action])
-        for learner in learners:
-            learner.step(step, is_evaluation)
+            if step.current_player() == 0:
+                step = env.step([learner.step(step, is_evaluation).action])
+            else:
+                step = env.step(env.get_state.legal_actions()[:1])
+        learner.step(step, is_evaluation)
         return env.get_state.history() == [0, 1, 3] and step.rewards == [1, -1]
 
     np.random.seed(0)
