@@ -4,6 +4,7 @@ from jiumoku.agents.coaching.league import League
 from jiumoku.agents.coaching.mixed import MixedCurriculum
 from jiumoku.agents.coaching.teacher import score_actions
 from jiumoku.agents.external.bots import from_openspiel
+from jiumoku.agents.external.chat import from_chat
 from jiumoku.agents.external.heuristic import from_heuristic
 from jiumoku.agents.gomoku import GOMOKU_KIT
 from jiumoku.agents.jiu import JIU_KIT
@@ -23,10 +24,12 @@ from jiumoku.agents.tree.results import SearchResult
 from jiumoku.agents.weights import Weights
 from jiumoku.envs import __version__ as __version__
 from jiumoku.envs.core.players import Agent
+from jiumoku.envs.text.dialogue import Exchange
 
 __all__ = [
     "Agent",
     "Curriculum",
+    "Exchange",
     "League",
     "Level",
     "MixedCurriculum",
@@ -34,6 +37,7 @@ __all__ = [
     "SearchResult",
     "Weights",
     "export_onnx",
+    "from_chat",
     "from_heuristic",
     "from_network",
     "from_openspiel",

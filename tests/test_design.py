@@ -44,12 +44,13 @@ FLOORS = """
 envs.support
 envs.compiled envs.drawing
 envs.core
+envs.text
 envs.gomoku envs.jiu
 envs.records
 envs.adapters
 envs
 envs.network
-envs.sb3 envs.rllib envs.openspiel
+envs.sb3 envs.rllib envs.openspiel envs.trl
 agents.search
 agents.kits
 agents.weights agents.solving agents.simple agents.policies
@@ -73,7 +74,7 @@ arena.cli
 """
 FLOOR_OF = {room: n for n, floor in enumerate(FLOORS.split("\n")) for room in floor.split()}
 PUBLIC = ["envs", "envs.records", "envs.network", "envs.sb3", "envs.rllib"]
-PUBLIC += ["agents", "arena", "arena.sb3"]
+PUBLIC += ["envs.trl", "agents", "arena", "arena.sb3"]
 
 
 def room_of(parts):

@@ -17,7 +17,6 @@ import psutil
 # Waits on a pipe that only our death closes, and then kills the child and all that it started.
 _GUARDIAN = 'read _; kill -KILL -"$0" 2>/dev/null'
 _UNREAD_LINES = 64
-_TICK_SECONDS = 0.05
 
 
 class PlayerError(RuntimeError):
@@ -35,6 +34,8 @@ class UnfitPlayerError(ValueError):
 class Countdown:
     """A time limit that does not run while we are stopped, as by Ctrl-Z or a closed lid."""
 
+    TICK_SECONDS = 0.05
+
     def __init__(self, seconds: float) -> None:
         self.seconds = self._left = seconds
         self._last_tick = time.monotonic()
@@ -42,9 +43,12 @@ class Countdown:
     def tick(self) -> bool:
         """Whether time is left. A gap of far more than a tick was a stop, and is not charged."""
         now = time.monotonic()
-        self._left -= min(now - self._last_tick, 2 * _TICK_SECONDS)
+        self._left -= min(now - self._last_tick, 2 * self.TICK_SECONDS)
         self._last_tick = now
         return self._left > 0
+
+    def expiry(self) -> TimeoutError:
+        return TimeoutError(f"it gave no answer in {self.seconds:g} s")
 
 
 class ChildProcess:
@@ -76,11 +80,11 @@ class ChildProcess:
         """The next line, which must come before the countdown ends. CR LF gives a blank one too."""
         while countdown.tick():
             with suppress(queue.Empty):
-                if line := self._lines.get(timeout=_TICK_SECONDS):
+                if line := self._lines.get(timeout=countdown.TICK_SECONDS):
                     return line
                 self.close(patience=1)
                 raise PlayerError(f"it exited with status {self._process.returncode}")
-        raise TimeoutError(f"it gave no answer in {countdown.seconds:g} s")
+        raise countdown.expiry()
 
     def cpu_seconds(self) -> float | None:
         """So far, with its threads and all that it has started."""

@@ -25,7 +25,7 @@ from jiumoku.arena.rating.results import LadderRating
 from jiumoku.arena.runs.contained import dismiss, prepare
 from jiumoku.arena.runs.identities import Identity
 from jiumoku.arena.runs.players import MAX_NAME_LENGTH, Entrant
-from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, climb
+from jiumoku.arena.runs.runs import climb
 from jiumoku.envs import Game, IllegalActionError
 from jiumoku.envs.core.players import ArrayPlayer, name_of_agent
 
@@ -63,7 +63,7 @@ def _raising() -> Iterator[None]:
 class Candidate(Entrant):
     agent: Any = None
 
-    def summon(self, timeout: float) -> Agent:
+    def summon(self, timeout: float | None) -> Agent:
         return _Borrowed(self.agent)
 
     def search(self) -> tuple[bool, int | None]:
@@ -97,7 +97,7 @@ def rate(task: Task, candidate: Candidate, games: int, seed: list[int]) -> Ladde
 def try_skills(task: Task, candidate: Candidate, seed: int) -> dict[str, tuple[int, int]]:
     """As `examine` finds them with this seed."""
     empty, rng = task.empty(), rng_for(seed, "player")
-    with closing(Examinee(candidate, DEFAULT_TIMEOUT, rng)) as examinee:
+    with closing(Examinee(candidate, None, rng)) as examinee:
         scores = {
             skill.name: score_skill(examinee, skill, empty, task.puzzles, seed)
             for skill in skills_for(empty)

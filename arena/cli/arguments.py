@@ -33,7 +33,7 @@ def add_number(
 
 
 def add_timeout(parser: ArgumentParser) -> None:
-    text = "for a Python player's action (default: 60)"
+    text = "for a Python player's action (default: 60, or for a language model no limit)"
     parser.add_argument("--timeout", type=float, metavar="S", help=text)
 
 

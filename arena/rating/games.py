@@ -12,10 +12,12 @@ from jiumoku.arena.rating.field import STARTS, Field
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game, replay
 from jiumoku.envs.records.record import GameRecord, begin
+from jiumoku.envs.text.dialogue import Exchange
 
 # Why a player lost a game other than by the rules.
 FORFEITS = ("illegal_action", "crash", "timeout")
 UNFINISHED = "unfinished"  # the reason of a record that has no result
+REPLY_COUNTS = ("replies", "illegal_replies")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,7 @@ class PlayedGame:
         detail: what the loser did, if it forfeited.
         turns: by seat, how many were chosen.
         seconds: by seat, the time that they took, by the run's `clock`.
+        transcript: each `Exchange` with a language model, in order.
     """
 
     number: int
@@ -45,6 +48,7 @@ class PlayedGame:
     detail: str
     turns: tuple[int, int]
     seconds: tuple[float, float]
+    transcript: tuple[Exchange, ...] = ()
 
     @classmethod
     def _from_record(cls, record: GameRecord, number: int, players: tuple[int, int]) -> Self:
@@ -109,6 +113,11 @@ def tally_of(games: list[PlayedGame], player: int) -> Tally:
 
 def forfeits_of(games: list[PlayedGame], player: int) -> int:
     return sum(game.reason in FORFEITS and game.points(player) == 0 for game in games)
+
+
+def replies_of(games: list[PlayedGame], player: int) -> dict[str, int]:
+    own = [each for game in games for each in game.transcript if game.players[each.seat] == player]
+    return {"replies": len(own), "illegal_replies": sum(bool(each.refusal) for each in own)}
 
 
 def seconds_per_turn_of(games: list[PlayedGame], player: int) -> float | None:

@@ -14,10 +14,12 @@ from jiumoku.arena.rating import beliefs, statistics
 from jiumoku.arena.rating.field import Field
 from jiumoku.arena.rating.games import (
     FORFEITS,
+    REPLY_COUNTS,
     PairCount,
     PlayedGame,
     Tally,
     forfeits_of,
+    replies_of,
     seconds_per_turn_of,
     tally_field,
     tally_of,
@@ -50,6 +52,8 @@ class Score:
         forfeits: games that it lost so. `opponent_forfeits` are those that it won so.
         seconds_per_turn: its mean, or None if it chose no turn. The other side's is
             `opponent_seconds_per_turn`.
+        replies: how many it gave, if it is a language model, of which `illegal_replies` were sent
+            back or lost the game.
     """
 
     player: str
@@ -72,6 +76,8 @@ class Score:
     opponent_forfeits: int
     seconds_per_turn: float | None
     opponent_seconds_per_turn: float | None
+    replies: int = 0
+    illegal_replies: int = 0
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,8 @@ class Rating:
         score: its share of the points.
         forfeits: games that it lost so.
         seconds_per_turn: its mean, or None if it chose no turn.
+        replies: how many it gave, if it is a language model, of which `illegal_replies` were sent
+            back or lost the game.
     """
 
     name: str
@@ -99,6 +107,8 @@ class Rating:
     score: float
     forfeits: int
     seconds_per_turn: float | None
+    replies: int = 0
+    illegal_replies: int = 0
 
 
 @dataclass(frozen=True)
@@ -117,6 +127,8 @@ class LadderRating:
         consistent: whether one Elo explains the results. None on version 1 of the ladder.
         remarks: sentences on the results that it does not explain, and on draws that flatten the
             ladder.
+        replies: how many it gave, if it is a language model, of which `illegal_replies` were sent
+            back or lost the game.
     """
 
     # The games that it draws stay out of its fields, its `vars` and its pickles.
@@ -134,6 +146,8 @@ class LadderRating:
     caveat: str | None
     consistent: bool | None = None
     remarks: tuple[str, ...] = ()
+    replies: int = 0
+    illegal_replies: int = 0
 
     def _with_games(self, results: "Results") -> Self:
         object.__setattr__(rating := copy(self), "_results", results)
@@ -203,6 +217,7 @@ class Results:
             opponent_forfeits=forfeits_of(games, other),
             seconds_per_turn=seconds_per_turn_of(games, own),
             opponent_seconds_per_turn=seconds_per_turn_of(games, other),
+            **replies_of(games, own),
         )
 
     def scores(self) -> list[Score]:
@@ -231,6 +246,7 @@ class Results:
                     score=score,
                     forfeits=forfeits_of(games, player),
                     seconds_per_turn=seconds_per_turn_of(games, player),
+                    **replies_of(games, player),
                 )
             )
         return sorted(table, key=lambda rating: -rating.elo)
@@ -270,6 +286,7 @@ class Results:
             caveat=caveat(self.game, make_game(field.rated_on) if field else type(self.game)()),
             consistent=consistent,
             remarks=tuple(remarks),
+            **replies_of(games, 0),
         )
 
     @property
@@ -352,8 +369,10 @@ class Results:
         return samples
 
 
-def as_json(rating: LadderRating) -> dict[str, Any]:
-    return asdict(rating) | {"remarks": list(rating.remarks)}
+def as_json(rating: LadderRating, **more: object) -> dict[str, Any]:
+    """The counts of replies come last, so that a table's released columns keep their places."""
+    fields = asdict(rating) | {"remarks": list(rating.remarks)} | more
+    return dict(sorted(fields.items(), key=lambda field: field[0] in REPLY_COUNTS))
 
 
 def score_as_json(score: Score) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from jiumoku.arena.report.conclusion import (
 )
 from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.replays import viewer_data
+from jiumoku.arena.report.transcripts import run_transcripts
 from jiumoku.arena.report.verdict import Verdict, meetings
 from jiumoku.arena.support.games import game_spec
 from jiumoku.envs import Game
@@ -36,6 +37,7 @@ _ASSETS = {
     "games": (*_BOARD, "review.css", *_VIEWER),
     "examination": (*_BOARD, "examination.css", "puzzles.js"),
     "benchmark": ("benchmark.css",),
+    "transcripts": ("transcripts.css",),
 }
 _FOLDED = ("scale", "opponents", "pairings", "players")  # in a notebook
 _MOST_LINES = 60  # of the text that stands in for a page
@@ -118,8 +120,10 @@ def run_page(results: Results, shown: list[int] | None = None) -> Page:
         "meetings": met,
         "total": len(results.games),
         "data": viewer_data(results) if shown is None else _some_games(results, shown),
+        "transcripts": run_transcripts(results, shown),
     }
     sections = [*sections, "games", "pairings", "players"] if results.games else ["players"]
+    sections += ["transcripts"] * bool(values["transcripts"])
     warning = forfeits_warning(len(forfeits), len(results.games))
     return Page(title, results.game, facts, sections, values, warning)
 

@@ -4,11 +4,11 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, fields
 from typing import TypeAlias
 
-from jiumoku.arena.rating.games import Tally
-from jiumoku.arena.rating.results import Rating, Results, Score
+from jiumoku.arena.rating.games import REPLY_COUNTS, Tally
+from jiumoku.arena.rating.results import LadderRating, Rating, Results, Score
 from jiumoku.arena.report.replays import opening_turns, play_through
 from jiumoku.envs.support.files import FilePath, write_atomically
 from jiumoku.envs.support.paths import as_folder
@@ -81,34 +81,40 @@ def _games(results: Results) -> Rows:
 
 
 def _pairings(results: Results) -> Rows:
-    plain = [
-        field.name for field in fields(Score) if field.name not in ("by_seat", "pairs", "sample")
-    ]
+    apart = ("by_seat", "pairs", "sample", *REPLY_COUNTS)
+    plain = [field.name for field in fields(Score) if field.name not in apart]
     yield (
         *plain,
         *(f"{count}_as_{colour}" for colour in _COLOURS for count in Tally._fields),
         *(f"pairs_{points}" for points in _PAIR_POINTS),
         "ladder_version",
+        *REPLY_COUNTS,
     )
     seats = [results.game.colours.index(colour) for colour in _COLOURS]
     for score in results.scores():
         by_colour = (count for seat in seats for count in score.by_seat[seat])
         figures = (getattr(score, name) for name in plain)
-        yield (*figures, *by_colour, *score.pairs, results.ladder_version)
+        yield (*figures, *by_colour, *score.pairs, results.ladder_version, *_replies(score))
 
 
 def _ratings(results: Results) -> Rows:
     if placed := results.ladder_rating():
-        row = asdict(placed)
+        row = {name: cell for name, cell in asdict(placed).items() if name not in REPLY_COUNTS}
         # The released columns keep their places.
         said = _flattened(row.pop("consistent")), " ".join(row.pop("remarks"))
-        yield (*row, "spec", "consistent", "remarks")
-        yield (*row.values(), results.specs[0], *said)
+        yield (*row, "spec", "consistent", "remarks", *REPLY_COUNTS)
+        yield (*row.values(), results.specs[0], *said, *_replies(placed))
         return
-    yield (*(field.name for field in fields(Rating)), "spec", "ladder_version")
+    plain = [field.name for field in fields(Rating) if field.name not in REPLY_COUNTS]
+    yield (*plain, "spec", "ladder_version", *REPLY_COUNTS)
     specs = dict(zip(results.names, results.specs, strict=True))
     for rating in results.ratings():
-        yield (*astuple(rating), specs[rating.name], results.ladder_version)
+        figures = (getattr(rating, name) for name in plain)
+        yield (*figures, specs[rating.name], results.ladder_version, *_replies(rating))
+
+
+def _replies(player: Score | Rating | LadderRating) -> tuple[int, int]:
+    return player.replies, player.illegal_replies
 
 
 def encode_csv(rows: Iterable[Sequence[Cell]]) -> bytes:

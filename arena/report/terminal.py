@@ -26,6 +26,7 @@ from jiumoku.arena.report.figures import (
     signed,
     tally,
 )
+from jiumoku.arena.report.transcripts import replies_in
 from jiumoku.arena.report.verdict import Cell, Verdict, meetings
 from jiumoku.arena.support.games import game_spec
 from jiumoku.arena.support.text import TO_ASCII, lined_up, printable
@@ -42,6 +43,8 @@ def describe(results: Results) -> str:
         return lines[0]
     if forfeits:
         lines += [*explain_forfeits(results, forfeits), ""]
+    if replies := replies_in(results):
+        lines += [*replies, ""]
     if rating := results.ladder_rating():
         lines += _climb(results, rating)
     else:

@@ -1,7 +1,6 @@
 """Starting and stopping a player, and keeping a user's code in a process of its own."""
 
-import random
-import sys
+import math
 import time
 from contextlib import suppress
 from copy import deepcopy
@@ -9,14 +8,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import cloudpickle
-import numpy as np
 
 from jiumoku.agents import Agent
+from jiumoku.agents.external.chat import ChatAgent
 from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError, cpu_seconds_below
 from jiumoku.agents.simple import CompiledAgent
 from jiumoku.agents.specs import (
     USER_SOURCE,
 )
+from jiumoku.arena.runs.chats import seed_globals
 from jiumoku.arena.runs.identities import (
     OBJECT,
     checksum,
@@ -30,13 +30,20 @@ from jiumoku.arena.runs.snapshots import (
 )
 from jiumoku.arena.runs.workers import Remote
 from jiumoku.envs import Game, IllegalActionError
-from jiumoku.envs.support.checks import as_integer
+from jiumoku.envs.support.checks import as_integer, real_number
 from jiumoku.envs.support.paths import real_path
+from jiumoku.envs.text.dialogue import Exchange
 
 if TYPE_CHECKING:
     from jiumoku.arena.runs.players import Entrant
 
 START_SECONDS = 600  # to import a framework and load a model
+DEFAULT_TIMEOUT = 60
+
+
+def check_timeout(timeout: float | None) -> float | None:
+    """None is `DEFAULT_TIMEOUT`, and for a language model no limit."""
+    return None if timeout is None else real_number("timeout", timeout, 0.001, 86_400)
 
 
 def prepare(agent: Agent, game: Game) -> None:
@@ -66,24 +73,34 @@ def dismiss(agent: Agent) -> None:
     getattr(agent, "close", lambda: None)()
 
 
+def transcript_of(agent: Agent) -> list[Exchange]:
+    """Since its `reset`."""
+    return agent.transcript if isinstance(agent, ChatAgent | ContainedAgent) else []
+
+
 class ContainedAgent:
     """An agent in a child process, which is started again after a crash or a hang."""
 
-    def __init__(self, entrant: "Entrant", timeout: float) -> None:
-        self._entrant, self._timeout = entrant, timeout
+    def __init__(self, entrant: "Entrant", timeout: float | None) -> None:
+        self._entrant, self._given_timeout, self._is_chat = entrant, timeout, False
+        self.transcript: list[Exchange] = []
         self._remote: Remote | None = None
         self._seed: int | None = None
         self._actions_sent = 0
         self.reads = deepcopy(entrant.reads)
 
     def reset(self, seed: int | None = None) -> None:
-        self._seed = seed
+        self._seed, self.transcript = seed, []
+
+    @property
+    def _timeout(self) -> float:
+        return self._given_timeout or (math.inf if self._is_chat else DEFAULT_TIMEOUT)
 
     def prepare(self, game: Game) -> None:
         if self._remote is None:
             self._remote = Remote(_Host, replace(self._entrant, reads=self.reads))
             try:
-                self._call("load", game, timeout=START_SECONDS)
+                self._is_chat = self._call("load", game, timeout=START_SECONDS)
             except FAULTS as error:
                 raise _cannot_start(self._entrant.name, error) from None
         self._call("begin", game, self._seed, timeout=self._timeout)
@@ -92,7 +109,11 @@ class ContainedAgent:
     def act(self, game: Game) -> int:
         news = game.history[self._actions_sent :]
         self._actions_sent += len(news)
-        return int(self._call("act", news, timeout=self._timeout))
+        try:
+            return int(self._call("act", news, timeout=self._timeout))
+        finally:
+            if self._is_chat and self._remote:
+                self.transcript += self._call("said", len(self.transcript), timeout=START_SECONDS)
 
     def fingerprint(self) -> str:
         return str(self._call("fingerprint", timeout=START_SECONDS))
@@ -137,7 +158,8 @@ class _Host:
                 self._watcher.check()
         return answer, self._watcher.take_news()
 
-    def load(self, game: Game) -> None:
+    def load(self, game: Game) -> bool:
+        """Returns whether it is a language model."""
         self._agent, checkpoint = self._entrant.build(), self._entrant.checkpoint
         # Afterwards, so that no change can come between. Compiled code reads past the watcher.
         if checkpoint and checksum_of(checkpoint) != self._entrant.identity.files["path"]:
@@ -146,6 +168,10 @@ class _Host:
         prepare(self._agent, game)
         if isinstance(self._agent, CompiledAgent):
             self._agent.compile_for(game)
+        return isinstance(self._agent, ChatAgent)
+
+    def said(self, known: int) -> list[Exchange]:
+        return transcript_of(self._agent)[known:]
 
     def fingerprint(self) -> str:
         agent = cloudpickle.loads(self._entrant.pickled or b"")  # as before `prepare` and any game
@@ -157,11 +183,7 @@ class _Host:
             return checksum(self._entrant.pickled or b"")
 
     def begin(self, game: Game, seed: int) -> None:
-        # A policy function has no seed of its own, so the shared generators get the game's.
-        random.seed(seed)
-        np.random.seed(seed)
-        if "torch" in sys.modules:
-            sys.modules["torch"].manual_seed(seed)
+        seed_globals(seed)
         self._game = game
         self._agent.reset(seed=seed)
 

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import random
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
@@ -189,10 +189,12 @@ def _shipped_files(kind: str, options: dict[str, Any], game: str) -> list[Path]:
     ]
 
 
-def fingerprint(player: object) -> str:
+def fingerprint(player: object, is_own: Callable[[Any], bool] | None = None) -> str:
     """A checksum of an object's code and data, which is the same in every process.
 
     A pickle's would not be: it holds addresses, paths, line numbers and random generators' states.
+    For one that has not been through a pickle, `is_own` says which importable code is the user's.
+    Whatever it holds that cannot be read, such as a lock, then counts by its type.
     """
     digest, pending = hashlib.sha256(), [player]
     seen: dict[int, tuple[int, object]] = {}  # each is held, so that no other gets its id
@@ -209,11 +211,13 @@ def fingerprint(player: object) -> str:
             pending.append(seen[id(value)][0])
         else:
             seen[id(value)] = len(seen), value
-            pending += [tuple(_parts(value)), type(value).__name__]
+            pending.append(type(value).__name__)
+            with suppress(*[Exception] * bool(is_own)):
+                pending.insert(-1, tuple(_parts(value, is_own)))
     return digest.hexdigest()
 
 
-def _parts(value: Any) -> Iterator[object]:
+def _parts(value: Any, is_own: Callable[[Any], bool] | None) -> Iterator[object]:
     torch = sys.modules.get("torch")
     if isinstance(value, random.Random | np.random.Generator | np.random.RandomState):
         return
@@ -221,7 +225,7 @@ def _parts(value: Any) -> Iterator[object]:
         yield value.__name__
         if sys.modules.get(value.__name__) is not value:  # it came by value
             yield {name: item for name, item in vars(value).items() if not name.startswith("__")}
-    elif _is_importable(value):
+    elif _is_importable(value) and not (is_own and is_own(value)):
         yield value.__module__, value.__qualname__
     elif isinstance(value, type):
         own = {name: item for name, item in vars(value).items() if name not in _CLASS_PLUMBING}

@@ -153,5 +153,10 @@ def _parse(line: str) -> Any:
 
 
 def _line(result: Any) -> bytes:
-    fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
-    return f"{json.dumps(fields, separators=(',', ':'))}\n".encode()
+    return f"{json.dumps(result, separators=(',', ':'), default=_fields)}\n".encode()
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    """Of a dataclass, without those that are optional and empty."""
+    pairs = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+    return {field.name: each for field, each in pairs if each or field.default != ()}

@@ -16,6 +16,7 @@ import cloudpickle
 
 from jiumoku.agents import Agent
 from jiumoku.agents.external.bots import BotAgent
+from jiumoku.agents.external.chat import ChatAgent
 from jiumoku.agents.external.heuristic import HeuristicAgent
 from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError
 from jiumoku.agents.learned.agent import LearnedAgent
@@ -35,6 +36,7 @@ from jiumoku.agents.specs import (
     parse_spec,
 )
 from jiumoku.agents.tree.agent import LikeliestAgent, TreeAgent
+from jiumoku.arena.runs.chats import HostedChat, chat_checksum
 from jiumoku.arena.runs.contained import ContainedAgent, check_start
 from jiumoku.arena.runs.identities import (
     OBJECT,
@@ -79,20 +81,29 @@ class Entrant:
     checkpoint: Path | None = None
     """What its code is the loader of. It is read where it lies, beside whatever else it needs."""
     is_tried: bool = False
+    chat: ChatAgent | None = None
+    """A language model, which is the user's own object until it must go to another process."""
 
     @property
     def kind(self) -> str:
-        return OBJECT if self.pickled else parse_spec(self.spec)[0]
+        return OBJECT if self.pickled or self.chat else parse_spec(self.spec)[0]
 
-    def summon(self, timeout: float) -> Agent:
-        """The agent. The user's Python code gets a process of its own."""
+    def summon(self, timeout: float | None) -> Agent:
+        """The agent. The user's Python code, unless it is a `chat`, gets a process of its own."""
         if not is_installed(self.identity):
             raise UnfitPlayerError(
                 f"a worker's jiumoku has another {self.name!r} than the one that began the run"
             )
+        if self.chat:
+            return HostedChat(self.chat, timeout, self.identity.files.get(OBJECT))
         if self.kind in (OBJECT, *USER_CODE):
             return ContainedAgent(self, timeout)
         return KeptEngine(self.spec, self.files["path"]) if self.kind == "pbrain" else self.build()
+
+    def for_workers(self) -> "Entrant":
+        if self.chat is None:
+            return self
+        return replace(self, chat=None, pickled=_pickle(self.chat, _origin(self.chat.reply)[0]))
 
     def build(self) -> Agent:
         """In this process."""
@@ -108,10 +119,13 @@ class Entrant:
             }
             return make_with(self.spec, copies)
 
-    def tried(self, game: Game, timeout: float) -> "Entrant":
+    def tried(self, game: Game, timeout: float | None) -> "Entrant":
         """With all that the user's code reads to start and to choose its first actions."""
         if self.is_tried:
             return self
+        if self.chat:  # a trial would cost replies
+            identity = replace(self.identity, files={OBJECT: chat_checksum(self.chat)})
+            return replace(self, identity=identity, is_tried=True)
         with closing(ContainedAgent(self, timeout)) as agent:
             agent.reset(seed=0)
             check_start(self.name, agent, game)
@@ -221,6 +235,10 @@ def _is_as_made(agent: CompiledAgent | LearnedAgent) -> bool:
 
 
 def _enter_object(agent: Agent) -> Entrant:
+    if isinstance(agent, ChatAgent):
+        spec = _origin(agent.reply)[1]
+        name = agent.given_name or spec[:MAX_NAME_LENGTH]
+        return Entrant(name, spec, Identity(spec, __version__), chat=agent)
     core: Any = agent.policy if isinstance(agent, PolicyAgent) else agent
     core = core.make_bot if isinstance(core, BotAgent) else core
     core = core.evaluate if isinstance(core, TreeAgent | LikeliestAgent) else core

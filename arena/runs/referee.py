@@ -13,7 +13,14 @@ from jiumoku.agents.external.processes import FAULTS
 from jiumoku.agents.simple import CompiledAgent
 from jiumoku.arena.rating.games import PlayedGame
 from jiumoku.arena.rating.results import Clock
-from jiumoku.arena.runs.contained import ContainedAgent, check_start, dismiss, is_forfeit, prepare
+from jiumoku.arena.runs.contained import (
+    ContainedAgent,
+    check_start,
+    dismiss,
+    is_forfeit,
+    prepare,
+    transcript_of,
+)
 from jiumoku.arena.runs.players import Entrant
 from jiumoku.envs import Game, IllegalActionError
 from jiumoku.envs.records import GameRecord
@@ -35,7 +42,7 @@ class Referee:
         game: Game,
         entrants: Sequence[Entrant],
         seed: int,
-        timeout: float,
+        timeout: float | None,
         needed: int | None = None,
         clock: Clock = "wall",
     ) -> None:
@@ -66,9 +73,10 @@ class Referee:
         agents = [self._agents[player] for player in task.players]
         seeds = np.random.SeedSequence([self._seed, task.number]).generate_state(2).tolist()
         turns, watches = [0, 0], [_Stopwatch(agent, self._clock) for agent in agents]
-        seat, detail = 0, ""
+        seat, detail, begun = 0, "", []
         try:
             for seat in (0, 1):
+                begun.append(agents[seat])
                 agents[seat].reset(seed=seeds[seat])
                 prepare(agents[seat], game)
                 watches[seat].begin()
@@ -81,6 +89,7 @@ class Referee:
             if not is_forfeit(agents[seat], error):
                 raise
             winner, reason, detail = 1 - seat, _reason(error), str(error)[:MAX_DETAIL_LENGTH]
+        said = [exchange for agent in begun for exchange in transcript_of(agent)]
         return PlayedGame(
             number=task.number,
             players=task.players,
@@ -92,6 +101,7 @@ class Referee:
             detail=detail,
             turns=(turns[0], turns[1]),
             seconds=(watches[0].end(), watches[1].end()),
+            transcript=tuple(sorted(said, key=lambda exchange: exchange.turn)),
         )
 
     def close(self) -> None:

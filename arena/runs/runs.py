@@ -25,6 +25,7 @@ from jiumoku.arena.report.page import write_report
 from jiumoku.arena.report.tables import CSV_FILES, write_csv
 from jiumoku.arena.report.verdict import cost_of, shortfall
 from jiumoku.arena.runs import store
+from jiumoku.arena.runs.contained import DEFAULT_TIMEOUT, check_timeout
 from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.identities import OBJECT
 from jiumoku.arena.runs.openings import OpeningSource, generate_openings
@@ -36,10 +37,10 @@ from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.envs import Game
 from jiumoku.envs.adapters.starts import Source
 from jiumoku.envs.records import GameRecord, RecordError, write_records
-from jiumoku.envs.support.checks import real_number, whole_number
+from jiumoku.envs.support.checks import whole_number
 from jiumoku.envs.support.paths import FilePath, as_folder, check_not_input
 
-DEFAULT_GAMES, DEFAULT_TIMEOUT = 100, 60
+DEFAULT_GAMES = 100
 MAX_GAMES = 1_000_000
 _FEWEST_TO_RATE = 10  # five pairs, to bisect the ladder
 REPORT_FILE = "report.html"
@@ -50,7 +51,7 @@ class _Settings(NamedTuple):
 
     games: int
     seed: int
-    timeout: float
+    timeout: float | None
     placement: Placement
     out: FilePath | None
     progress: bool
@@ -70,7 +71,7 @@ def match(
     skip_bad: bool = False,
     encoding: str | None = None,
     names: Sequence[str] | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     jobs: int | None = None,
     backend: str = "local",
     address: str | None = None,
@@ -106,7 +107,8 @@ def match(
         skip_bad: leave out the openings that cannot be read, with a warning for each.
         encoding: of the file of openings or starts, if it is not to be detected.
         names: one for each player. By default they are named by their specs.
-        timeout: the seconds that a Python player may take over one action.
+        timeout: the seconds that a Python player may take over one action: by default 60, and for
+            `from_chat` no limit.
         jobs: games at a time: by default one, or on Ray one for each CPU.
         backend: "local" or "ray".
         address: of a Ray cluster. By default a local one is started.
@@ -132,7 +134,7 @@ def tournament(
     skip_bad: bool = False,
     encoding: str | None = None,
     names: Sequence[str] | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     jobs: int | None = None,
     backend: str = "local",
     address: str | None = None,
@@ -160,7 +162,7 @@ def rate(
     games: int | None = None,
     precision: float | None = None,
     seed: int = 0,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     jobs: int | None = None,
     backend: str = "local",
     address: str | None = None,
@@ -201,7 +203,7 @@ def climb(
     games: int | None = None,
     precision: float | None = None,
     seed: int = 0,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     jobs: int | None = None,
     backend: str = "local",
     address: str | None = None,
@@ -272,7 +274,7 @@ def _run(
         else RoundRobin(count_players(players), sprt)
     )
     total = paired_games("games", games, 2, MAX_GAMES // schedule.pairings) * schedule.pairings
-    timeout = real_number("timeout", timeout, 0.001, 86_400)
+    timeout = check_timeout(timeout)
     empty, release, stored = make_game(game), version("jiumoku"), None
     entrants = enter(players, names, empty)
     outputs = (REPORT_FILE, *_records_files(empty), *CSV_FILES)
@@ -307,6 +309,7 @@ def _run(
     doubted = [OBJECT, *USER_SOURCE] * (out is not None or not placement.is_this_process)
     doubted += ["sb3"] * bool(stored and stored.package_version != release)
     entrants = [each.tried(empty, timeout) if each.kind in doubted else each for each in entrants]
+    entrants = [each if placement.is_this_process else each.for_workers() for each in entrants]
     run = store.Run(
         package_version=release,
         game=game_spec(empty),
@@ -315,7 +318,7 @@ def _run(
         resolved=[entrant.identity for entrant in entrants],
         checksums=[next(iter(entrant.identity.files.values()), None) for entrant in entrants],
         seed=seed,
-        timeout=timeout,
+        timeout=timeout or DEFAULT_TIMEOUT,
         openings=given.checksum if given else None,
         sprt=[sprt.elo0, sprt.elo1] if sprt else None,
         # A level's moves never change, so a run goes on under the version that it began with.

@@ -162,4 +162,7 @@ def _check_game(game: PlayedGame, player_count: int) -> None:
     whole_number("number", game.number, 0)
     whole_number("opening_length", game.opening_length, 0)
     whole_number("winner", game.winner or 0, 0, 1)
+    for exchange in game.transcript:
+        whole_number("a transcript's seat", exchange.seat, 0, 1)
+        whole_number("a transcript's turn", exchange.turn, 1)
     one_of("reason", game.reason, dict.fromkeys(REASONS[1:] + FORFEITS))

@@ -28,7 +28,7 @@ from jiumoku.arena.report.series import (
 )
 from jiumoku.arena.runs.contained import START_SECONDS
 from jiumoku.arena.runs.players import files_of
-from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, climb
+from jiumoku.arena.runs.runs import climb
 from jiumoku.arena.runs.workers import Remote
 from jiumoku.arena.series.checkpoint_files import Checkpoint, by_steps, find_checkpoints
 from jiumoku.arena.series.checkpoint_names import training_run_of
@@ -87,7 +87,7 @@ class LearningCurve:
             "folder": self.folder,
             "seed": self.seed,
             "checkpoints": [
-                {"file": file, "steps": steps, **as_json(rating), "run": run}
+                {"file": file, "steps": steps, **as_json(rating, run=run)}
                 for file, steps, rating, run in self.checkpoints
             ],
             "verdict": _conclude(self).headline,
@@ -121,7 +121,7 @@ def rate_checkpoints(
     games: int | None = None,
     precision: float | None = None,
     seed: int = 0,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     jobs: int | None = None,
     backend: str = "local",
     address: str | None = None,
@@ -191,7 +191,7 @@ def rate_checkpoint(
     empty: Game,
     checkpoint: Checkpoint,
     load: str | Loader | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
 ) -> RatedCheckpoint:
     entrant, steps = checkpoint.enter(empty, load)
     if rater.out and entrant.checkpoint:  # its run is named after all that the loader reads

@@ -19,9 +19,11 @@ from jiumoku.arena.report.conclusion import MORE_GAMES, Conclusion, command, is_
 from jiumoku.arena.report.figures import UNKNOWN, counted, duration
 from jiumoku.arena.report.plot import Across, Mark, Plot
 from jiumoku.arena.report.series import Row, Series, cautions, in_words, is_above, scale_of
+from jiumoku.arena.runs.contained import check_timeout
 from jiumoku.arena.runs.folders import MATCH
+from jiumoku.arena.runs.identities import OBJECT
 from jiumoku.arena.runs.players import files_of
-from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT, climb, match, rating_plan
+from jiumoku.arena.runs.runs import climb, match, rating_plan
 from jiumoku.arena.runs.store import read_run
 from jiumoku.arena.series.contenders import KINDS, Contender, Lineup, budgets
 from jiumoku.arena.series.meetings import (
@@ -38,7 +40,6 @@ from jiumoku.arena.series.rater import Rater
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.support.text import TO_ASCII, listed, printable, shortened
 from jiumoku.envs import Game
-from jiumoku.envs.support.checks import real_number
 from jiumoku.envs.support.paths import FilePath, as_path
 
 TABLE_FILE, PICTURE_FILE = "comparison.csv", "comparison.svg"
@@ -118,8 +119,8 @@ class Comparison:
             "verdict": _conclude(self).headline,
             "has_solver": self.has_solver,
             "players": [
-                {"kind": kind, "budget": budget, **as_json(rating)}
-                | {"spec": spec, "has_solver": has_solver, "clock": clock, "run": run}
+                {"kind": kind, "budget": budget}
+                | as_json(rating, spec=spec, has_solver=has_solver, clock=clock, run=run)
                 for kind, budget, rating, spec, has_solver, clock, run in self.players
             ],
             "meetings": list(map(meeting_as_json, self.meetings)),
@@ -154,7 +155,7 @@ def compare(
     games: int | None = None,
     precision: float | None = None,
     seed: int = 0,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     jobs: int | None = None,
     backend: str = "local",
     address: str | None = None,
@@ -194,7 +195,7 @@ def compare(
     """
     nodes, simulations = budgets("nodes", nodes), budgets("simulations", simulations)
     most, wanted = rating_plan(games, precision)
-    timeout = real_number("timeout", timeout, 0.001, 86_400)
+    timeout = check_timeout(timeout)
     shared: dict[str, Any] = {"seed": seed, "timeout": timeout, "jobs": jobs}
     shared |= {"backend": backend, "address": address}
     climb_one = partial(climb, games=games, precision=precision, clock=_CLOCK, **shared)
@@ -205,7 +206,9 @@ def compare(
     if _has_network(empty, file, is_needed=bool(file or network_solver or not players)):
         lineup.add_network(file, simulations, network_solver)
     lineup.add_own(players, names, timeout)
-    rater.protect(files_of(each.entrant for each in lineup.contenders if not each.entrant.pickled))
+    rater.protect(
+        files_of(each.entrant for each in lineup.contenders if each.entrant.kind != OBJECT)
+    )
     if rater.out:
         _check_one_release(rater.out, lineup.contenders)
     rated = []

@@ -74,7 +74,7 @@ class Lineup:
             self._add_built_in("search", count, spec, solver)
 
     def add_own(
-        self, players: Sequence[object], names: Sequence[str] | None, timeout: float
+        self, players: Sequence[object], names: Sequence[str] | None, timeout: float | None
     ) -> None:
         if isinstance(players, str) or not isinstance(players, Sequence):
             raise ValueError(f"players must be a list, not {players!r}")
@@ -88,7 +88,7 @@ class Lineup:
                 raise ValueError(f"a name must be 1 to {MAX_NAME_LENGTH:,} characters: {name!r}")
             while name in KINDS or any(name == other.name for other in self._own()):
                 name = f"{name} ({place + 1})"
-            is_joined = names is None and name == entrant.spec and not entrant.pickled
+            is_joined = names is None and name == entrant.spec and entrant.kind != OBJECT
             kind, budget = _kind_and_budget(name) if is_joined else (name, 0)
             run = f"{entrant.kind}-{entrant.identity.digest}"
             self._add(kind, budget, name, entrant, run)
@@ -96,7 +96,7 @@ class Lineup:
     def _own(self) -> list[Contender]:
         return [each for each in self.contenders if each.kind not in KINDS]
 
-    def _started(self, entrant: Entrant, timeout: float) -> Entrant:
+    def _started(self, entrant: Entrant, timeout: float | None) -> Entrant:
         """So that one that cannot play is refused now, and not after the others' games."""
         if entrant.kind in (OBJECT, *USER_CODE):
             return entrant.tried(self._empty, timeout)

@@ -19,17 +19,22 @@ from jiumoku.envs.adapters.episodes import EpisodeRules, episode_keywords
 from jiumoku.envs.adapters.opponents import NEW_CURRICULUM
 from jiumoku.envs.adapters.parallel import BoardParallelEnv
 from jiumoku.envs.adapters.single import BoardEnv
+from jiumoku.envs.adapters.text import BoardTextEnv
 from jiumoku.envs.compiled.structs import Array
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.kinds import Hand, add_kind, keywords_of, name_of, with_keywords
 from jiumoku.envs.core.outcomes import Outcome
+from jiumoku.envs.text.briefing import BRIEFINGS, Briefing
 
 _LEFT_ALONE = (str, Outcome, Game, NoneType)
 
 
-def register(kind: type[Game], hand: type[Hand] = Hand) -> None:
-    """The ids are `jiumoku/NAME-v0`, and the spec is the class's name in lower case."""
+def register(
+    kind: type[Game], hand: type[Hand] = Hand, briefing: type[Briefing] = Briefing
+) -> None:
+    """The ids are `jiumoku/NAME-v0` and `NAMEText-v0`; the spec is the name in lower case."""
     add_kind(kind, hand)
+    BRIEFINGS[name_of(kind)] = briefing
     env_id = f"jiumoku/{kind.__name__}-v0"
     aec = _subclass(BoardAECEnv, kind)
 
@@ -46,6 +51,13 @@ def register(kind: type[Game], hand: type[Hand] = Hand) -> None:
         env_id,
         entry_point=_publish(single, single.__name__),
         vector_entry_point=_publish(vector, vector.__name__),
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+    text = _subclass(BoardTextEnv, kind)
+    gymnasium.register(
+        f"jiumoku/{kind.__name__}Text-v0",
+        entry_point=_publish(text, text.__name__),
         order_enforce=False,
         disable_env_checker=True,
     )

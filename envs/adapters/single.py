@@ -102,8 +102,7 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         before = potential(self.game, seat, self._rules.shaping)
         try:
             with self.game._all_or_nothing():
-                self._take(action)
-                self._answer()
+                self._play(action)
         except BaseException:  # an illegal action, an opponent's error or Ctrl-C
             self._streams, self._outcome = streams, None
             raise
@@ -152,6 +151,10 @@ class BoardEnv(gymnasium.Env[Any, Any]):
         if is_puzzle and self._seat_choice == RANDOM_SEAT:
             self._seat = self.game.to_play
         self._outcome = self.game.outcome()
+        self._answer()
+
+    def _play(self, action: Any) -> None:
+        self._take(action)
         self._answer()
 
     def _take(self, action: Any) -> None:

@@ -53,7 +53,10 @@ def plain(value):
 
 
 def games_of(results):
-    return plain([dataclasses.asdict(game) | {"seconds": None} for game in results.games])
+    games = [dataclasses.asdict(game) | {"seconds": None} for game in results.games]
+    for game in games:
+        assert not game.pop("transcript", ())  # which came later
+    return plain(games)
 
 
 def record_facts(record):

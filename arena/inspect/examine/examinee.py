@@ -1,12 +1,12 @@
 """The player under examination, and the games that seek to exploit it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 
-from jiumoku.agents import Agent
+from jiumoku.agents import Agent, Exchange
 from jiumoku.agents.external.processes import FAULTS
 from jiumoku.agents.kits import Miss, Puzzle, Trick
 from jiumoku.agents.levels.agent import LevelAgent
@@ -15,7 +15,7 @@ from jiumoku.agents.puzzles import take_turn
 from jiumoku.agents.scripted import ScriptedAgent
 from jiumoku.arena.inspect.examine.findings import Failure, Line, TrickScore
 from jiumoku.arena.rating.games import Tally
-from jiumoku.arena.runs.contained import check_start, dismiss, is_forfeit, prepare
+from jiumoku.arena.runs.contained import check_start, dismiss, is_forfeit, prepare, transcript_of
 from jiumoku.arena.runs.players import Entrant
 from jiumoku.arena.runs.referee import MAX_DETAIL_LENGTH
 from jiumoku.envs import Game, IllegalActionError
@@ -37,10 +37,13 @@ class ForfeitError(Exception):
 class Examinee:
     """The player under examination. As in a match, whatever it does wrong is a forfeit."""
 
-    def __init__(self, entrant: Entrant, timeout: float, rng: np.random.Generator) -> None:
+    def __init__(self, entrant: Entrant, timeout: float | None, rng: np.random.Generator) -> None:
         self._name, self._agent, self._rng = entrant.name, entrant.summon(timeout), rng
         self.forfeits: list[str] = []
         self._breakdowns = 0
+        self.transcripts: dict[str, list[list[Exchange]]] = defaultdict(list)
+        """By the `part` under way, of each puzzle or game in which a language model spoke."""
+        self.part = ""
 
     def start(self, empty: Game) -> None:
         self._agent.reset(seed=0)
@@ -53,8 +56,14 @@ class Examinee:
             prepare(self._agent, game)
 
     def play_turn(self, game: Game) -> None:
-        with self._contained():
-            take_turn(self._agent, game)
+        said = transcript_of(self._agent)  # which grows until the next `begin`
+        is_first = not said
+        try:
+            with self._contained():
+                take_turn(self._agent, game)
+        finally:
+            if is_first and said:
+                self.transcripts[self.part].append(said)
         self._breakdowns = 0
 
     def attempt(self, puzzle: Puzzle) -> Failure | None:

@@ -1,13 +1,15 @@
 """The results of an examination, and the advice that follows from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from jiumoku.agents import Exchange
 from jiumoku.agents.kits import Miss
 from jiumoku.arena.rating.games import Tally
 from jiumoku.arena.report.conclusion import Advice, Conclusion
 from jiumoku.arena.report.figures import counted, percent
+from jiumoku.arena.report.transcripts import about_replies
 from jiumoku.arena.support.games import game_spec
 from jiumoku.arena.support.text import lined_up, listed, printable
 from jiumoku.envs import Game
@@ -82,6 +84,7 @@ class Examination:
         tricks: by name, each with the player's `tally` of wins, draws and losses, and its `score`.
         line: the one that was repeated, if any won twice: the attacker's `seat` and `actions`.
         forfeits: what the player did each time that it gave no legal turn.
+        transcripts: of a language model, by skill or trick: each puzzle's or game's exchanges.
     """
 
     game: Game
@@ -91,6 +94,24 @@ class Examination:
     tricks: dict[str, TrickScore]
     line: Line | None
     forfeits: tuple[str, ...]
+    transcripts: dict[str, list[list[Exchange]]] = field(default_factory=dict)
+
+    @property
+    def replies(self) -> int:
+        """How many a language model gave."""
+        return len(self._exchanges())
+
+    @property
+    def illegal_replies(self) -> int:
+        """How many of those were sent back, or ended their puzzle or game."""
+        return sum(bool(exchange.refusal) for exchange in self._exchanges())
+
+    def _exchanges(self) -> list[Exchange]:
+        return [each for part in self.transcripts.values() for said in part for each in said]
+
+    def _about_replies(self) -> list[str]:
+        counts = self.replies, self.illegal_replies
+        return [about_replies(self.player, *counts)] if self.replies else []
 
     @property
     def exploits(self) -> dict[str, float]:
@@ -123,6 +144,8 @@ class Examination:
             "exploit_games": {name: trick.tally._asdict() for name, trick in self.tricks.items()},
             "line": line and {"colour": self.game.colours[line.seat], "game": line.game.turns()},
             "forfeits": len(self.forfeits),
+            "replies": self.replies,
+            "illegal_replies": self.illegal_replies,
             "verdict": self.conclusion.headline,
             "advice": self.advice,
         }
@@ -147,7 +170,7 @@ class Examination:
             [name, *map(str, trick.tally)] for name, trick in self.tricks.items() if trick.games
         ]
         parts = (
-            [f"{self.player} at {game_spec(self.game)}"],
+            [f"{self.player} at {game_spec(self.game)}", *self._about_replies()],
             lined_up(["Skill", "It solved", "Share"], skills),
             lined_up(["Against the trick", "It won", "It drew", "It lost"], tricks),
             self.conclusion.lines(),

@@ -1,5 +1,6 @@
 """An examination's page."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
@@ -7,6 +8,7 @@ from jiumoku.arena.inspect.examine.findings import Examination, Failure, Line
 from jiumoku.arena.report.figures import counted
 from jiumoku.arena.report.page import Page
 from jiumoku.arena.report.replays import describe_board
+from jiumoku.arena.report.transcripts import Section, Transcript
 from jiumoku.envs import Game
 from jiumoku.envs.core.board import EMPTY
 from jiumoku.envs.core.game import after
@@ -27,11 +29,20 @@ def page_of(found: Examination) -> Page:
         "failures": failures,
         "line": found.line and _line(found.line),
         "data": {"board": describe_board(found.game)},
+        "transcripts": Section(found._about_replies(), list(_transcripts(found))),
     }
     title, sections = f"What {found.player} can do", ["conclusion", "examination"]
+    sections += ["transcripts"] * bool(found.transcripts)
     facts = [f"seed {found.seed}", f"version {version('jiumoku')}"]
     warning = counted(len(found.forfeits), "forfeit") if found.forfeits else ""
     return Page(title, found.game, facts, sections, values, warning)
+
+
+def _transcripts(found: Examination) -> Iterator[Transcript]:
+    for part, transcripts in found.transcripts.items():
+        title = f"{part}, puzzle" if part in found.skills else f"Against {part}, game"
+        for number, exchanges in enumerate(transcripts, start=1):
+            yield Transcript(f"{title} {number}", exchanges, [found.player] * 2)
 
 
 def _spread(failures: tuple[Failure, ...]) -> tuple[Failure, ...]:

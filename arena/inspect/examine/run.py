@@ -16,13 +16,13 @@ from jiumoku.arena.inspect.examine.findings import (
 )
 from jiumoku.arena.inspect.examine.page import page_of
 from jiumoku.arena.rating.statistics import paired_games
+from jiumoku.arena.runs.contained import check_timeout
 from jiumoku.arena.runs.folders import check_not_of_run
 from jiumoku.arena.runs.players import enter_one, files_of
-from jiumoku.arena.runs.runs import DEFAULT_TIMEOUT
 from jiumoku.arena.support.games import make_game
 from jiumoku.envs import Game
 from jiumoku.envs.core.kinds import name_of
-from jiumoku.envs.support.checks import real_number, whole_number
+from jiumoku.envs.support.checks import whole_number
 from jiumoku.envs.support.paths import FilePath, check_not_input, writable_file
 
 DEFAULT_PUZZLES, DEFAULT_GAMES = 40, 20
@@ -36,7 +36,7 @@ def examine(
     puzzles: int = DEFAULT_PUZZLES,
     games: int = DEFAULT_GAMES,
     seed: int = 0,
-    timeout: float = DEFAULT_TIMEOUT,
+    timeout: float | None = None,
     report: FilePath | None = None,
     progress: bool = False,
 ) -> Examination:
@@ -53,7 +53,8 @@ def examine(
         puzzles: for each skill. They depend on the seed, and not on the player.
         games: against each trick; even, as the player takes both seats.
         seed: of the puzzles and the players.
-        timeout: the seconds that a Python player may take over one action.
+        timeout: the seconds that a Python player may take over one action: by default 60, and for
+            `from_chat` no limit.
         report: an HTML file to write, which draws the puzzles that were failed.
         progress: show a progress bar.
 
@@ -63,7 +64,7 @@ def examine(
     puzzles = whole_number("puzzles", puzzles, 1, _MOST)
     games = paired_games("games", games, 2, _MOST)
     seed = whole_number("seed", seed, 0, 2**64 - 1)
-    timeout = real_number("timeout", timeout, 0.001, 86_400)
+    timeout = check_timeout(timeout)
     empty = make_game(game)
     entrant = enter_one(player, empty)
     if report is not None:
@@ -76,19 +77,25 @@ def examine(
         examinee.start(empty)
         parts = len(applicable) + len(kit.tricks) + 1
         with tqdm(total=parts, unit="part", disable=not progress) as bar:
+
+            def begin(part: str) -> None:
+                examinee.part = part
+                bar.set_description(part)
+
             for skill in applicable:
-                bar.set_description(skill.name)
+                begin(skill.name)
                 skills[skill.name] = score_skill(examinee, skill, empty, puzzles, seed)
                 bar.update()
             attacks = Attacks(examinee, empty, rng_for(seed, "attacks"))
             for trick in kit.tricks:
-                bar.set_description(trick.name)
+                begin(trick.name)
                 tricks[trick.name] = attacks.by_trick(trick, games)
                 bar.update()
-            bar.set_description(REPEATED_LINE)
+            begin(REPEATED_LINE)
             tricks[REPEATED_LINE], line = attacks.by_line(kit.rungs, games)
             bar.update()
-    found = Examination(empty, entrant.name, seed, skills, tricks, line, tuple(examinee.forfeits))
+    forfeits, transcripts = tuple(examinee.forfeits), dict(examinee.transcripts)
+    found = Examination(empty, entrant.name, seed, skills, tricks, line, forfeits, transcripts)
     if report is not None:
         page_of(found).write(report)
     return found
