@@ -4,6 +4,7 @@ import json
 import sys
 import threading
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -186,6 +187,17 @@ def test_an_overlay_is_strongest_on_a_win_and_follows_a_jiu_turn(overlay, oppone
         person.click(*(name if name == "Undo" else point(name) for name in clicks))
         marked = {at for at, *_ in person.ask_for(overlay)["discs"]}
         assert set() < marked <= set(person.board.game.legal_actions())
+
+
+@pytest.mark.slow
+def test_the_policy_of_a_saved_model_is_its_own():
+    model = pytest.importorskip("sb3_contrib").MaskablePPO(
+        "MlpPolicy", gymnasium.make("jiumoku/Gomoku-v0", size=5), policy_kwargs={"net_arch": [4]}
+    )
+    model.policy.action_net.bias.data[7] = np.log(24)  # as likely as the other points together
+    model.save("model.zip")
+    overlay = Person("gomoku:size=5", "sb3:path=model.zip").ask_for("policy")
+    assert "opponent's network would choose c4 (50%)" in overlay["caption"]
 
 
 def test_a_board_that_has_no_network_says_so():
