@@ -16,7 +16,7 @@ from tests.support import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 # Their arguments are not ours to check.
-OTHER_PROGRAMS = {"cd", "echo", "pytest", "source", "sphinx-build"}
+OTHER_PROGRAMS = {"cd", "echo", "jupyter", "pytest", "source", "sphinx-build"}
 PLAYER_ARGUMENTS = ("player", "players", "opponent", "agent")
 
 

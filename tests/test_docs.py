@@ -2,8 +2,10 @@
 
 import importlib.util
 import json
+import os
 import re
 import runpy
+import sysconfig
 import textwrap
 import warnings
 
@@ -12,6 +14,7 @@ import pytest
 from jiumoku import arena
 from jiumoku.agents import Weights
 from jiumoku.envs import Gomoku, Jiu
+from tests.arena.lab import FOLDERS
 from tests.shell import PROJECT, check_shell
 from tests.support import PAGES, ROOT, SOURCES
 
@@ -40,6 +43,16 @@ TRAINERS = (
 )
 
 DOCS, README = ROOT / "docs", ROOT / "README.md"
+TUTORIAL, NOTEBOOK = DOCS / "tutorial.md", DOCS / "tutorial.ipynb"
+SHORTENING = """
+from functools import partial
+from sb3_contrib import MaskablePPO
+from jiumoku import arena
+
+MaskablePPO.learn = lambda model, steps, *rest, learn=MaskablePPO.learn: learn(model, 1, *rest)
+arena.rate = partial(arena.rate, games=10, jobs=1)
+arena.examine = partial(arena.examine, puzzles=1, games=2)
+"""
 FIGURE = re.compile(r"\d+(?:[.,]\d+)*%?")
 
 
@@ -91,7 +104,7 @@ def shorten_training(monkeypatch):
 
 
 @pytest.mark.process
-@pages_with("python")
+@for_each([page for page in PAGES if blocks(page, "python") and page != TUTORIAL])
 @pytest.mark.filterwarnings("ignore:.*is set to None")  # Minari wants an author, and so on
 def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
@@ -214,7 +227,38 @@ def test_an_unsupported_figure_is_noticed(readme, figure):
 
 
 def test_the_tutorial_trains_the_readmes_model():
-    assert blocks(DOCS / "tutorial.md", "python") == blocks(README, "python")
+    (training,) = blocks(README, "python")
+    assert training in blocks(TUTORIAL, "python")
+
+
+def test_the_tutorials_notebook_is_made_from_its_page():
+    pytest.importorskip("jupytext")
+    made = runpy.run_path(str(DOCS / "make_notebook.py"))["tutorial"]()
+    assert json.loads(NOTEBOOK.read_text("utf-8")) == made, "run docs/make_notebook.py"
+
+
+@pytest.mark.process
+def test_the_tutorials_notebook_runs_and_draws_its_results(tmp_path, monkeypatch):
+    if not all(map(importlib.util.find_spec, ["anywidget", "nbclient", "sb3_contrib"])):
+        pytest.skip("needs the sb3 and notebook extras, and JupyterLab")
+    import nbclient
+    import nbformat
+
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    for name in FOLDERS:
+        monkeypatch.setenv(name, str(tmp_path / name))
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(SHORTENING))
+    nbclient.execute(notebook, cwd=tmp_path)
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())
+    ]
+    pages = [data["text/html"] for data in shown if "text/html" in data]
+    titles = [re.search(r'title="(.*?)"', page)[1] for page in pages]
+    model = "sb3:path=model.zip"
+    assert titles == ["greedy vs level-8", f"{model} on the ladder", f"What {model} can do"]
+    assert not any("forfeited" in page for page in pages)
+    assert "application/vnd.jupyter.widget-view+json" in shown[-1]
 
 
 def test_the_primer_quotes_the_game_that_it_pictures():
