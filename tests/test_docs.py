@@ -231,6 +231,7 @@ def test_the_tutorial_trains_the_readmes_model():
     assert training in blocks(TUTORIAL, "python")
 
 
+@pytest.mark.slow
 def test_the_tutorials_notebook_is_made_from_its_page():
     pytest.importorskip("jupytext")
     made = runpy.run_path(str(DOCS / "make_notebook.py"))["tutorial"]()
