@@ -39,7 +39,7 @@ _ASSETS = {
     "benchmark": ("benchmark.css",),
     "transcripts": ("transcripts.css",),
 }
-_FOLDED = ("scale", "opponents", "pairings", "players")  # in a notebook
+_FOLDED = ("scale", "opponents", "pairings", "players", "transcripts")  # in a notebook
 _MOST_LINES = 60  # of the text that stands in for a page
 _FEWEST_TO_PLOT = 3  # players with a time
 

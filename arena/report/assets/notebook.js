@@ -1,5 +1,6 @@
 // A page in a notebook's cell. Its frame is sandboxed, and has no address of its own.
 
+const RESIZE_DELAY = 100; // ms, for the cell to grow to a section that has been unfolded
 const darkColours = [...document.styleSheets[0].cssRules].find((rule) => rule.media?.mediaText.includes("dark"));
 
 /** JupyterLab gives its theme as a `color-scheme`, which not every browser passes on to a frame. */
@@ -22,6 +23,8 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
   if (!link) return;
   event.preventDefault();
-  if (link.hash === "#games") byId("games").scrollIntoView({ block: "nearest" });
-  else follow(link.hash);
+  const section = document.getElementById(link.hash.slice(1));
+  if (!section) return follow(link.hash);
+  section.closest("details")?.setAttribute("open", "");
+  setTimeout(() => section.scrollIntoView(), RESIZE_DELAY);
 });

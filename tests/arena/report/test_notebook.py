@@ -150,7 +150,7 @@ def test_in_jupyterlab(notebook):
     expect(run.locator("#page")).to_contain_text("2 of 2")
     expect(game.locator("#turn")).to_contain_text(f"Turn 1 of {turns}")
 
-    run.locator("summary").click()
+    run.locator("main > details > summary").click()
     expect(run.locator("#players")).to_be_visible()
     frame = outputs[0].locator("iframe").element_handle().content_frame()
     frame.wait_for_function("() => Math.abs(innerHeight - document.body.offsetHeight) < 3")
