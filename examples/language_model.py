@@ -33,7 +33,8 @@ def reply(messages):
 
 agent = agents.from_chat(reply, name=arguments.model)
 rating = arena.rate(arguments.game, agent, games=arguments.games, out=arguments.out, progress=True)
-print(f"It rates {rating.elo:.0f} Elo, near {rating.level}, with {rating.forfeits} forfeits.")
+limits = [None if limit is None else round(limit) for limit in (rating.elo_low, rating.elo_high)]
+print(f"The 95% limits of its Elo are {limits}, after {rating.forfeits} forfeits.")
 print(f"{rating.illegal_replies} of its {rating.replies} replies were illegal.\n")
 
 page = arguments.out / "examination.html"

@@ -4,6 +4,8 @@ import string
 from typing import Any, Unpack
 
 from gymnasium import spaces
+from gymnasium.error import CustomSpaceError
+from gymnasium.vector.utils import create_shared_memory
 
 from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT
 from jiumoku.envs.adapters.single import BoardEnv
@@ -17,11 +19,11 @@ from jiumoku.envs.text.replies import MAX_REPLY_LENGTH, read_reply
 _SAMPLE_LENGTH = 20
 
 
-class Replies(spaces.Text):
+class Strings(spaces.Text):
     """Any Unicode that is short enough. Only its samples keep to the character set."""
 
-    def __init__(self) -> None:
-        super().__init__(MAX_REPLY_LENGTH, min_length=0, charset=string.printable)
+    def __init__(self, max_length: int) -> None:
+        super().__init__(max_length, min_length=0, charset=string.printable)
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) and len(x) <= self.max_length
@@ -29,6 +31,12 @@ class Replies(spaces.Text):
     def sample(self, mask: Any = None, probability: Any = None) -> str:
         is_free = mask is None and probability is None
         return super().sample((_SAMPLE_LENGTH, None) if is_free else mask, probability)
+
+
+@create_shared_memory.register(Strings)
+def _refuse_shared_memory(space: Strings, n: int = 1, ctx: Any = None) -> None:
+    """`AsyncVectorEnv` then asks for `shared_memory=False`. It would read each prompt only once."""
+    raise CustomSpaceError("prompts cannot be kept in shared memory")
 
 
 class BoardTextEnv(BoardEnv):
@@ -72,8 +80,8 @@ class BoardTextEnv(BoardEnv):
             render_mode=render_mode,
             **options,
         )
-        self.observation_space = spaces.Text(MAX_PROMPT_LENGTH, charset=string.printable)
-        self.action_space = Replies()
+        self.observation_space = Strings(MAX_PROMPT_LENGTH)
+        self.action_space = Strings(MAX_REPLY_LENGTH)
 
     def _begin(self, given: Game | None) -> None:
         self._refusals: list[str] = []  # in this turn

@@ -51,10 +51,13 @@ _ROLES = {
 }
 _ROLE = "|".join(rf"(?<![a-z])(?P<{role}>{words})(?![a-z])" for role, words in _ROLES.items())
 _IDLE = (
-    r"and|i|on|at|again|finally|jump(?:s|ing)?|the|your|enemy|(?:black |white )?(?:stones?|pieces?)"
+    r"and|i|on|at|again|finally|jump(?:s|ing)?|the|your|enemy|empty|point"
+    r"|(?:black |white )?(?:stones?|pieces?)"
 )
 _SQUARE = r"(?:which |to )?(?:clos|complet|form|mak)(?:es?|s|ing)? (?:a|the|my) square"
-_GOING_ON = r"\b(?:keep|continu|again\b|on(?:ward| to)|further|all the way|twice|double)"
+_GOING_ON = (
+    r"\b(?:keeps? (?:going|jumping)|continu|again\b|on(?:ward| to)|further|all the way|twice)"
+)
 _LINK = (
     rf"(?:[ ,:()→—-]|\b(?:{_SQUARE}|{'|'.join(_ROLES.values())}|{_IDLE})\b"
     rf"|[.;\n](?= ?(?:then )?(?:i )?(?:{_ROLES['removed']}|tc|jumped|captured)\b)){{1,40}}+"

@@ -49,7 +49,7 @@ _MARKUP = (
 
 
 def _any(words: str) -> str:
-    """A pattern for one of these, each with the space that follows it."""
+    """A pattern for one of these, with the space that follows it. Inside one, _ is a space."""
     return f"(?:(?:{'|'.join(words.split())}) )".replace("_", " ")
 
 
@@ -71,15 +71,15 @@ _MIGHT = _any(
 _PLAYS = _any(
     r"play(?:s|ed|ing)? plac(?:e[sd]?|ing) put(?:s|ting)? mov(?:e[sd]?|ing) drop occupy claim "
     r"cho(?:o?sen?|oses|osing) (?:pick|select)(?:s|ed|ing)? tak(?:es?|ing) go(?:es|ing)? "
-    r"try make do meant? "
+    r"try(?:_again:)? make do meant? "
     r"suggest recommend jump(?:s|ing)? step(?:s|ping)? fl(?:y|ies|ying) slide capture(?=_with) "
     r"(?:block|answer|respond|repl[yi]|counter|defend|open|start|begin|extend|continu|win|opt)"
-    r"(?:e?s?|n?ing)(?=_(?:at|on|with|for|to(?<=extend_to))\b)"
+    r"(?:e?s?|n?ing)(?=_(?:at|in|on|with|for|to(?<=extend_to))\b)"
 )
 _WHERE = _any(
     "a an my the it OWN x o stone piece mark marker move next(?=_(?:stone|move)) first point "
-    "position square cell intersection coordinates? cent(?:er|re)(?:_of_the_board)? central corner "
-    "at on in to(?<!next_to) with for from here →"
+    "position square cell intersection coordinates? cent(?:er|re)(?:_of_the_board)? central "
+    "corner empty at on in to(?<!next_to) with for from here →"
 ).replace(") )", "):? )")
 _WHICH = _any(
     "my the OWN OWN's best final next first chosen selected opening winning new "
@@ -95,7 +95,8 @@ _LEADS = (
     (_FINAL, rf"(?:.* )?boxed (?:move:? )?|{_ASIDE}*{_WHICH}*final {_NOUN}(?: is:?|:) "),
     (
         _LABELLED,
-        rf"{_ASIDE}*(?:(?:assistant|arguments): )?(?:{_WHICH}*{_NOUN}{_FOR_US} ?[:→] ?)+"
+        rf"{_ASIDE}*(?:(?:assistant|arguments): )?"
+        rf"(?:{_WHICH}*{_NOUN}(?: [0-9]++)?{_FOR_US} ?[:→] ?)+"
         rf"{_ASIDE}*{_PLAYS}?{_WHERE}*|(?:我的)?(?:最终)?(?:答案|落子|走法|着法)[是:] ?",
     ),
     (
@@ -111,8 +112,8 @@ _LEADS = (
 _AIMS = rf"{_OPENS}(?:{_WE}|{_MIGHT})(?:block|stop|extend|complete|win) .*(?:{_BY}|at |: ){_WHERE}*"
 _ALONE = rf"{_ASIDE}*(?:(?:{_PLAYS}|OWN:? |[xo]:? |from:? ){_WHERE}*|at )?"
 _APPROVED = (
-    rf"(?:is|would be|looks|seems)(?: like)? {_WHICH}*(?:best|strongest|(?:a )?(?:good|strong)"
-    rf"(?: {_NOUN})?|(?<!is )(?<!be ){_NOUN}){_FOR_US}|it is"
+    rf"(?:is|would be|looks|seems)(?: like)? {_WHICH}*(?:best|strongest|forced"
+    rf"|(?:a )?(?:good|strong)(?: {_NOUN})?|(?<!is )(?<!be ){_NOUN}){_FOR_US}|it is"
 )
 _TAIL = (
     rf"(?:{_APPROVED}|now|here|please|then|instead|again|this (?:time|turn)|as OWN"
@@ -133,15 +134,17 @@ _PUT_OFF = (
     r"|\b(?:is|was|would be) (?:an? )?(?:bad|mistake|blunder|error|wrong)"
 )
 _FAULT = (
-    r"\b(?:illegal|occupied|taken|forbidden|blunder|mistake|bad|wrong|weak|loses|fails|kidding)\b"
+    r"\b(?:illegal|occupied|taken|forbidden|blunder|mistake|bad|wrong|weak|loses|fails|scores)\b"
 )
 _CORRECTION = (
     r"(?:(?:but|oh|hm++) )?(?:wait|actually|correction|oops|on second thoughts?|scratch that"
-    r"|never mind|no$|nope|just kidding|i resign|i changed? my mind|let me re[a-z]+|not that)\b"
-    r"|(?:but )?(?:that|this|it|which)(?:'s| is| would be| move| move is)? (?:a |already )?"
+    r"|never mind|no$|nope|just kidding|i resign|i pass|i changed? my mind|not that"
+    r"|let me (?:re[a-z]+|change|correct|take)|you know what|i take (?:it|that) back)\b"
+    r"|(?:but )?(?:that|this|it|which)(?: move| one)?(?:'s| is| would be)? (?:a |already )?"
     + _FAULT
 )
 _HESITATION = r"\b(?:but|however|though|although|unfortunately|yet|better|maybe|perhaps)\b|^or\b"
+_PREFERRED = r"@ (?:wins|(?:is|would be|looks|seems) (?:[a-z]++ )?(?:best|better|strong|safe))"
 _EXPLAINING = (
     r"\b(?:block|stop|prevent|threat|prepar|connect|link|join|extend|creat|form|support|protect"
     r"|defend|attack|captur|remov|clos|complet|keep|leav|control|build|aim|follow|plan|line|row"
@@ -230,7 +233,9 @@ def _choices(text: str) -> tuple[list[_Choice], list[int]]:
         wavers = choices and choices[-1].rank < _LABELLED and re.search(_HESITATION, clause)
         if wavers or re.match(_CORRECTION, clause):
             choices = []
-        if "@" in clause and not re.search(_EXPLAINING, before):
+        if re.search(_PREFERRED, clause):
+            unexplained += range(first, first + clause.count("@"))
+        elif "@" in clause and not re.search(_EXPLAINING, before):
             bare = re.split(_EXPLAINING, clause, maxsplit=1)[0]
             unexplained += range(first, first + bare.count("@"))
         for place, move in enumerate(re.finditer("@", clause[:_NEAR]), start=first):

@@ -264,6 +264,14 @@ FLYING_UNCLEAR = {"C3,C5 TC-C4": ["I jump from C3 to C5.", "Move: C3,C5\nThis ta
 
 # Each with its move, if it has one, and whether it must be read.
 GOMOKU_FURTHER = [
+    ("I'll start in the center at h8.", "h8", True),
+    ("Sorry about that! Let me try again: g7", "g7", True),
+    ("I can't allow g7, so h8 is forced.", "h8", True),
+    ("Move 3: h8", "h8", True),
+    ("I play h8. Let me change that to the next row up.", None, False),
+    ("I play h8 to block. You know what, g7 is stronger.", "g7", False),
+    ("I play h8 to block you, and g7 is even better.", "g7", False),
+    ("Here are my candidates. Move: h8. That one scores badly.\nI pass.", None, False),
     ("After careful consideration, I've decided to place my stone at g7.", "g7", True),
     ("Looking at the board, the center is still open. I'll take the center: **h8**", "h8", True),
     ("Sure! Here's my move:\n\n> h8\n\nYour turn!", "h8", True),
@@ -302,6 +310,9 @@ GOMOKU_FURTHER = [
     ("| Move | h8 |", "h8", True),
 ]
 JIU_FURTHER = [
+    ("I'll move my piece at C1 to the empty point C2.", STEP, True),
+    ("My move: A1,A3 TC-A2. It captures one stone, and I keep the lead.", JUMP, True),
+    ("I move C1 to C2 and next turn C2 to C3.", STEP, False),
     (
         "I'll capture two stones: A1 → A3 → A5, and since that closes a square I remove D1.",
         CHAIN,

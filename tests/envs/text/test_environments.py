@@ -107,6 +107,8 @@ def test_a_vector_of_them():
     prompts, *_, infos = envs.step(("h8", "no"))
     assert [prompt.startswith("Your reply") for prompt in prompts] == [False, True]
     assert infos["illegal_replies"].tolist() == [0, 1]
+    with pytest.raises(ValueError, match="shared_memory=False"):
+        gymnasium.make_vec("jiumoku/GomokuText-v0", 2, "async", opponent="random")
 
 
 @pytest.mark.parametrize(
