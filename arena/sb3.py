@@ -189,7 +189,8 @@ def _likeliest(policy: Any, observations: Array, masks: Array) -> Array:
     """By the network alone: the policy's own way to an action takes twice as long."""
     with torch.inference_mode():
         logits = policy.mlp_extractor.forward_actor(torch.tensor(observations).to(policy.device))
-        return logits.cpu().masked_fill(torch.tensor(masks == 0), -torch.inf).argmax(1).numpy()
+        legal = logits.cpu().masked_fill(torch.tensor(masks == 0), -torch.inf)
+        return np.asarray(legal.argmax(1))
 
 
 def _log(callback: BaseCallback, section: str, figures: Mapping[str, float | None]) -> None:

@@ -93,14 +93,16 @@ def simulated_games(field, elo, seed, rng):
 @pytest.mark.slow
 def test_simulated_players_are_found_and_covered():
     field, rng = Field.for_game(Gomoku()), np.random.default_rng(0)
-    covered, widths, errors = [], [], []
+    covered, centred, widths, errors = [], [], [], []
     for seed, elo in enumerate(rng.uniform(0, field.levels[-1].elo, 120)):
         games, truth = simulated_games(field, elo, seed, rng)
         placed = beliefs.place(field, *tally_field(field, games))
         covered.append(placed.low <= truth <= placed.high)
+        centred.append(placed.low <= elo <= placed.high)
         widths.append(placed.high - placed.low)
         errors.append(placed.elo - truth)
     assert np.mean(covered) >= 0.95
+    assert np.mean(centred) >= 0.9  # its strength against kinds that no field has
     assert np.median(widths) < 330
     assert abs(np.mean(errors)) < 20
     assert np.std(errors) < 80
