@@ -227,6 +227,8 @@ def _parts(value: Any, is_own: Callable[[Any], bool] | None) -> Iterator[object]
             yield {name: item for name, item in vars(value).items() if not name.startswith("__")}
     elif _is_importable(value) and not (is_own and is_own(value)):
         yield value.__module__, value.__qualname__
+        if is_own and hasattr(value, "__wrapped__"):  # such as a loader behind `functools.cache`
+            yield value.__wrapped__
     elif isinstance(value, type):
         own = {name: item for name, item in vars(value).items() if name not in _CLASS_PLUMBING}
         yield value.__bases__, tuple(sorted(own.items()))
@@ -239,7 +241,7 @@ def _parts(value: Any, is_own: Callable[[Any], bool] | None) -> Iterator[object]
     elif isinstance(value, set | frozenset):
         yield from sorted(map(fingerprint, value))
     elif type(value) in (dict, MappingProxyType):
-        yield from value.items()
+        yield from (item for item in value.items() if not _is_stored_hash(*item))
     elif type(value) is list:
         yield from value
     elif torch and isinstance(value, torch.Tensor):
@@ -251,6 +253,11 @@ def _parts(value: Any, is_own: Callable[[Any], bool] | None) -> Iterator[object]
         reduce = cloudpickle.Pickler.dispatch_table.get(type(value))
         reduced = reduce(value) if reduce else value.__reduce_ex__(4)
         yield from (tuple(part) if isinstance(part, Iterator) else part for part in reduced)
+
+
+def _is_stored_hash(name: object, value: object) -> bool:
+    """Python's differs in each process, and a model from Hugging Face keeps one."""
+    return type(value) is int and isinstance(name, str) and name.endswith("_object_hash")
 
 
 def _is_importable(value: Any) -> bool:

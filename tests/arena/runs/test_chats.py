@@ -104,6 +104,7 @@ class Client:
 
     def __init__(self, model):
         self.model, self.calls, self.lock = model, 0, threading.Lock()
+        self._original_object_hash = hash(self)
 
     def __call__(self, messages):
         self.calls += 1

@@ -57,6 +57,10 @@ def test_further_replies(position, cases):
         assert read(position(), reply) in (move, move if is_read else None), reply
 
 
+def test_a_real_models_replies():
+    assert {reply: read(gomoku(), reply) for reply in samples.REAL_MODEL} == samples.REAL_MODEL
+
+
 def test_a_layout_turn_is_one_point():
     assert read(Jiu(6), "I place my stone on c3, as the rules ask.") == "C3"
     assert read(Jiu(6), "C3,D4") is None
