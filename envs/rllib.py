@@ -58,6 +58,7 @@ class RLlibEnv(gymnasium.ObservationWrapper[Any, Any, Any]):
 class ConvModule(TorchRLModule, ValueFunctionAPI):
     """A fully convolutional, masked `RLModule`.
 
+    It reads the observations of `RLlibEnv`, and those of RLlib's own `PettingZooEnv`.
     `model_config` may set `channels`, `layers` and `hints`, which are as `ConvPolicy`'s.
 
     Attributes:
@@ -67,7 +68,7 @@ class ConvModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
         parts: Any = self.observation_space
         sizes: Any = self.model_config or {}
-        shape, (actions,) = parts["observations"].shape, parts["action_mask"].shape
+        shape, (actions,) = _planes_of(parts.spaces).shape, parts["action_mask"].shape
         has_hints = flag("hints", sizes.get("hints", False))
         self._add_hints = AddHints(shape) if has_hints else None
         self.network = ConvNetwork(
@@ -78,7 +79,7 @@ class ConvModule(TorchRLModule, ValueFunctionAPI):
         )
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
-        planes = batch[Columns.OBS]["observations"]
+        planes = _planes_of(batch[Columns.OBS])
         logits, values = self.network(self._add_hints(planes) if self._add_hints else planes)
         masked = logits.masked_fill(batch[Columns.OBS]["action_mask"] == 0, _MASKED_LOGIT)
         return {Columns.ACTION_DIST_INPUTS: masked, Columns.EMBEDDINGS: values}
@@ -89,3 +90,8 @@ class ConvModule(TorchRLModule, ValueFunctionAPI):
             embeddings = self._forward(batch)[Columns.EMBEDDINGS]
         values: torch.Tensor = embeddings.squeeze(-1)
         return values
+
+
+def _planes_of(parts: Mapping[str, Any]) -> Any:
+    """PettingZoo's name for them is the singular."""
+    return parts["observations" if "observations" in parts else "observation"]

@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import re
 
 import gymnasium
@@ -100,3 +101,25 @@ def test_a_share_of_episodes_begins_from_puzzles():
     layout = Jiu.planes.index("layout")
     is_usual = [env.reset(seed=seed)[0]["observations"][layout].all() for seed in range(200)]
     assert np.mean(is_usual) == pytest.approx(0.75, abs=0.1)
+
+
+def test_each_seat_is_credited_from_its_own_next_observation():
+    """Also when a batch ends in mid-chain, while the other seat awaits its reward."""
+    output = run_without_network("-m", "tests.trainers.two_seats", cwd=ROOT).stdout
+    won, won_in_two, cut, cut_in_two = json.loads(output.splitlines()[-1])
+    chain = [0.5, 0.51, 0.51]  # half of Black's own value, and 0.01 for each capture
+    for targets in (won, won_in_two):  # the end takes back the shaping of a lead of 4, or 6
+        assert targets["player_0"] == pytest.approx([0.3, -1 + 0.04])
+        assert targets["player_1"] == pytest.approx([*chain, 1 - 0.06])
+    for targets in (cut, cut_in_two):
+        assert targets["player_0"] == pytest.approx([0.4, -0.03 + 0.25])
+        assert targets["player_1"] == pytest.approx([*chain, 0.51])
+
+
+def test_the_self_play_example_trains_saves_and_rates_both_seats(tmp_path):
+    budget = ["--steps", 1, "--games", 10, "--out", tmp_path]
+    output = run_without_network(ROOT / "examples" / "self_play_rllib.py", "jiu", *budget).stdout
+    assert re.search(r"entropies are \d\.\d+ and \d\.\d+\n", output)
+    assert re.search(r"in 10 distinct games\n.*\nElo -?\d+.*\nForfeits: 0\n", output)
+    first, second = (agents.load_module(Jiu(6), file) for file in sorted(tmp_path.iterdir()))
+    assert not torch.equal(next(first.parameters()), next(second.parameters()))

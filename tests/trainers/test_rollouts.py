@@ -15,21 +15,16 @@ pytestmark = pytest.mark.filterwarnings(
 
 @pytest.mark.slow
 @both_games
-def test_tianshou_trains_one_seat_and_both(kind):
+def test_tianshou_trains_against_an_opponent(kind):
     """A forfeit would warn, and so fail."""
     pytest.importorskip("tianshou", reason="needs Tianshou")
     names = run_section("Tianshou", kind)
-    for buffer in (names["against_opponent"], names["against_each_other"]):
-        steps = buffer[buffer.sample_indices(0)]
-        assert (len(steps), steps.terminated.any()) == (1000, True)
-        assert np.array_equal(steps.info.is_over, steps.terminated)
-        signs = np.where(steps.info.winner < 0, 0, 1 - 2 * steps.info.winner)  # for seat 0
-        if "seat" in steps.info:
-            assert np.array_equal(steps.rew, signs * (1 - 2 * steps.info.seat))
-        else:
-            assert np.array_equal(steps.rew, np.stack([signs, -signs], axis=1))
-    for learner in names["both"]._dispatcher.algorithms.values():
-        assert learner.optim.state_dict()["state"][0]["step"] > 0
+    steps = names["buffer"][:]
+    assert (len(steps), steps.terminated.any()) == (1000, True)
+    assert np.array_equal(steps.info.is_over, steps.terminated)
+    signs = np.where(steps.info.winner < 0, 0, 1 - 2 * steps.info.winner)  # for seat 0
+    assert np.array_equal(steps.rew, signs * (1 - 2 * steps.info.seat))
+    assert names["dqn"].optim.state_dict()["state"][0]["step"] > 0
 
 
 @pytest.mark.slow
