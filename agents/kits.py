@@ -119,6 +119,8 @@ class Kit:
     """Likewise, those whose analysis has kernels of its own."""
     even_within: Mapping[int, int] = field(default_factory=dict)
     """An opening is kept if each of these searches, by its nodes, scores it this near to even."""
+    share_of_precision: float = 1
+    """How much a narrow interval counts, against exposing a trick, when a rating picks a game."""
 
 
 KITS: dict[str, Kit] = {}

@@ -51,4 +51,5 @@ JIU_KIT = Kit(
     tricks=TRICKS,
     syllabus=lessons_at,
     other_boards=remarked_boards,
+    share_of_precision=1 / 16,  # its tricks show only in games that precision would crowd out
 )

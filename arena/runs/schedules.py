@@ -6,6 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+from jiumoku.agents.kits import kit_for
+from jiumoku.agents.specs import parse_spec
 from jiumoku.arena.rating import beliefs
 from jiumoku.arena.rating.field import STARTS, Field
 from jiumoku.arena.rating.games import PairCount, PlayedGame, meeting_of, tally_field
@@ -19,8 +21,6 @@ _CHEAP_SECONDS = 0.15  # for a game
 _PAIRS_TO_HALVE = 3  # an opponent's appeal, so that no rating rests on one opponent's style
 _WORTH_OF_DOUBTS = 2  # since a trick that is missed costs more than a wider interval
 _WORTH_OF_PRECISION = (6, 5)  # by start: the empty board is there chiefly to expose tricks
-# Jiu's tricks show only in games that it would crowd out. Given openings leave none to look for.
-_SHARE_OF_PRECISION = {"jiu": 1 / 16}
 _GAMES_TO_PROBE = 100  # after which the rest go ever more to even opponents
 _WHIM = 0.1  # so that seeds differ in whom they meet, of opponents that would tell about as much
 
@@ -132,8 +132,8 @@ class Gauntlet:
         groups, is_weaker = beliefs.groups_of(field, "both"), field.scores_at(elo) > 0.5
         thrift = self._thrift(elo)
         precision = precision * _WORTH_OF_PRECISION * max(1, len(games) / _GAMES_TO_PROBE) ** 3
-        if self._empty:
-            precision *= _SHARE_OF_PRECISION.get(field.rated_on.partition(":")[0], 1)
+        if self._empty:  # given openings leave no trick to look for
+            precision *= kit_for(parse_spec(field.rated_on)[0]).share_of_precision
         while True:
             appeal = (
                 thrift
