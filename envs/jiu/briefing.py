@@ -51,17 +51,19 @@ _ROLES = {
 }
 _ROLE = "|".join(rf"(?<![a-z])(?P<{role}>{words})(?![a-z])" for role, words in _ROLES.items())
 _IDLE = (
-    r"and|i|on|at|again|finally|jump(?:s|ing)?|the|your|enemy|empty|point"
+    r"and|i|on|at|again|finally|jump(?:s|ing)?|the|your|enemy|empty|point|none"
     r"|(?:black |white )?(?:stones?|pieces?)"
 )
 _SQUARE = r"(?:which |to )?(?:clos|complet|form|mak)(?:es?|s|ing)? (?:a|the|my) square"
 _GOING_ON = (
-    r"\b(?:keeps? (?:going|jumping)|continu|again\b|on(?:ward| to)|further|all the way|twice)"
+    r"\b(?:keeps? (?:going|jumping)|continu|again\b|on(?:ward| to)|further|all the way|twice"
+    r"|double|(?:another|second|next) (?:jump|stone))|^ ?(?:\.\.|…)"
 )
 _LINK = (
     rf"(?:[ ,:()→—-]|\b(?:{_SQUARE}|{'|'.join(_ROLES.values())}|{_IDLE})\b"
     rf"|[.;\n](?= ?(?:then )?(?:i )?(?:{_ROLES['removed']}|tc|jumped|captured)\b)){{1,40}}+"
 )
+_REMOVAL = rf"\b(?:{_ROLES['removed']}|tak(?:es?|ing))\b[^.\n0-9]{{1,40}}({POINT})"
 
 
 class JiuBriefing(Briefing):
@@ -161,7 +163,8 @@ class JiuBriefing(Briefing):
         return sorted(abs(start - end) for start, end in zip(first, second, strict=True))
 
     def pattern(self) -> str:
-        return POINT if self.game.phase == "place" else rf"{POINT}(?:{_LINK}{POINT})*+"
+        turn = rf"{POINT}(?:{_LINK}{POINT})*+(?:,? [tf]c[ :-]{{1,3}}none)*+"
+        return POINT if self.game.phase == "place" else turn
 
     def play(self, words: str, reply: str) -> None:
         game = self.game
@@ -179,8 +182,11 @@ class JiuBriefing(Briefing):
         if (stop := game.action_count - 1) in actions:
             jumps = JiuHand(after(start, actions[: actions.index(stop)])).jumps()
             onward = {game.point_name(point).lower() for point in (*jumps, *jumps.values())}
-            if onward & set(re.findall(POINT, later)) or re.search(_GOING_ON, later):
+            breaks_off = re.fullmatch(f"{_LINK}[a-z]?", later.rstrip(" )"))
+            if breaks_off or onward & set(re.findall(POINT, later)) or re.search(_GOING_ON, later):
                 raise ValueError(f"it does not say whether the chain stops after {text}")
+        if turn.removed and set(re.findall(_REMOVAL, later)) - set(re.findall(POINT, words)):
+            raise ValueError("it does not settle on the stones to remove")
         over = JiuHand(after(start, actions[:1])).jumps().get(turn.path[1])
         if over not in (None, actions[1]) and re.search(r"\b(?:jump|hop|leap|captur|tak)", reply):
             raise ValueError(

@@ -1,13 +1,14 @@
 """The one rule that reads a move from a reply.
 
-Thinking and markup are skipped. A move counts only where the reply chooses it: best after a label,
-next in words such as "I play", and last by standing alone. A correction takes back what came
-before it. The best choice is played if no equal or later one disagrees, and any other move that is
-named after it only explains it.
+Thinking and markup are skipped. If a reply ends with its only "Move:", as the prompt asks, all
+before that is skipped too. A move counts only where the reply chooses it: best after a label, next
+in words such as "I play", and last by standing alone. A correction takes back what came before it.
+The best choice is played if no equal or later one disagrees, and any other move that is named after
+it only explains it.
 
-The wordings that choose are listed, and not those that do not, so that an unknown one is sent back
-and never misread. Each pattern sees a bounded stretch, which keeps the time linear. In the text
-that they see, @ is a move, and OWN and OTHER are the colours.
+The wordings that choose are listed, and not those that do not, so that an unknown one is sent back.
+Each pattern sees a bounded stretch, which keeps the time linear. In the text that they see, @ is a
+move, and OWN and OTHER are the colours.
 """
 
 import re
@@ -30,11 +31,12 @@ _PLAIN = {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)} | str.make
     "\u200b\u200c\u200d\u2060\ufeff\ufe0f",
 )
 _PLAIN[ord("\uff20")] = " "
-_THINKING = r"[<\[](/?)(?:think|thinking|thought|reasoning|scratchpad)[>\]]"
+_THINKING = r"(?:<|\[(?=/?think\]))(/?)(?:think|thinking|thought|reasoning|scratchpad)[>\]]"
+_ASKED = r"(?m)(?:^|(?<=[.!?]))[ *_#]{0,9}+move[ *_]{0,9}+:"
 _MARKUP = (
     (r"\\(?:boxed|fbox)", " boxed "),
     (r"\\(?:to|rightarrow)\b|--?>|=>", "→"),
-    (r"\\n|<\|\w{1,30}\|>|```[a-z]{0,10}|<br ?/?>", "\n"),
+    (r"\\n|<\|[\w▁]{1,30}\|>|```[a-z]{0,10}|<br ?/?>", "\n"),
     (r"\\[a-z]{1,12}|\\[(),]|</?(?:b|i|u|em|strong|code|s(?=>\s*+$))>", " "),
     (r"</[a-z_]{1,30}>", "\n"),
     (r"<([a-z_]{1,30})>", r"\n\1: "),
@@ -126,11 +128,11 @@ _CROSS = "[❌✗✘🚫]"
 _NEGATION = rf"\b(?:not|never|no|cannot|avoid|except|without)\b|n't\b|[~不]|{_CROSS}"
 _SUPPOSING = (
     r"\b(?:if|unless|suppose|assuming|imagine|when|whether|once|later|next (?:turn|time)|then"
-    r"|otherwise|alternatively|normally|usually|example|instance|case|said|says|maybe|perhaps"
+    r"|had i|otherwise|alternatively|normally|usually|example|instance|case|said|says|maybe|perhaps"
     r"|for (?:you|OTHER)|after (?:that|you|OTHER))\b|\b(?:OTHER|opponent|user|you):|after @"
 )
 _PUT_OFF = (
-    r"\b(?:if|unless|later|after|next (?:turn|time))\b"
+    r"\b(?:if|unless|later|after|next (?:turn|time)|(?:and|to) see)\b"
     r"|\b(?:is|was|would be) (?:an? )?(?:bad|mistake|blunder|error|wrong)"
 )
 _FAULT = (
@@ -145,6 +147,7 @@ _CORRECTION = (
 )
 _HESITATION = r"\b(?:but|however|though|although|unfortunately|yet|better|maybe|perhaps)\b|^or\b"
 _PREFERRED = r"@ (?:wins|(?:is|would be|looks|seems) (?:[a-z]++ )?(?:best|better|strong|safe))"
+_SECOND_THOUGHT = r"\b(?:sorry|edit|update|reflection|should|instead(?! of))\b"
 _EXPLAINING = (
     r"\b(?:block|stop|prevent|threat|prepar|connect|link|join|extend|creat|form|support|protect"
     r"|defend|attack|captur|remov|clos|complet|keep|leav|control|build|aim|follow|plan|line|row"
@@ -168,12 +171,12 @@ def read_reply(game: Game, reply: str) -> Game:
     trial._undo_unfinished_turn()
     briefing = briefing_on(trial)
     try:
-        text = _plain(reply)
-        parts = re.split(f"({briefing.pattern()})", text)
+        said = _said(reply)
+        parts = re.split(f"({briefing.pattern()})", _plain(_answer_in(said)))
         words = _chosen("@".join(parts[::2]), parts[1::2], game)
         if len(words) > _MAX_MOVE_LENGTH:
             raise ValueError("it names too many points for one turn")
-        briefing.play(words, text)
+        briefing.play(words, _plain(said))
         if game.is_mid_turn() and trial.history[: len(game.history)] != game.history:
             raise ValueError("it does not begin as the turn under way did")
     except ValueError as error:
@@ -181,8 +184,10 @@ def read_reply(game: Game, reply: str) -> Game:
     return trial
 
 
-def _plain(reply: str) -> str:
-    """In lower case, without its thinking and its markup."""
+def _said(reply: str) -> str:
+    """In lower case, without its thinking."""
+    if not reply.strip():
+        raise ValueError("it is empty")
     if len(reply) > MAX_REPLY_LENGTH:
         raise ValueError(f"it is longer than {MAX_REPLY_LENGTH:,} characters")
     text, *rest = re.split(_THINKING, reply.translate(_PLAIN).lower())
@@ -194,11 +199,19 @@ def _plain(reply: str) -> str:
         is_thinking = not closes
     if is_thinking:
         raise ValueError("it ends before its thinking does")
-    text = "\n".join(said)
+    return "\n".join(said).rstrip()
+
+
+def _answer_in(said: str) -> str:
+    """The last line from its "Move:", if that is the only one and names a point. Otherwise all."""
+    _, *answers = re.split(_ASKED, said)
+    is_as_asked = len(answers) == 1 and "\n" not in answers[0] and re.search(POINT, answers[0])
+    return f"move:{answers[0]}" if is_as_asked else said
+
+
+def _plain(text: str) -> str:
     for pattern, replacement in _MARKUP:
         text = re.sub(pattern, replacement, text)
-    if not reply.strip():
-        raise ValueError("it is empty")
     return text.strip()
 
 
@@ -226,14 +239,17 @@ def _choices(text: str) -> tuple[list[_Choice], list[int]]:
     """Those that are not taken back, and the places of the moves that explain nothing."""
     # A move belongs to the label or the heading above it.
     text = re.sub(r"(?m)(?::|^((?:[a-zA-Z']++ ?){1,4}+))\n(?=(?:- |[0-9]++[.)] )?@)", r"\1: ", text)
+    text = re.sub(r"(?m)^((?:OTHER's|opponent's|threats?)[a-z ]{0,20}):?\n", r"\1: ", text)
     text = re.sub(r":(?! )", ": ", text.removeprefix("then "))
     text = re.sub(r"\b(move|answer) [—-] (?=@)", r"\1: ", text)
     choices, unexplained, listed = list[_Choice](), list[int](), _listed(text)
+    breaks_off = bool(re.match(r"[a-zA-Z,:]", text[-1]))  # as at a limit on tokens
     for clause, before, after, first in _clauses(text):
         wavers = choices and choices[-1].rank < _LABELLED and re.search(_HESITATION, clause)
         if wavers or re.match(_CORRECTION, clause):
             choices = []
-        if re.search(_PREFERRED, clause):
+        rethinks = choices and "@" not in before and re.search(_SECOND_THOUGHT, before + clause)
+        if rethinks or re.search(_PREFERRED, clause):
             unexplained += range(first, first + clause.count("@"))
         elif "@" in clause and not re.search(_EXPLAINING, before):
             bare = re.split(_EXPLAINING, clause, maxsplit=1)[0]
@@ -241,6 +257,9 @@ def _choices(text: str) -> tuple[list[_Choice], list[int]]:
         for place, move in enumerate(re.finditer("@", clause[:_NEAR]), start=first):
             lead, tail = clause[: move.start()], clause[move.end() :][:_NEAR]
             if place not in listed and (choice := _choice(place, before, lead, tail, after)):
+                if breaks_off and choice.rank < _LABELLED:  # it may still be weighing the others
+                    last = min(choice.last_allowed, place + tail.count("@"))
+                    choice = choice._replace(last_allowed=last)
                 choices.append(choice)
     return choices, unexplained
 
@@ -254,7 +273,7 @@ def _choice(place: int, before: str, lead: str, tail: str, after: str) -> _Choic
     rank = next((rank for rank, pattern in _LEADS if re.fullmatch(pattern, lead)), None)
     is_supposed = re.search(_SUPPOSING, before + lead)
     if rank is not None and (rank >= _LABELLED or not is_supposed):
-        is_firm = rank > _TENTATIVE
+        is_firm = rank > (_STATED if re.search(r"\btry\b", lead) else _TENTATIVE)
         return _Choice(rank, place, _ANY if is_firm else place + (tail + after).count("@"))
     if not is_supposed and re.fullmatch(_AIMS, lead):
         return _Choice(_TENTATIVE, place, place)

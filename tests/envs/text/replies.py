@@ -95,6 +95,13 @@ GOMOKU_READ = {
         "If I don't block I lose, so I play d4.",
         "I play d4. If you answer e5, I will play f6.",
         "我下 d4。",
+        "Move 1: h8\nMove 2: h9\nThe centre is crowded.\n\n**Move:** d4",
+        "Option A. My move: e5. Option B. My move: d4. B is safer. Move: d4",
+        "[Reasoning]\nIt keeps the most lines open.\n[Answer]\nMove: d4",
+        "[THINK]I play e5[/THINK]d4",
+        "Move: d4<｜end▁of▁sentence｜>",
+        "Sorry, I play d4, blocking e5.",
+        "I play d4\nGood luck",
     ],
     "i9": [
         "You played h8, so I answer with i9",
@@ -123,6 +130,10 @@ GOMOKU_UNCLEAR = {
         "I play d4. Then I play e5.",
         "I'll block your threat at e5, playing d4.",
         "After e5, I play d4.",
+        "I play e5. I should really block the row at d4.",
+        "Move: e5\nEdit: the stone goes on d4.",
+        "Move: e5\n\nHmm, that is not right. The stone should go on d4.",
+        "Move: e5\n\nSorry, I want to block the other end, d4.",
     ],
     "d1": ["d1²"],
 }
@@ -166,6 +177,13 @@ GOMOKU_NO_MOVE = [
     "Move: d4. Wait, no.",
     "<think>Move: d4",
     "<think>I play d4</think>",
+    "First I play d4 and see what happens.",
+    "Let's try d4. Then White plays e5 and wins.",
+    "I play d4, then White plays e5, then I play f6, then White plays",
+    "d4 - blocks left\nThe other end is e5, which also",
+    "I resign. Had I seen it sooner, I'd play d4.",
+    "White's options\nBest move: d4",
+    "Threat:\nMove: d4\nI must respond to it.",
     "Move: a15",
     "Move: z9",
     "Move: d44",
@@ -199,11 +217,14 @@ JIU_READ = {
         "I move A1 over A2 to A3, over A4 to A5, closing a square and removing D1.",
         "I play A1,A3,A5, capturing A2 and A4, and take D1.",
         '{"move": ["A1", "A3", "A5"], "remove": ["D1"]}',
+        f"Path: A1,A3\nFrom there I can jump again.\nMove: {CHAIN}",
+        f"Move: {CHAIN}\nThis takes A2 and A4, and removes D1.",
     ],
     JUMP: [
         JUMP,
         "A1,A3",
         "A1 to A3",
+        f"Move: {JUMP} FC-none",
         "I jump from A1 to A3, capturing A2.",
         "My move is A1-A3.",
         "A1 jumps over A2 to A3",
@@ -213,6 +234,7 @@ JIU_READ = {
     STEP: [
         STEP,
         "c1 c2",
+        "Move: C1,C2 TC-none FC-none",
         "C1,C2.",
         "`C1,C2`",
         "(C1, C2)",
@@ -233,6 +255,8 @@ JIU_UNCLEAR = {
         "I jump from A1 to A3. Then on to A5, and D1 goes.",
         "A1,A3\nand again over A4, with D1 off",
         "A1xA3xA5 FC-D1",
+        "Move: A1,A3,A5 TC-A2,A4 FC-C6\n\nI will remove D1 instead of C6.",
+        "Move: A1,A3,A5 TC-A2,A4 FC-C6\nFor the square I take D1.",
         "A1,A3 TC-A2, A3,A5 TC-A4, FC-D1",
     ],
     STEP: ["I move to C2 from C1.", "The stone on C1 goes right."],
@@ -244,6 +268,13 @@ JIU_NO_MOVE = [
     "A1,A3,A5 FC-C1",
     "A1,A3,A5 FC-D1 or D2",
     "A1,A3,C3",
+    "Move: A1,A3,",
+    "Move: A1,A3,A",
+    "Move: A1,A3 ...",
+    "Move: A1 → A3 →",
+    "I jump A1 to A3 and then to",
+    "Move: A1,A3 (double jump)",
+    "Move: A1,A3\nThen I capture the next stone too.",
     "A1,A3 TC-A4",
     "C1,C2 FC-D1",
     "C1 and C2",
@@ -260,7 +291,13 @@ FLYING_READ = {
     "C3,C5 TC-C4": ["C3,C5 TC-C4", "C3 to C5, capturing C4", "I jump C3 over C4 to C5."],
     "C3,F2 FC-A1": ["I fly C3 to F2 and remove A1."],
 }
-FLYING_UNCLEAR = {"C3,C5 TC-C4": ["I jump from C3 to C5.", "Move: C3,C5\nThis takes a stone."]}
+FLYING_UNCLEAR = {
+    "C3,C5 TC-C4": [
+        "I jump from C3 to C5.",
+        "Move: C3,C5\nThis takes a stone.",
+        "I jump it.\nMove: C3,C5",
+    ]
+}
 
 # Each with its move, if it has one, and whether it must be read.
 GOMOKU_FURTHER = [

@@ -1,5 +1,7 @@
 """A reply is read as a person would read it, or is sent back."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +10,7 @@ from jiumoku.envs import IllegalActionError, Jiu
 from jiumoku.envs.text.replies import MAX_REPLY_LENGTH, read_reply
 from tests.envs.text import replies as samples
 from tests.envs.text.replies import flying, gomoku, jiu
-from tests.support import snapshot
+from tests.support import every_rule_set, random_play, snapshot
 
 
 def read(game, reply):
@@ -55,6 +57,31 @@ def test_any_other_is_never_misread(position, table):
 def test_further_replies(position, cases):
     for reply, move, is_read in cases:
         assert read(position(), reply) in (move, move if is_read else None), reply
+
+
+@pytest.mark.parametrize(
+    ("position", "texts", "move"),
+    [
+        (gomoku, [*samples.GOMOKU_READ["d4"], *samples.GOMOKU_NO_MOVE], "k3"),
+        (jiu, [*samples.JIU_READ[samples.CHAIN], *samples.JIU_NO_MOVE], "E4,D4"),
+    ],
+)
+def test_a_reply_that_ends_as_asked_is_read_whatever_came_before(position, texts, move):
+    for text in texts:
+        if not re.search(r"Move:|move=|Ｍｏｖｅ|<think>", text):  # noqa: RUF001
+            assert read(position(), f"{text}\nMove: {move}") == move, text
+
+
+@pytest.mark.sweep
+@every_rule_set
+def test_every_turn_can_be_written_as_one_reply(kind, options):
+    before = None
+    for game in random_play(kind(**options), seed=0):
+        if before and not game.is_mid_turn():
+            reply = f"Move: {game._write_turn(next(game._turns_backwards()))}"
+            assert read_reply(before, reply).history == game.history
+        if not game.is_mid_turn():
+            before = game.copy()
 
 
 def test_a_real_models_replies():
