@@ -36,12 +36,13 @@ class ToolEnv:
         """Begin a game, and return its first prompt.
 
         Args:
-            seed: from the data set's column of that name. Without one it is the number of games so
-                far, so that the rollouts which GRPO compares still begin alike.
+            seed: from the data set's column of that name. Without one it is the number of such
+                games so far, so that the rollouts which GRPO compares still begin alike.
             **row: the data set's other columns, which are not used.
         """
         prompt, _ = self.env.reset(seed=self._episodes if seed is None else seed)
-        self._episodes, self._reward, self._is_over = self._episodes + 1, 0.0, False
+        self._episodes += seed is None  # an evaluation may use only some of a group's environments
+        self._reward, self._is_over = 0.0, False
         return str(prompt).replace(ASK, _ASK)
 
     def play(self, move: str) -> str:

@@ -74,8 +74,9 @@ def from_chat(
     The arena calls `reply` in your own process, so a model or a client is not copied, and with no
     time limit unless you give a `timeout`. Only with `jobs` above 1, or on Ray, does each worker
     get a pickled copy. The global generators of `random`, NumPy and PyTorch are seeded for each
-    game, and put back afterwards. If `reply` raises, that game is lost as a crash. A folder resumes
-    if `reply` has the same code and data, but cannot know what a file or a server holds.
+    game, and put back afterwards. If `reply` raises, that game is lost as a crash, and the message
+    is kept without what looks like a key. A folder resumes if `reply` has the same code and data,
+    of which it keeps only a checksum. It cannot know what a file or a server holds.
 
     Args:
         reply: takes `[{"role": "user", "content": prompt}, ...]` and returns the model's text.

@@ -1,6 +1,7 @@
 """A language model plays in the user's own process, as it is too large or too connected to copy."""
 
 import random
+import re
 import sys
 import threading
 from concurrent.futures import Future, wait
@@ -18,6 +19,8 @@ from jiumoku.envs import Game
 
 # Playing changes a model's counters and caches, which does not make it another player.
 _BEFORE_PLAYING: dict[str, str] = {}
+# A URL's query or password, a bearer token, and whatever else is as long as an API's key.
+_SECRET = r"""(?<=\?)\w+=[^\s'"]*|(?<=://)[^\s/]+(?=@)|(?<=Bearer )[^\s'"]+|[\w+-]{24,}"""
 
 
 def chat_checksum(agent: ChatAgent) -> str:
@@ -33,6 +36,11 @@ def _is_users_code(value: Any) -> bool:
     file = getattr(sys.modules[value.__module__], "__file__", None)
     is_users_module = value.__module__ == "__main__" or bool(file and is_users(file))
     return is_users_module and isinstance(value, FunctionType | type)
+
+
+def without_secrets(message: str) -> str:
+    """On one line. A client's error may quote its key, and a run's files are made to be shared."""
+    return re.sub(_SECRET, "***", " ".join(message.split()))
 
 
 def seed_globals(seed: int | None) -> None:
@@ -93,4 +101,4 @@ class HostedChat(ChatAgent):
         try:
             return super()._ask(messages)
         except (Exception, SystemExit) as error:
-            raise PlayerError(f"{type(error).__name__}: {error}") from error
+            raise PlayerError(f"{type(error).__name__}: {without_secrets(str(error))}") from error

@@ -11,12 +11,17 @@ import cloudpickle
 
 from jiumoku.agents import Agent
 from jiumoku.agents.external.chat import ChatAgent
-from jiumoku.agents.external.processes import FAULTS, UnfitPlayerError, cpu_seconds_below
+from jiumoku.agents.external.processes import (
+    FAULTS,
+    PlayerError,
+    UnfitPlayerError,
+    cpu_seconds_below,
+)
 from jiumoku.agents.simple import CompiledAgent
 from jiumoku.agents.specs import (
     USER_SOURCE,
 )
-from jiumoku.arena.runs.chats import seed_globals
+from jiumoku.arena.runs.chats import seed_globals, without_secrets
 from jiumoku.arena.runs.identities import (
     OBJECT,
     checksum,
@@ -111,6 +116,10 @@ class ContainedAgent:
         self._actions_sent += len(news)
         try:
             return int(self._call("act", news, timeout=self._timeout))
+        except PlayerError as error:
+            if self._is_chat:
+                raise PlayerError(without_secrets(str(error))) from None
+            raise
         finally:
             if self._is_chat and self._remote:
                 self.transcript += self._call("said", len(self.transcript), timeout=START_SECONDS)

@@ -89,6 +89,27 @@ def test_a_fault_is_a_forfeit_of_its_own_kind(reply, reason, detail):
         assert re.search(detail, played.detail)
 
 
+KEY = "hf_" + "Qx" * 17
+
+
+def refused(messages):
+    raise OSError(f"429 for https://me:hunter2@api.example/v1?key=pin4\nBearer tok3n and {KEY}")
+
+
+REFUSED = agents.from_chat(refused)
+
+
+@pytest.mark.parametrize(
+    "player",
+    [REFUSED, pytest.param(f"python:target={__file__}:REFUSED", marks=pytest.mark.process)],
+)
+def test_no_file_of_a_run_has_the_key_that_an_error_quotes(player, tmp_path):
+    results = arena.match(GOMOKU, player, "random", games=2, out=tmp_path)
+    assert "429 for https://***@api.example/v1?***" in results.games[0].detail
+    for file in tmp_path.iterdir():
+        assert not re.search(f"hunter2|pin4|tok3n|{KEY}", file.read_text("utf-8")), file.name
+
+
 def test_only_a_timeout_that_is_given_applies(monkeypatch):
     monkeypatch.setattr(contained, "DEFAULT_TIMEOUT", 1e-9)
     assert not arena.match(GOMOKU, agents.from_chat(stutterer), "random", games=2).score().forfeits

@@ -211,5 +211,7 @@ def test_the_rollouts_that_grpo_compares_begin_alike():
     first, second = ([env.reset(), env.reset(), env.reset(seed=0)] for env in envs)
     assert first == second
     assert first[1] != first[0] == first[2]
+    envs[0].reset(seed=7)  # an evaluation in a smaller batch
+    assert envs[0].reset() == envs[1].reset()
     with pytest.raises(ValueError, match="no text environment"):
         ToolEnv("jiumoku/Gomoku-v0", opponent="random")
