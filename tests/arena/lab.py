@@ -3,10 +3,11 @@
 import json
 import os
 import secrets
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -52,15 +53,23 @@ def serving(home):
         )
     try:
         deadline = time.monotonic() + PATIENCE
-        while "is running at" not in log.read_text():
+        facts = home / "JUPYTER_RUNTIME_DIR" / f"jpserver-{server.pid}.json"
+        while not (address := _listening_at(facts)):
             assert server.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        facts = home / "JUPYTER_RUNTIME_DIR" / f"jpserver-{server.pid}.json"
-        yield json.loads(facts.read_text())["url"], token
+        yield address, token
     finally:
         server.terminate()  # which stops its kernels too
         server.wait()
+
+
+def _listening_at(facts):
+    """The server logs that it is running, then writes this file, and only then listens."""
+    with suppress(OSError, ValueError):
+        server = json.loads(facts.read_text())
+        socket.create_connection(("127.0.0.1", server["port"])).close()
+        return server["url"]
 
 
 class Notebook:
