@@ -210,6 +210,7 @@ def compare(
         files_of(each.entrant for each in lineup.contenders if each.entrant.kind != OBJECT)
     )
     if rater.out:
+        lineup.keep_generation(rater.out)
         _check_one_release(rater.out, lineup.contenders)
     rated = []
     for each in rater.each([(each.name, each) for each in lineup.contenders]):

@@ -12,9 +12,11 @@ from jiumoku.agents.search.limits import MAX_NODES
 from jiumoku.agents.solving import solver_for
 from jiumoku.agents.specs import USER_CODE, network_spec, parse_spec
 from jiumoku.agents.tree.options import MAX_SIMULATIONS
+from jiumoku.arena.runs.folders import MATCH
 from jiumoku.arena.runs.identities import OBJECT
-from jiumoku.arena.runs.players import MAX_NAME_LENGTH, MAX_PLAYERS, Entrant, enter_one
+from jiumoku.arena.runs.players import MAX_NAME_LENGTH, MAX_PLAYERS, Entrant, as_begun, enter_one
 from jiumoku.arena.runs.referee import Referee
+from jiumoku.arena.runs.store import read_run
 from jiumoku.envs import Game
 from jiumoku.envs.support.checks import flag, whole_number
 
@@ -59,6 +61,18 @@ class Lineup:
             self._add_built_in("designed", count, f"alphabeta:nodes={count},weights=designed")
         for count in nodes:
             self._add_built_in("patterns", count, f"alphabeta:nodes={count}{option}", solver)
+
+    def keep_generation(self, out: Path) -> None:
+        """The patterns' line is of one player, so all its budgets play as the stored ones did."""
+        line = {place: it for place, it in enumerate(self.contenders) if it.kind == "patterns"}
+        if not (stored := [out / it.run for it in line.values() if MATCH.is_in(out / it.run)]):
+            return
+        kept = read_run(stored[0]).resolved[0]
+        for place, each in line.items():
+            begun = as_begun(each.entrant, kept, self._empty)
+            if begun.identity != each.entrant.identity:
+                solves = self._solves(begun)
+                self.contenders[place] = each._replace(entrant=begun, has_solver=solves)
 
     def add_network(self, file: str | None, simulations: list[int], solver: bool | None) -> None:
         alone, option = network_spec(file) if file else "learned", ""
