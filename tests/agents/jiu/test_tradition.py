@@ -1,5 +1,7 @@
 """Playing for the traditional victory. The rules judge each turn, and never the engine's scores."""
 
+import zlib
+
 import numpy as np
 import pytest
 
@@ -118,6 +120,14 @@ def test_level_28_plays_as_the_classical_engine_does():
         classical = after_turn(game, "alphabeta:nodes=8000,weights=fitted")
         game = after_turn(game, "level-28")
         assert game.history == classical.history
+
+
+def test_level_29_builds_and_keeps_its_moves():
+    """The levels' signatures are of the default rule, which does not reach the builder."""
+    players = agents.make("random", seed=0), agents.make("level-29", seed=0)
+    game = play_out(board(unfinished("lotus")), players)
+    assert game.outcome() == (BLACK, "formation")
+    assert zlib.crc32(" ".join(game.turns()).encode()) == 189855186
 
 
 def test_an_analysis_names_the_gates_and_the_captures_that_lose():
