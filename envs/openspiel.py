@@ -23,6 +23,7 @@ from jiumoku.envs.support.checks import needs_extra
 with needs_extra("openspiel"):
     import pyspiel
 
+_PREFIX = "jiumoku_"
 _RETURNS = {None: (0.0, 0.0), 0: (1.0, -1.0), 1: (-1.0, 1.0)}
 
 
@@ -40,7 +41,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         defaults = {each.name: _as_parameter(each.default) for each in keywords_of(kind)}
         cls._kind = kind
         cls._type = pyspiel.GameType(
-            short_name=f"jiumoku_{name_of(kind)}",
+            short_name=f"{_PREFIX}{name_of(kind)}",
             long_name=f"jiumoku {kind.__name__}",
             dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
             chance_mode=pyspiel.GameType.ChanceMode.DETERMINISTIC,
@@ -176,7 +177,7 @@ def game_for(board: Game) -> SpielGame:
     rows, columns = board.size
     given = {name: _as_parameter(value) for name, value in board.options.items() if name != "size"}
     given |= {"size": rows} if rows == columns else {"rows": rows, "columns": columns}
-    game: SpielGame = pyspiel.load_game(f"jiumoku_{name_of(type(board))}", given)
+    game: SpielGame = pyspiel.load_game(f"{_PREFIX}{name_of(type(board))}", given)
     return game
 
 
@@ -195,13 +196,20 @@ def first_position(board: Game) -> Game:
     return start
 
 
-def _step_safely(bot: Any, state: Any) -> Any:
-    """OpenSpiel's C++ `MCTSBot.step` gives up the GIL, so it crashes as it clones a Python state.
+def _guard_mcts_step() -> None:
+    """OpenSpiel's C++ `MCTSBot.step` gives up the GIL, so it segfaults as it clones a Python state.
 
-    The base class's binding runs the same search and keeps the GIL.
+    A game can neither override that clone nor refuse the call, so the method itself is wrapped.
+    For our games, the base class's binding runs the same search and keeps the GIL.
     """
-    return (_base_step if isinstance(state, SpielState) else _mcts_step)(bot, state)
+    own_step = pyspiel.MCTSBot.step  # not a global, which reloading this module would rebind
+
+    def step(bot: Any, state: Any) -> Any:
+        # By name, as a transform such as misere(game=...) hides our state inside its own.
+        is_ours = isinstance(state, pyspiel.State) and _PREFIX in str(state.get_game())
+        return (pyspiel.Bot.step if is_ours else own_step)(bot, state)
+
+    pyspiel.MCTSBot.step = step
 
 
-_base_step, _mcts_step = pyspiel.Bot.step, pyspiel.MCTSBot.step
-pyspiel.MCTSBot.step = _step_safely
+_guard_mcts_step()

@@ -282,6 +282,21 @@ def test_the_cpp_search_still_plays_openspiels_own_games():
     assert cpp_mcts(game, 0, 0, 500).step(game.new_initial_state().child(0).child(3).child(1)) == 2
 
 
+@pytest.mark.process
+def test_the_cpp_search_survives_a_transform_of_our_game_and_a_reload():
+    """In another process, as the failure is a segfault."""
+    script = """
+import importlib, pyspiel, jiumoku.envs.openspiel as ours
+importlib.reload(ours)
+for text in "jiumoku_gomoku(size=5)", "misere(game=jiumoku_gomoku(size=5))", "tic_tac_toe":
+    game, rollouts = pyspiel.load_game(text), pyspiel.RandomRolloutEvaluator(1, 0)
+    state = game.new_initial_state()
+    state.apply_action(pyspiel.MCTSBot(game, rollouts, 1.4, 8, 100, True, 0, False).step(state))
+    print(state.move_number())
+"""
+    assert run_python("-c", script).stdout.split() == ["1"] * 3
+
+
 def stateful(game, player, seed):
     """OpenSpiel's own check of a loop: it fails unless it has been told of every action."""
     return pyspiel.make_stateful_random_bot(game, player, seed)
