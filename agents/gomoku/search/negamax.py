@@ -31,6 +31,8 @@ _ENTRY_BYTES = Entry.dtype.itemsize
 _DEEPEST_STORED = 127
 # The score of a node that gave up. Once the window is this low, every move is tried.
 _LIKELY_LOSS = -1500
+# In 256ths. An evaluation is at most half of DECIDED, and corrected it must not pass for a result.
+_MOST_CORRECTION = 12_000 << 8
 
 
 @inline_kernel
@@ -199,7 +201,8 @@ def negamax(
     if tried == 0:  # every defence is a foul, or no point is worth anything
         best = ply + 6 - WIN if pick.defends else 0
     if _bounds(best, static, alpha, beta):
-        corrections[last] += correction_step(settings, depth, best - static)
+        corrected = corrections[last] + correction_step(settings, depth, best - static)
+        corrections[last] = max(-_MOST_CORRECTION, min(corrected, _MOST_CORRECTION))
     if settings.keeps_results and abs(best) >= DECIDED and _bounds(best, 0, alpha, beta):
         stored_depth = _DEEPEST_STORED
     store(search, _key(search, seat), ply, stored_depth, alpha, beta, best, best_cell)

@@ -11,7 +11,7 @@ from jiumoku.agents.gomoku.search.ordering import CELL_MASK, list_moves
 from jiumoku.agents.gomoku.search.pruning import Settings
 from jiumoku.agents.gomoku.search.root import prepare
 from jiumoku.agents.gomoku.search.state import GomokuSearch
-from jiumoku.agents.search.scores import WIN, turns_to_end
+from jiumoku.agents.search.scores import DECIDED, WIN, turns_to_end
 from jiumoku.envs import Gomoku
 from jiumoku.envs.compiled.streams import new_streams
 from jiumoku.envs.core.board import ROW_STEP
@@ -210,3 +210,13 @@ def test_an_analysis_follows_a_win_to_the_five_and_scores_a_forced_block(method)
     for (action,) in analysis.line[1:]:
         game.push(action)
     assert game.outcome().winner == 0
+
+
+@pytest.mark.slow
+def test_a_long_search_never_corrects_an_evaluation_into_a_result():
+    game, agent = Gomoku(), agents.make("alphabeta:nodes=1500000,keep_table=true", seed=0)
+    for turn in ("e11", "g6", "h7", "j9", "f11"):
+        game.push_turn(turn)
+    agent.act(game)
+    scores = abs(agent._memory.searches["table"]["score"].astype(int))
+    assert not ((scores >= DECIDED) & (scores < WIN - game.action_count)).any()
