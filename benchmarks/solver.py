@@ -34,7 +34,8 @@ def read_wins(file: Path) -> list[tuple[Game, int]]:
 
 
 def seen_by_analysis(game: Game) -> int | None:
-    ends_in = agents.make(f"alphabeta:nodes={ANALYSIS_NODES}", seed=0).analyse(game).ends_in
+    agent = agents.make(f"alphabeta:nodes={ANALYSIS_NODES},generation=1", seed=0)
+    ends_in = agent.analyse(game).ends_in
     return None if ends_in is None else game.to_play if ends_in > 0 else 1 - game.to_play
 
 

@@ -32,7 +32,7 @@ class BestAction:
 
 def costs(positions: Positions, nodes: int) -> tuple[float, float]:
     """CPU-seconds for the scores, and for the search with no Python between its turns."""
-    search, scoring, searching = AlphaBetaAgent(nodes=nodes), 0.0, 0.0
+    search, scoring, searching = AlphaBetaAgent(nodes=nodes, generation=1), 0.0, 0.0
     search.compile_for(positions._blank)
     agents.score_actions(positions[:1], nodes)
     for first in range(0, len(positions), PART):
@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, default=2000, help="the opponent has a quarter")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    rival, calibration = f"alphabeta:nodes={options.nodes // 4}", []
+    rival, calibration = f"alphabeta:nodes={options.nodes // 4},generation=1", []
 
     print("| Game | Positions a CPU-second | Cost, in searches | Score | W-D-L | Forfeits |")
     print("|---|--:|--:|--:|--:|--:|")
