@@ -13,7 +13,6 @@ from contextlib import suppress
 from jiumoku.agents.evaluating import AlphaBetaAgent
 from jiumoku.agents.search.limits import MAX_DEPTH, MAX_NODES, MAX_SECONDS
 from jiumoku.agents.search.scores import turns_to_end
-from jiumoku.agents.solving import compile_solver
 from jiumoku.arena.gomocup.searcher import (
     COMPILING,
     FAILURE,
@@ -78,8 +77,6 @@ def warm_up() -> None:
         game.push(agent.act(game))
         game = Gomoku.from_diagram("XO.../.XO../...../...../.....", rule=rule)
         game.push(agent.act(game))
-        # Not side by side with the search: one would wait for the other, and so end a lone engine.
-        compile_solver(game._structs)
 
 
 def _say(reply: Reply) -> None:
