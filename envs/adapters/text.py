@@ -116,4 +116,4 @@ class BoardTextEnv(BoardEnv):
             parts = [f"{prompter.forfeit(last)}." for last in refusals[-1:]]
             return "\n\n".join([*parts, ending(self.game, self._outcome)]), info
         parts = [prompter.send_back(last, len(refusals)) for last in refusals[-1:]]
-        return "\n\n".join([*parts, prompter.prompt(self.game, turns)]), info
+        return "\n\n".join([*parts, prompter.prompt(self.game, turns, len(refusals))]), info

@@ -40,7 +40,9 @@ class Prompter:
         self.retries = whole_number("retries", retries, 0, MAX_RETRIES)
         self._lists_moves = flag("legal_moves", legal_moves)
 
-    def prompt(self, game: Game, listed: tuple[list[str], str] | None = None) -> str:
+    def prompt(
+        self, game: Game, listed: tuple[list[str], str] | None = None, refused: int = 0
+    ) -> str:
         """For the side to play in a live game. `listed` is its `legal_turns`, if they are known."""
         briefing, colour = briefing_on(game), game.colour_name(game.to_play)
         lines = [f"You are {colour} ({game._symbols()[game.to_play]})."]
@@ -51,8 +53,9 @@ class Prompter:
             moves, notes = listed or briefing.legal_turns()
             separator = "; " if any("," in move for move in moves) else " "
             lines.append(f"Legal moves: {separator.join(moves)}. {notes}".strip())
-        tries = f"You have {self.retries + 1} tries at a legal move, or you lose."
-        lines.append(f"{tries if self.retries else 'An illegal move loses.'} {ASK}")
+        left = self.retries + 1 - refused
+        tries = f"You have {left} tries at a legal move, or you lose."
+        lines.append(f"{tries if left > 1 else 'An illegal move loses.'} {ASK}")
         return "\n\n".join([briefing.rules(), briefing.notation(), str(game), "\n".join(lines)])
 
     def send_back(self, reason: str, refused: int) -> str:

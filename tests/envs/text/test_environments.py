@@ -55,11 +55,11 @@ def test_an_illegal_reply_gets_the_reason_and_further_tries_and_then_forfeits():
     while env.game.history:  # it drew the other seat
         first, _ = env.reset(options={"game": replies.jiu()})
     before = snapshot(env.game)
-    for left in ("2 more tries", "1 more try"):
+    for left, warning in [("2 more tries", "You have 2 tries"), ("1 more try", "An illegal move")]:
         prompt, reward, terminated, _, info = env.step("A1,A3,A5 FC-C1")
         assert info["refusal"] == "C1 is not one of White's stones"
         assert prompt.startswith(f"Your reply was not played: {info['refusal']}. You have {left}.")
-        assert prompt.endswith(first)
+        assert first.partition("You have 3 tries")[0] + warning in prompt
         assert (reward, terminated, snapshot(env.game)) == (0, False, before)
     assert copy.deepcopy(env).step(replies.CHAIN)[4].keys().isdisjoint(["refusal", "outcome"])
     prompt, reward, terminated, _, info = env.step("久棋 \ud800 🙂")
