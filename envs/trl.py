@@ -30,6 +30,7 @@ class ToolEnv:
         self.env = cast(BoardTextEnv, gymnasium.make(env_id, **options))
         if not isinstance(self.env.unwrapped, BoardTextEnv):
             raise ValueError(f"{env_id} is no text environment, such as jiumoku/GomokuText-v0")
+        self._unwrapped = self.env.unwrapped
         self._episodes, self._reward, self._is_over = 0, 0.0, True
 
     def reset(self, seed: int | None = None, **row: Any) -> str:
@@ -56,9 +57,9 @@ class ToolEnv:
         prompt, reward, terminated, truncated, _ = self.env.step(str(move))
         self._reward, self._is_over = self._reward + reward, terminated or truncated
         # The conversation has the rules already, and every token counts against its length.
-        rules = briefing_on(cast(BoardTextEnv, self.env.unwrapped).game).rules()
+        rules = briefing_on(self._unwrapped.game).rules()
         return str(prompt).replace(f"{rules}\n\n", "").replace(ASK, _ASK)
 
     def get_reward(self) -> float:
         """The sum of the game's rewards. One left unfinished is lost, or giving up would pay."""
-        return self._reward - (not self._is_over)
+        return self._reward + self._unwrapped._reward_for_resigning()

@@ -8,6 +8,7 @@ from gymnasium.error import CustomSpaceError
 from gymnasium.vector.utils import create_shared_memory
 
 from jiumoku.envs.adapters.opponents import DEFAULT_OPPONENT
+from jiumoku.envs.adapters.rewards import potential
 from jiumoku.envs.adapters.single import BoardEnv
 from jiumoku.envs.core.game import Game
 from jiumoku.envs.core.keywords import EpisodeKeywords
@@ -105,6 +106,12 @@ class BoardTextEnv(BoardEnv):
             self._take(each)
         self._answer()
         self._refusals = []
+
+    def _reward_for_resigning(self) -> float:
+        """What a loss would pay now, with the shaping taken back; nothing if the game is over."""
+        if self._outcome:
+            return 0.0
+        return -1.0 - potential(self.game, self._seat, self._rules.shaping)
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         info = super()._observe()[1] | {"illegal_replies": self._illegal_replies}

@@ -206,6 +206,18 @@ def test_trls_environment_pays_for_a_win_and_not_for_giving_up():
     assert (env.play("a1"), env.get_reward()) == ("The game is over.", 1)
 
 
+@pytest.mark.parametrize("options", [{}, {"max_episode_steps": 1}])
+def test_an_unfinished_game_pays_what_a_lost_one_does(options):
+    shaped = {"size": 6, "opponent": "random", "seat": 1, "starts": [replies.jiu()], "shaping": 0.5}
+    stopped, lost = ToolEnv("jiumoku/JiuText-v0", **shaped | options), make(Jiu, **shaped)
+    stopped.reset(seed=0)
+    stopped.play(replies.CHAIN)
+    lost.reset(seed=0)
+    rewards = [lost.step(reply)[1] for reply in (replies.CHAIN, "?", "?", "?")]
+    assert rewards[0] > 0
+    assert stopped.get_reward() == pytest.approx(sum(rewards))
+
+
 def test_the_rollouts_that_grpo_compares_begin_alike():
     envs = [ToolEnv(opponent="random", opening_turns=4) for _ in range(2)]
     first, second = ([env.reset(), env.reset(), env.reset(seed=0)] for env in envs)
