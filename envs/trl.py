@@ -39,12 +39,14 @@ class ToolEnv:
         Args:
             seed: from the data set's column of that name. Without one it is the number of such
                 games so far, so that the rollouts which GRPO compares still begin alike.
-            **row: the data set's other columns, which are not used.
+            **row: the data set's other columns.
         """
         prompt, _ = self.env.reset(seed=self._episodes if seed is None else seed)
         self._episodes += seed is None  # an evaluation may use only some of a group's environments
         self._reward, self._is_over = 0.0, False
-        return str(prompt).replace(ASK, _ASK)
+        # TRL adds this straight to the end of the row's last message.
+        follows_text = any(message["content"] for message in row.get("prompt", [])[-1:])
+        return "\n\n" * follows_text + str(prompt).replace(ASK, _ASK)
 
     def play(self, move: str) -> str:
         """Play your move, and see the board after the opponent's answer.

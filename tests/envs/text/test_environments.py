@@ -218,6 +218,12 @@ def test_an_unfinished_game_pays_what_a_lost_one_does(options):
     assert stopped.get_reward() == pytest.approx(sum(rewards))
 
 
+@pytest.mark.parametrize(("said", "gap"), [("", ""), ("Play to win", "\n\n")])
+def test_the_rules_do_not_run_on_from_a_data_sets_own_prompt(said, gap):
+    first = ToolEnv(opponent="random").reset(prompt=[{"role": "user", "content": said}])
+    assert first.startswith(f"{gap}We are playing")
+
+
 def test_the_rollouts_that_grpo_compares_begin_alike():
     envs = [ToolEnv(opponent="random", opening_turns=4) for _ in range(2)]
     first, second = ([env.reset(), env.reset(), env.reset(seed=0)] for env in envs)
