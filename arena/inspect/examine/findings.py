@@ -226,14 +226,15 @@ def _conclude(found: Examination) -> Conclusion:
         options["opening_turns"] = 2
     options = {"opponent": opponents if len(opponents) > 1 else "curriculum", **options}
     offered = listed(["opponents that grow stronger with it", *lessons])
-    advice = Advice(f"Train it in this environment, which has {offered}", _making(empty, options))
+    advice = Advice(f"Train it in this environment, which has {offered}", _making(found, options))
     return Conclusion([*headlines, "These tests found no weakness"][0], sentences, [advice])
 
 
-def _making(empty: Game, options: dict[str, object]) -> str:
+def _making(found: Examination, options: dict[str, object]) -> str:
+    empty, form = found.game, "Text" * bool(found.transcripts)
     keywords = without_unused(type(empty), empty.options) | options
     arguments = [
-        f'"jiumoku.envs:jiumoku/{type(empty).__name__}-v0"',
+        f'"jiumoku.envs:jiumoku/{type(empty).__name__}{form}-v0"',
         *(f"{name}={value!r}".replace("'", '"') for name, value in keywords.items()),
     ]
     lines = (f"    {argument}," for argument in arguments)

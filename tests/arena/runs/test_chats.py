@@ -180,5 +180,7 @@ def test_it_is_rated_and_examined(tmp_path):
     assert found.summary()["replies"] == 2 * found.summary()["illegal_replies"] > 0
     assert [len(exchanges) for exchanges in found.transcripts["block"]] == [2, 2]
     assert "(50.0%)" in str(found)
+    exec(found.advice[-1], made := {})
+    assert "We are playing Gomoku on 9 x 9" in made["env"].reset(seed=0)[0]
     page = (tmp_path / "page.html").read_text("utf-8")
     assert page.count("&lt;b&gt;Hmm") == found.illegal_replies
