@@ -54,6 +54,7 @@ function drawShown(layer, shown, squares) {
     ...(held === null ? [] : [disc(held, 0.48, "held")]),
     ...betterMarks(hint),
     ...overlay.discs.map(heatDisc),
+    ...betterMarks({ path: hint.path.slice(-1), captured: [] }), // a strong disc would hide the ring
   );
 }
 

@@ -79,6 +79,8 @@ def test_both_games_are_played_on_one_page(notebook):
     twin.has(8, ".stone")
     twin.click("Hint")
     twin.says("#message", "Hint: e1")
+    twin.output.locator("select").select_option("heat")
+    twin.has(1, ".heat:not(:has(~ .heat)) ~ circle.better")  # the ring is above every disc
     twin.click("e1")
     twin.says("#heading", "You win")
     notebook.run("assert gomoku.record.game().turns()[::2] == ['a1', 'b1', 'c1', 'd1', 'e1']")
