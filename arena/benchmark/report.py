@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from jiumoku.arena.benchmark.conclusion import conclude
 from jiumoku.arena.benchmark.standings import Entry, Standings
 from jiumoku.arena.benchmark.store import Run, read_runs
 from jiumoku.arena.benchmark.tables import Tables, two_places
@@ -59,11 +60,10 @@ class BenchmarkResults:
         return text.translate(TO_ASCII)
 
     def _repr_html_(self) -> str:
-        tables = Tables(self._standings)
-        return _page(self._standings, tables).embed(tables.text())
+        return _page(self._standings, Tables(self._standings)).embed(str(self))
 
     def __str__(self) -> str:
-        return Tables(self._standings).text()
+        return "\n".join([*conclude(self._standings).lines(), "", Tables(self._standings).text()])
 
 
 def compare_methods(folder: FilePath, *, out: FilePath | None = None) -> BenchmarkResults:
@@ -119,8 +119,8 @@ def _page(standings: Standings, tables: Tables) -> Page:
     plots = [_plot(TASKS[task], methods) for task in standings.tasks]
     runs = sum(run.task in standings.tasks for _, run in standings.runs())
     facts = [counted(len(methods), "method"), counted(runs, "run"), f"version {version('jiumoku')}"]
-    values = {"tables": tables, "plots": plots}
-    return Page("The jiumoku benchmark", None, facts, ["benchmark"], values)
+    values = {"tables": tables, "plots": plots, "conclusion": conclude(standings)}
+    return Page("The jiumoku benchmark", None, facts, ["conclusion", "benchmark"], values)
 
 
 def _plot(task: Task, methods: Mapping[str, Mapping[str, Entry]]) -> Plot:

@@ -11,10 +11,6 @@ from jiumoku.arena.benchmark.tasks import SEEDS, TASKS
 from jiumoku.arena.report.figures import UNKNOWN
 from jiumoku.arena.support.text import TO_ASCII, lined_up, listed, printable
 
-NO_REFERENCES = "This version of jiumoku ships no reference runs."
-_REFERENCES = (
-    "The references are MaskablePPO, as reference-ppo, and jiumoku train, as reference-train."
-)
 _SIGNS = {
     "a": f"fewer than {SEEDS} seeds",
     "b": "another budget",
@@ -59,10 +55,13 @@ def two_places(value: float) -> str:
 
 
 class Tables:
+    about_references = (
+        "The references are MaskablePPO, as reference-ppo, and jiumoku train, as reference-train."
+    )
+
     def __init__(self, standings: Standings) -> None:
         self._standings, self._scored = standings, standings.scored
         self.tasks = standings.tasks
-        self.about_references = _REFERENCES if standings.references else NO_REFERENCES
         self.columns = [*self.tasks, "IQM"]
         self.scores = {
             method: self._row(method, entries)

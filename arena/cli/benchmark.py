@@ -24,12 +24,11 @@ def benchmark(arguments: Namespace) -> None:
     # These load scipy.stats, which every other command can start sooner without.
     from jiumoku.arena.benchmark.report import OUTPUTS
     from jiumoku.arena.benchmark.standings import list_tasks
-    from jiumoku.arena.benchmark.tables import NO_REFERENCES
 
     if arguments.list:
         if arguments.out is not None:
             raise ValueError("--list writes no files: leave out --out")
-        show(arguments, list_tasks(), lambda found: _describe(found["tasks"], NO_REFERENCES))
+        show(arguments, list_tasks(), lambda found: _describe(found["tasks"]))
         return
     show(arguments, arena.compare_methods(arguments.folder, out=arguments.out))
     page = (
@@ -38,7 +37,7 @@ def benchmark(arguments: Namespace) -> None:
     print(f"The page is in {page}, beside {', '.join(OUTPUTS[1:])}", file=sys.stderr)
 
 
-def _describe(tasks: dict[str, Any], no_references: str) -> str:
+def _describe(tasks: dict[str, Any]) -> str:
     methods = list(dict.fromkeys(name for task in tasks.values() for name in task["references"]))
     rows = [
         [name, task["game"], task["version"], f"{task['budget']:,}", task["level"]]
@@ -47,7 +46,7 @@ def _describe(tasks: dict[str, Any], no_references: str) -> str:
     ]
     table = lined_up(["Task", "Game", "Version", "Steps", "Scores 1", *methods], rows)
     note = "A reference has the mean of its seeds' scores, then the lowest and the highest."
-    return "\n".join([*table, "", note if methods else no_references])
+    return "\n".join([*table, "", note])
 
 
 def _spread(scores: list[float] | None) -> str:

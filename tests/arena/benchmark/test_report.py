@@ -129,6 +129,34 @@ def test_what_is_not_standard_is_marked(mine, options, mark, words):
     assert ("$^{" in (mine / "benchmark.tex").read_text()) == bool(mark)
 
 
+@pytest.mark.parametrize(
+    ("scores", "options", "verdict"),
+    [
+        ([0.5] * 5, {}, "mine beats weak, and trails strong"),
+        ([0.9] * 5, {}, "mine beats strong and weak"),
+        ([0.1, 0.1, 0.2, 0.3, 0.3], {}, "mine trails strong, and is not shown to differ from weak"),
+        ([0.9] * 4, {}, "mine cannot be ranked yet"),
+        ([0.9] * 5, {"budget": 10**6}, "mine cannot be ranked yet"),
+        ([0.9] * 5, {"points": 4}, "No method of yours has finished jiu-6"),
+    ],
+)
+def test_the_verdict_ranks_only_standard_runs(mine, references, scores, options, verdict):
+    write(references, "weak", "jiu-6", [0.2] * 5)
+    write(references, "strong", "jiu-6", [0.8] * 5)
+    write(mine, "mine", "jiu-6", scores, **options)
+    write(
+        mine, "lucky", "jiu-6", [-1 if "ranked" in verdict else 1], points=options.get("points", 5)
+    )
+    assert str(arena.compare_methods(mine)).startswith(f"{verdict}.\n")
+    assert verdict in (mine / "benchmark.html").read_text("utf-8")
+
+
+def test_of_the_references_alone_the_verdict_is_on_the_better(mine, references):
+    write(references, "a", "jiu-6", [0.2] * 5)
+    write(references, "b", "jiu-6", [0.8] * 5)
+    assert str(arena.compare_methods(references, out=mine)).startswith("b beats a.\n")
+
+
 def test_unlike_runs_are_never_pooled(mine, references, capsys):
     write(references, "ppo", "jiu-6", [0.1])
     shutil.copytree(references, mine / "copy")
@@ -144,11 +172,10 @@ def test_unlike_runs_are_never_pooled(mine, references, capsys):
     assert list(printed(capsys, mine.parent / "fresh", "--json")["iqm"]) == ["ppo (yours)", "ppo"]
 
 
-def test_the_list_has_the_references_or_says_that_there_are_none(references, capsys):
+def test_the_list_has_the_references(references, capsys):
     tasks = printed(capsys, "--list", "--json")["tasks"]
     assert {name: task["references"] for name, task in tasks.items()} == {n: {} for n in TASKS}
     assert arena.make_game(tasks["jiu-14"]["game"]).options == arena.make_game("jiu").options
-    assert "ships no reference runs" in printed(capsys, "--list")
     write(references, "ppo", "jiu-6", [0.25, 0.5])
     assert printed(capsys, "--list", "--json")["tasks"]["jiu-6"]["references"] == {
         "ppo": [0.25, 0.5]
@@ -194,7 +221,7 @@ def test_the_page_fits_a_phone_and_draws_every_curve(varied, browser):
         ('"jiu-6"', '"go-9"', "task must be one of"),
         ('"score": 0.5', '"score": NaN', "score"),
         ('"steps": 8192', '"steps": 99999', "in order of their steps"),
-        ("]\n}", "", "must be JSON"),
+        ("\n}", "", "must be JSON"),
     ],
 )
 def test_a_damaged_run_is_refused_by_name(mine, capsys, old, new, cause):
