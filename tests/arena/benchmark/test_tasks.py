@@ -54,9 +54,9 @@ def test_a_task_changes_only_with_its_revision(name, tmp_path):
     assert digest.hexdigest()[:12] == SIGNATURES[name]
 
 
-def test_the_references_are_shipped_whole_or_not_at_all():
+def test_the_references_are_shipped_whole():
     runs = read_references()
-    assert len(runs) in (0, 2 * SEEDS * len(TASKS))
+    assert len(runs) == 2 * SEEDS * len(TASKS)
     entries = [entry for own in Standings(runs).entries.values() for entry in own.values()]
     assert [entry for entry in entries if not entry.is_standard] == []
 
