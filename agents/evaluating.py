@@ -173,6 +173,8 @@ class AlphaBetaAgent(EvaluatingAgent):
         keep_table: bool,
     ) -> None:
         """A selective search can overlook a win in this turn, which then replaces its choice."""
+        if not len(games):  # a call with no games is for compiling
+            self._compile(positions, streams, games, logs, searches)
         wins = {} if self._solver is False else wins_in_this_turn(positions, games)
         boards = {game: copy_structs(positions[game : game + 1]) for game in wins}
         self._search(positions, streams, games, logs, searches, keep_table)
@@ -181,6 +183,16 @@ class AlphaBetaAgent(EvaluatingAgent):
             if played["reason"] == PLAYING or played["winner"] != board["to_play"][0]:
                 _write_log(logs, play_to_win(board))
                 positions[game : game + 1], searches["score"] = board, WIN - 1
+
+    def _compile(
+        self, positions: Array, streams: Array, games: Array, logs: Array, searches: Array
+    ) -> None:
+        search = self._engine_for(positions).play_search
+        compile_side_by_side(
+            *[partial(wins_in_this_turn, positions, games)] * (self._solver is not False),
+            *[partial(compile_solver, positions)] * self._seeks_wins(positions),
+            partial(search, positions, streams, games, logs, self._limits, searches, False),
+        )
 
     def _search(
         self,
@@ -195,11 +207,6 @@ class AlphaBetaAgent(EvaluatingAgent):
         if not self._seeks_wins(positions):
             search(games, logs, self._limits, searches, keep_table)
             return
-        if not len(games):  # a call with no games is for compiling
-            compile_side_by_side(
-                partial(search, games, logs, self._limits, searches, keep_table),
-                partial(compile_solver, positions),
-            )
         for index, game in enumerate(games):
             position = positions[game : game + 1]
             proof, left = seek_win(position, self._limits)
