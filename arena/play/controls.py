@@ -82,7 +82,8 @@ class Controls:
 
     @property
     def is_thinking(self) -> bool:
-        return any(thinker.question for thinker in (self.opponent, self._adviser))
+        """Also between two turns of the opponent's, as when it ends Jiu's layout."""
+        return self.session.awaits_opponent or self._adviser.question is not None
 
     def click(self, point: int) -> None:
         with self._responding():

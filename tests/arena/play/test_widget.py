@@ -144,6 +144,16 @@ def test_a_jiu_turn_is_told_as_it_goes_and_saved_only_whole():
     assert read_records(person.board.save())[0].game().turns()[0] == "D5,D4 FC-A2"
 
 
+def test_an_opponent_that_ends_the_layout_goes_on_to_open_the_battle():
+    game = Jiu(6)
+    for _ in range(34):
+        game.push(game.legal_actions()[0])
+    person = Person(game, Scripted())
+    person.click(game.legal_actions()[0])
+    shown = person.settle()
+    assert (shown["replies"], shown["isThinking"], person.board.game.to_play) == (2, False, 0)
+
+
 def test_a_skipped_layout_cannot_be_undone():
     person = Person("jiu:size=6", "random", skip_layout=True, seed=0)
     assert person.shown["told"][0]["endsLayout"]
