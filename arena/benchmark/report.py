@@ -103,6 +103,7 @@ def draw_run(run: Run, brief: str) -> str:
     facts = [f"seed {run.seed}", f"{run.steps:,} of {counted(run.budget, 'step')} recorded"]
     facts.append(f"latest score {two_places(run.records[-1].score)}")
     page = _page(standings, tables)._replace(title=f"{run.method} on {run.task}", facts=facts)
+    page.sections.remove("conclusion")  # which would overlook the method's other seeds
     return page.embed(f"{brief}\n\n{tables.text()}")
 
 

@@ -253,3 +253,11 @@ def test_the_standings_and_a_run_draw_themselves_without_writing(mine):
         assert score in repr(result)
     assert fresh._repr_html_() is None
     assert {file: file.stat().st_mtime_ns for file in mine.rglob("*")} == files
+
+
+def test_one_run_passes_no_verdict_on_its_method(mine):
+    write(mine, "mine", "jiu-6", [0.5] * 5)
+    assert "cannot be ranked" not in arena.compare_methods(mine)._repr_html_()
+    page = arena.Benchmark("jiu-6", "mine", 4, out=mine)._repr_html_()
+    assert "latest score 0.50" in page
+    assert "cannot be ranked" not in page
