@@ -14,7 +14,7 @@ def conclude(standings: Standings) -> Conclusion:
     advice = [command("See the other tasks", "benchmark", "--list")]
     advice *= len(standings.tasks) < len(TASKS)
     if not (finished := [method for method in own or overall if method in overall]):
-        return Conclusion(f"No method of yours has finished {tasks}", [], advice)
+        return Conclusion(f"No method of yours has finished every task: {tasks}", [], advice)
     standard = {
         method
         for method in overall

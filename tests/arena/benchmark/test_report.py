@@ -137,7 +137,7 @@ def test_what_is_not_standard_is_marked(mine, options, mark, words):
         ([0.1, 0.1, 0.2, 0.3, 0.3], {}, "mine trails strong, and is not shown to differ from weak"),
         ([0.9] * 4, {}, "mine cannot be ranked yet"),
         ([0.9] * 5, {"budget": 10**6}, "mine cannot be ranked yet"),
-        ([0.9] * 5, {"points": 4}, "No method of yours has finished jiu-6"),
+        ([0.9] * 5, {"points": 4}, "No method of yours has finished every task: jiu-6"),
     ],
 )
 def test_the_verdict_ranks_only_standard_runs(mine, references, scores, options, verdict):
