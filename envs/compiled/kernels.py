@@ -8,9 +8,9 @@ Kernels release the GIL, check no bounds, cannot allocate, and return only numbe
 
 import gc
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -120,7 +120,7 @@ class _Kernel(Dispatcher):
         poll()
 
     def _build(self, signature: Signature) -> list[bytes]:
-        with _collector_paused():
+        with _collector_paused:
             code = self.lower_entry(signature, _ENTRY)
         linking.start_translation(code, processor())
         return linking.object_files(code)
@@ -132,13 +132,24 @@ class _SeparateKernel(_Kernel):
         super().was_lowered(code)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Numba makes millions of objects, and most of them stay."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+class _CollectorPause:
+    """Numba makes millions of objects, and most of them stay. It lasts until no thread needs it."""
+
+    def __init__(self) -> None:
+        self._lock, self._threads, self._was_enabled = threading.Lock(), 0, False
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._threads:
+                self._was_enabled = gc.isenabled()
+                gc.disable()
+            self._threads += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._threads -= 1
+            if self._was_enabled and not self._threads:
+                gc.enable()
+
+
+_collector_paused = _CollectorPause()

@@ -15,7 +15,7 @@ import llvmlite
 from jiumoku.envs.compiled import machine_code
 
 # Less text than this is translated before a process could have started.
-_CHARACTERS_WORTH_A_PROCESS = 150_000
+_CHARACTERS_WORTH_A_PROCESS = 100_000
 
 
 @dataclass(eq=False)

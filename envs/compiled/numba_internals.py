@@ -5,13 +5,16 @@ inside every caller. The target that is registered here stops at LLVM's unoptimi
 `linking` can optimise once. It shares no state with the functions that a user compiles.
 """
 
+import operator
 import sys
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from llvmlite import ir
 from numba import _dynfunc
 from numba.core import (
+    callconv,
     callwrapper,
     codegen,
     compiler,
@@ -20,6 +23,9 @@ from numba.core import (
     cpu,
     descriptors,
     dispatcher,
+    ir_utils,
+    lowering,
+    ssa,
     target_extension,
     typed_passes,
     types,
@@ -28,6 +34,7 @@ from numba.core import (
 )
 from numba.core.compiler_lock import global_compiler_lock
 
+from jiumoku.envs.compiled import indexing
 from jiumoku.envs.compiled.linking import Code
 
 TARGET = "jiumoku"
@@ -42,15 +49,59 @@ _OPTIONS = {
     "no_cpython_wrapper": True,
     "_nrt": False,  # no allocation, and so no reference counts
 }
+
+
+class _Lower(lowering.Lower):
+    def lower_binop(self, result_type: Any, expression: Any, operation: Any) -> Any:
+        """Numba works out an operator's type up to four more times, for the sake of powers."""
+        context, kinds = self.context, self.fndesc.calltypes[expression].args
+        if operation is operator.pow or not all(isinstance(it, types.Number) for it in kinds):
+            return super().lower_binop(result_type, expression, operation)
+        function = context.typing_context.resolve_value_type(operation)
+        signature = context.typing_context.resolve_function_type(function, kinds, {})
+        operands = list(map(self._cast_var, (expression.lhs, expression.rhs), kinds))
+        result = context.get_function(function, signature)(self.builder, operands)
+        return context.cast(self.builder, result, signature.return_type, result_type)
+
+
+_pass = compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+
+
+# Numba's next two then work out each variable's lifetime, which nothing here reads.
+@_pass
+class _AddPhis(untyped_passes.ReconstructSSA):
+    _name = "jiumoku_add_phis"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = ssa.reconstruct_ssa(state.func_ir)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+@_pass
+class _StripPhis(typed_passes.PreLowerStripPhis):
+    _name = "jiumoku_strip_phis"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = self._strip_phi_nodes(state.func_ir)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+@_pass
+class _Lowering(typed_passes.NativeLowering):
+    _name, lowering_class = "jiumoku_lowering", _Lower
+
+
 # Of Numba's two dozen passes, those that plain loops over numbers and arrays need.
 _PASSES = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
     untyped_passes.GenericRewrites,
-    untyped_passes.ReconstructSSA,
+    _AddPhis,
     typed_passes.NopythonTypeInference,
-    typed_passes.PreLowerStripPhis,
-    typed_passes.NativeLowering,
+    _StripPhis,
+    _Lowering,
     typed_passes.NoPythonBackend,
 )
 
@@ -98,10 +149,20 @@ class _TypingContext(typing.Context):
         return self._resolved[call]
 
 
+class _Calls(callconv.CPUCallConv):
+    def return_status_propagate(self, builder: Any, status: Any) -> None:
+        """Kernels have no `try`, so a callee's exception always ends them."""
+        builder.store(status.excinfoptr, self._get_excinfo_argument(builder.function))
+        builder.ret(status.code)
+
+
 class _TargetContext(cpu.CPUContext):
+    call_conv = cached_property(_Calls)
+
     def init(self) -> None:
         super().init()
         self.codegen()._library_class = _TextLibrary
+        self._sizes: dict[str, int] = {}
 
     def load_additional_registries(self) -> None:
         """Only what kernels use: strings, containers and the allocator take a second to load."""
@@ -111,6 +172,22 @@ class _TargetContext(cpu.CPUContext):
         from numba.np import arrayobj  # noqa: F401
 
         self.install_registry(mathimpl.registry)
+
+    def get_function(self, function: Any, signature: Any, _firstcall: bool = True) -> Any:
+        key = function.typing_key if isinstance(function, types.Function) else function
+        own = indexing.shortcut(self, key, signature)
+        return own or super().get_function(function, signature, _firstcall)
+
+    def get_getattr(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, types.Record) and isinstance(owner.typeof(name), types.NestedArray):
+            return indexing.array_field
+        return super().get_getattr(owner, name)
+
+    def get_abi_sizeof(self, kind: ir.Type) -> int:
+        """Numba has LLVM parse a module for each answer."""
+        if (name := str(kind)) not in self._sizes:
+            self._sizes[name] = super().get_abi_sizeof(kind)
+        return self._sizes[name]
 
     def post_lowering(self, module: Any, library: Any) -> None:
         """Numba would link its allocator here."""
