@@ -119,6 +119,10 @@ class JiuBriefing(Briefing):
             "C3,C5,E5 TC-C4,D5 is two jumps."
         )
 
+    def unseen(self) -> list[str]:
+        quiet = int(self.game._structs["quiet"][0])
+        return [f"Battle turns in a row without a capture so far: {quiet}."] * (quiet > 0)
+
     def legal_turns(self) -> tuple[list[str], str]:
         game = self.game
         if game.phase == "place":

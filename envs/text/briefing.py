@@ -23,6 +23,10 @@ class Briefing:
         """How the board is drawn, and how the next turn is written."""
         return "X is Black and O is White. A move is a point, named as on the board's edges."
 
+    def unseen(self) -> list[str]:
+        """Sentences on what the rules depend on and the board does not show."""
+        return []
+
     def legal_turns(self) -> tuple[list[str], str]:
         """Whole turns in notation, and any sentences on those that are left out."""
         return list(map(self.game.point_name, self.game.legal_actions())), ""

@@ -49,6 +49,7 @@ class Prompter:
         if last := next(game._turns_backwards(), None):
             told = "Give the whole turn that began" if game.is_mid_turn() else "The last move was"
             lines.append(f"{told} {game._write_turn(last)}.")
+        lines += briefing.unseen()
         if self._lists_moves:
             moves, notes = listed or briefing.legal_turns()
             separator = "; " if any("," in move for move in moves) else " "

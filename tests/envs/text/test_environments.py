@@ -101,6 +101,16 @@ def test_in_self_play_each_prompt_is_for_the_side_to_play():
     assert "You are White (O).\nThe last move was h8." in env.step("h8")[0]
 
 
+def test_a_prompt_counts_the_turns_since_the_last_capture():
+    diagram, rules = "XO..OX/....../....../X....O/X....O/X....O", {"single_jump_ban": "none"}
+    start = Jiu.from_diagram(diagram, to_play=1, **rules)
+    env = make(Jiu, size=6, opponent=None, starts=[start], **rules)
+    prompts = [env.reset(seed=0)[0]]
+    prompts += [env.step(turn)[0] for turn in ("D1,D2", "D6,D5", "A1,A3 TC-A2")]
+    counts = [re.findall(r"without a capture so far: (\d+)", prompt) for prompt in prompts]
+    assert counts == [[], ["1"], ["2"], []]
+
+
 def test_a_vector_of_them():
     envs = gymnasium.make_vec("jiumoku/GomokuText-v0", 2, opponent="random", seat=0)
     envs.reset(seed=0)
