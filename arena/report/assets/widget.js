@@ -46,15 +46,16 @@ function heatDisc([point, strength, text]) {
 function drawShown(layer, shown, squares) {
   const { contents, marks, forbidden, dots, targets, held, hint, overlay, told } = shown;
   const lifted = told.at(-1)?.endsLayout ? data.board.diagonal : [];
+  const [path, ...rings] = betterMarks(hint);
   drawPosition(layer, contents, { ...marks, squares, lifted });
   layer.append(
     ...forbidden.map(cross),
     ...dots.map((point) => disc(point, 0.13, "dot")),
     ...targets.map((point) => disc(point, 0.46, "mark target")),
     ...(held === null ? [] : [disc(held, 0.48, "held")]),
-    ...betterMarks(hint),
+    path,
     ...overlay.discs.map(heatDisc),
-    ...betterMarks({ path: hint.path.slice(-1), captured: [] }), // a strong disc would hide the ring
+    ...rings, // which a strong disc would hide
   );
 }
 
@@ -95,9 +96,9 @@ function render({ model, el }) {
     const node = shape("g", { class: "point", "data-point": name }, preview, cell);
     // Python refuses a click that began before the opponent's latest turn was on show.
     node.onpointerdown = () => (repliesAtPress = shown().replies);
-    node.onclick = () => {
+    node.onclick = ({ detail: presses }) => {
       moveCursor(point);
-      send({ point, replies: repliesAtPress });
+      send({ point, replies: presses ? repliesAtPress : shown().replies }); // a screen reader's has none
     };
     return node;
   });

@@ -75,7 +75,8 @@ def test_both_games_are_played_on_one_page(notebook):
             page.keyboard.press(key)
         twin.has(stones, ".stone")
     assert page.locator(".jp-Cell").count() == cells  # X and D D are the notebook's cut and delete
-    twin.click("d1")
+    # A screen reader clicks without pressing a button.
+    twin.output.locator('[data-point="d1"]').dispatch_event("click")
     twin.has(8, ".stone")
     twin.click("Hint")
     twin.says("#message", "Hint: e1")
