@@ -102,8 +102,10 @@ def draw_run(run: Run, brief: str) -> str:
     tables = Tables(standings := Standings([run]))
     facts = [f"seed {run.seed}", f"{run.steps:,} of {counted(run.budget, 'step')} recorded"]
     facts.append(f"latest score {two_places(run.records[-1].score)}")
-    page = _page(standings, tables)._replace(title=f"{run.method} on {run.task}", facts=facts)
-    page.sections.remove("conclusion")  # which would overlook the method's other seeds
+    # It has no conclusion, which would overlook the method's other seeds.
+    page = Page(
+        f"{run.method} on {run.task}", None, facts, ["benchmark"], _shown(standings, tables)
+    )
     return page.embed(f"{brief}\n\n{tables.text()}")
 
 
@@ -116,12 +118,19 @@ class _Spread(NamedTuple):
 
 
 def _page(standings: Standings, tables: Tables) -> Page:
-    methods = {method: standings.entries[method] for method in tables.key}
-    plots = [_plot(TASKS[task], methods) for task in standings.tasks]
     runs = sum(run.task in standings.tasks for _, run in standings.runs())
-    facts = [counted(len(methods), "method"), counted(runs, "run"), f"version {version('jiumoku')}"]
-    values = {"tables": tables, "plots": plots, "conclusion": conclude(standings)}
+    facts = [
+        counted(len(tables.key), "method"),
+        counted(runs, "run"),
+        f"version {version('jiumoku')}",
+    ]
+    values = _shown(standings, tables) | {"conclusion": conclude(standings)}
     return Page("The jiumoku benchmark", None, facts, ["conclusion", "benchmark"], values)
+
+
+def _shown(standings: Standings, tables: Tables) -> dict[str, object]:
+    methods = {method: standings.entries[method] for method in tables.key}
+    return {"tables": tables, "plots": [_plot(TASKS[task], methods) for task in standings.tasks]}
 
 
 def _plot(task: Task, methods: Mapping[str, Mapping[str, Entry]]) -> Plot:
