@@ -23,14 +23,14 @@ if TYPE_CHECKING:
     from jiumoku.arena.report.page import write_report as write_report
     from jiumoku.arena.report.tables import write_csv as write_csv
     from jiumoku.arena.runs.compiling import compile_kernels as compile_kernels
-    from jiumoku.arena.runs.runs import load as load
+    from jiumoku.arena.runs.running import load as load
     from jiumoku.arena.runs.runs import match as match
     from jiumoku.arena.runs.runs import rate as rate
     from jiumoku.arena.runs.runs import tournament as tournament
     from jiumoku.arena.series.checkpoints import LearningCurve as LearningCurve
     from jiumoku.arena.series.checkpoints import rate_checkpoints as rate_checkpoints
+    from jiumoku.arena.series.comparing import compare as compare
     from jiumoku.arena.series.comparison import Comparison as Comparison
-    from jiumoku.arena.series.comparison import compare as compare
     from jiumoku.arena.support.games import make_game as make_game
     from jiumoku.arena.training.dataset.shards import Dataset as Dataset
     from jiumoku.arena.training.dataset.writing import dataset as dataset

@@ -10,7 +10,7 @@ from typing import Any
 
 from jiumoku.arena.runs.folders import MATCH, check_not_of_run
 from jiumoku.arena.runs.players import files_of
-from jiumoku.arena.runs.runs import REPORT_FILE
+from jiumoku.arena.runs.running import REPORT_FILE
 from jiumoku.arena.runs.workers import BACKENDS
 from jiumoku.envs.support.paths import (
     FilePath,

@@ -19,7 +19,7 @@ from jiumoku.arena.runs.openings import OpeningSource
 from jiumoku.arena.runs.runs import DEFAULT_GAMES, climb
 from jiumoku.arena.series import calibration
 from jiumoku.arena.series.calibration import describe_calibration, level_table
-from jiumoku.arena.series.comparison import NODES, SIMULATIONS
+from jiumoku.arena.series.comparing import NODES, SIMULATIONS
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.support.text import lined_up
 from jiumoku.envs.adapters.starts import SHIPPED

@@ -27,7 +27,8 @@ from jiumoku.arena.report.page import Page
 from jiumoku.arena.report.terminal import first_line
 from jiumoku.arena.report.verdict import terms_in
 from jiumoku.arena.runs.folders import MATCH
-from jiumoku.arena.runs.runs import MAX_GAMES, load, match
+from jiumoku.arena.runs.running import MAX_GAMES, load
+from jiumoku.arena.runs.runs import match
 from jiumoku.arena.runs.store import read_run
 from jiumoku.arena.support.games import game_spec, make_game
 from jiumoku.arena.support.text import lined_up, listed

@@ -11,7 +11,7 @@ from jiumoku.arena.report.series import Series
 from jiumoku.arena.report.tables import encode_records
 from jiumoku.arena.runs.folders import MATCH, check_not_of_run
 from jiumoku.arena.runs.players import Entrant
-from jiumoku.arena.runs.runs import REPORT_FILE
+from jiumoku.arena.runs.running import REPORT_FILE
 from jiumoku.arena.support.text import printable
 from jiumoku.envs import Game
 from jiumoku.envs.support.files import write_atomically

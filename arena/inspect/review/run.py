@@ -13,7 +13,7 @@ from jiumoku.arena.inspect.review.judging import MOST_NODES
 from jiumoku.arena.inspect.review.page import page_of
 from jiumoku.arena.rating.games import PlayedGame
 from jiumoku.arena.rating.results import Results
-from jiumoku.arena.runs.runs import load
+from jiumoku.arena.runs.running import load
 from jiumoku.arena.runs.workers import Host, Placement, play_all, start_workers
 from jiumoku.arena.support.games import game_spec, games_in
 from jiumoku.envs.records import GameRecord

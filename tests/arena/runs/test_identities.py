@@ -12,7 +12,7 @@ import pytest
 from jiumoku import agents, arena
 from jiumoku.agents.kits import kit_for
 from jiumoku.agents.weights import SHIPPED
-from jiumoku.arena.runs import identities, runs
+from jiumoku.arena.runs import identities, running
 from jiumoku.arena.runs.players import enter_one
 from jiumoku.envs import Gomoku, Jiu
 from tests.agents.learned.samples import random_parameters
@@ -76,8 +76,8 @@ def match(player, games=2, **options):
 
 
 def before_the_workers_start(monkeypatch, action):
-    start_workers = runs.start_workers
-    monkeypatch.setattr(runs, "start_workers", lambda *args: action() and start_workers(*args))
+    start_workers = running.start_workers
+    monkeypatch.setattr(running, "start_workers", lambda *args: action() and start_workers(*args))
 
 
 @pytest.mark.process
@@ -134,13 +134,13 @@ def test_an_examination_is_of_one_snapshot(monkeypatch):
 ON_RAY = """
 import os
 from jiumoku import arena
-from jiumoku.arena.runs import runs
+from jiumoku.arena.runs import running
 
-def replace_and_start(*args, start=runs.start_workers):
+def replace_and_start(*args, start=running.start_workers):
     os.replace("next.npz", "net.npz"), os.replace("next.py", "mine.py")
     return start(*args)
 
-runs.start_workers = replace_and_start
+running.start_workers = replace_and_start
 arena.match(
     "gomoku:size=7", "learned:path=net.npz", "python:target=mine.py:play", games=2, jobs=1,
     backend="ray", out="run",

@@ -82,7 +82,7 @@ def test_a_network_that_is_replaced_meanwhile_is_rated_as_it_was(network, tmp_pa
     options = {"network": network, "nodes": [1], "simulations": [2], "games": 10}
     seeds, out = itertools.count(1), tmp_path / "out"
     arena.compare(GAME, out=tmp_path / "still", **options)
-    monkeypatch.setattr("jiumoku.arena.series.comparison.climb", rate)
+    monkeypatch.setattr("jiumoku.arena.series.comparing.climb", rate)
     arena.compare(GAME, out=out, **options)
     for run in ("network", "search-2"):
         assert untimed(arena.load(out / run)) == untimed(arena.load(tmp_path / "still" / run))
