@@ -32,7 +32,7 @@ WITHOUT = {
     "aspiration windows": {"aspiration": NEVER},
 }
 # A setting that is 0 or beyond reach stands for a technique that the classical search lacks.
-UNTUNED = ["leaf_fours", "root_fours", "forced_defences", "loss_width"]
+UNTUNED = ["leaf_fours", "root_fours", "forced_defences", "loss_width", "four_cost"]
 UNTUNED += [name for name, value in vars(Settings()).items() if value == 0]
 LONGEST_GAME = 110
 

@@ -78,6 +78,16 @@ def probe(
 
 
 @inline_kernel
+def better_guess(search: Search, key: int, static: int, largest: int) -> int:
+    """The table's score of any depth, if it shows which way `static` errs and is not too large."""
+    entry = search.table[key & search.slot_mask]
+    if entry.check != key ^ search.salt or abs(entry.score) >= largest:
+        return static
+    is_telling = entry.bound != (UPPER_BOUND if entry.score > static else LOWER_BOUND)
+    return int(entry.score) if is_telling else static
+
+
+@inline_kernel
 def store(
     search: Search, key: int, ply: int, depth: int, alpha: int, beta: int, score: int, move: int
 ) -> None:

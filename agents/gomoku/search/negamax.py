@@ -8,19 +8,22 @@ from jiumoku.agents.gomoku.evaluation.patterns import FIVE, FOUR, UNSTOPPABLE
 from jiumoku.agents.gomoku.search.fours import win_by_fours
 from jiumoku.agents.gomoku.search.ordering import before_picking, pick_move, update_history
 from jiumoku.agents.gomoku.search.pruning import (
+    TURN,
     correction_step,
+    extends_leaf,
     internal_iterative_reduction,
     late_move_reduction,
     move_cost,
     razors,
     reduced_depth,
     reverse_futility_prunes,
+    softened,
 )
 from jiumoku.agents.gomoku.search.state import FAR, GomokuSearch
 from jiumoku.agents.gomoku.search.threats import find_point, has_move, is_foul, turns_to_win
 from jiumoku.agents.search.limits import spend_node
 from jiumoku.agents.search.scores import DECIDED, INFINITY, NO_MOVE, WIN
-from jiumoku.agents.search.state import Entry, probe, store
+from jiumoku.agents.search.state import Entry, better_guess, probe, store
 from jiumoku.envs.compiled.intrinsics import prefetch
 from jiumoku.envs.compiled.kernels import inline_kernel, separate_kernel
 from jiumoku.envs.compiled.streams import hash_below
@@ -31,6 +34,7 @@ _ENTRY_BYTES = Entry.dtype.itemsize
 _DEEPEST_STORED = 127
 # The score of a node that gave up. Once the window is this low, every move is tried.
 _LIKELY_LOSS = -1500
+_PLAIN_SCORES = 1400  # those beyond may be results, or come from giving up
 # In 256ths. An evaluation is at most half of DECIDED, and corrected it must not pass for a result.
 _MOST_CORRECTION = 12_000 << 8
 
@@ -145,14 +149,20 @@ def negamax(
             return score
     corrections, last = search.corrections[seat], search.path[ply + 1]
     static = static_evaluation(search, knowledge, ply, seat) + int(corrections[last] >> 8)
-    if depth <= 0:
-        return _quiescence(search, knowledge, ply, seat, static, beta)
+    guess = static
+    if settings.trusts_table:
+        guess = better_guess(search, _key(search, seat), static, _PLAIN_SCORES)
     is_principal, is_threatened = beta - alpha > 1, (frame.present[other] & UNSTOPPABLE) != 0
+    if depth <= 0:
+        if not extends_leaf(settings, depth, static - beta, is_threatened, frame.present[seat]):
+            return _quiescence(search, knowledge, ply, seat, guess, beta)
+        depth = 1
+    softens = bool(settings.softens_cuts) and not is_principal
     if not is_principal and abs(beta) < DECIDED:
-        if reverse_futility_prunes(settings, static - beta, depth, is_threatened):
-            return static
-        if razors(settings, alpha - static, depth):
-            return _quiescence(search, knowledge, ply, seat, static, beta)
+        if reverse_futility_prunes(settings, guess - beta, depth, is_threatened):
+            return softened(guess, beta, TURN) if softens else guess
+        if razors(settings, alpha - guess, depth):
+            return _quiescence(search, knowledge, ply, seat, min(guess, static), beta)
     if first == NO_MOVE:
         depth = internal_iterative_reduction(settings, depth)
 
@@ -198,6 +208,8 @@ def negamax(
             search.best_move = best_cell if ply == 0 else search.best_move
         best, tried = max(best, score), tried + 1
 
+    if softens and -_PLAIN_SCORES < beta <= best < _PLAIN_SCORES:
+        best = softened(best, beta, depth)
     if tried == 0:  # every defence is a foul, or no point is worth anything
         best = ply + 6 - WIN if pick.defends else 0
     if _bounds(best, static, alpha, beta):

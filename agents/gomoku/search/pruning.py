@@ -15,6 +15,8 @@ from jiumoku.envs.compiled.structs import Array
 # The search counts depth in quarters of a turn, so that a move can cost less than one.
 TURN = 4
 
+# A leaf this far below the window would fail low even after answering a threat.
+_PAST_HELP = 50
 _SIXTEENTHS_OF_LOG = np.round(16 * np.log(np.arange(1, 129))).astype(np.int64)
 
 
@@ -34,12 +36,21 @@ class Settings:
     # Whether the table keeps a win or a loss for any depth and at leaves, and a node that it has
     # no move for first tries its fours.
     keeps_results: int = 0
-    # In quarter turns, the depth that goes on blocking five, on answering an open three, on making
-    # one, and on any other move but a four.
+    # Whether a score in the table takes the evaluation's place, where it is the better guess.
+    trusts_table: int = 0
+    # Whether a score above the window is drawn towards it, the more the shallower its search.
+    softens_cuts: int = 0
+    # In quarter turns, the depth that goes on blocking five, on making a four, on answering an open
+    # three, on making one, and on any other move.
     block_cost: int = 0
+    four_cost: int = TURN
     defence_cost: int = 2
     three_cost: int = TURN
     quiet_cost: int = TURN
+    # Whether a leaf that would stand under an open three must first answer it; and how far below
+    # the window one may be, and still try making its own.
+    answers_threes: int = 0
+    three_margin: int = 0
     # The aspiration window: the root's first, round the last depth's score.
     aspiration: int = 41
 
@@ -98,29 +109,37 @@ class Settings:
 
 SECOND_GENERATION = Settings(
     keeps_results=1,
+    trusts_table=1,
+    softens_cuts=1,
+    four_cost=2,
     three_cost=2,
-    quiet_cost=6,
+    quiet_cost=8,
+    answers_threes=1,
+    three_margin=160,
     aspiration=34,
     futility_margin=0,
     futility_slope=100,
-    threat_margin=150,
+    threat_margin=250,
     razor_margin=150,
     razor_slope=320,
-    width=31,
+    width=29,
     width_slope=14,
-    gap=730,
+    gap=580,
     gap_slope=140,
     root_width=32,
-    deficit_gap=85,
-    loss_width=10,
-    side_reduction=115,
+    deficit_gap=140,
+    loss_width=5,
+    side_reduction=105,
+    late_reduction=37,
     gap_reduction=84,
+    four_reduction=80,
     three_reduction=-110,
-    principal_relief=2,
+    principal_relief=5,
+    unknown_reduction=4,
     shared_history=25,
     killer_bonus=40,
     counter_bonus=130,
-    correction_rate=7,
+    correction_rate=10,
 )
 SETTINGS_DTYPE = np.dtype([(field.name, np.int64) for field in fields(Settings)])
 
@@ -136,6 +155,22 @@ def reverse_futility_prunes(settings: Settings, lead: int, depth: int, is_threat
 def razors(settings: Settings, deficit: int, depth: int) -> bool:
     """For a node whose static evaluation is `deficit` below alpha."""
     return deficit >= settings.razor_margin + settings.razor_slope * depth // TURN
+
+
+@inline_kernel
+def extends_leaf(
+    settings: Settings, depth: int, lead: int, is_threatened: bool, threats: int
+) -> bool:
+    """Whether open threes earn one more move for a leaf that evaluates to `lead` above beta."""
+    if settings.answers_threes and is_threatened and depth >= -1 and lead >= -_PAST_HELP:
+        return True
+    return depth == 0 and -settings.three_margin < lead < 0 and (threats & THREE) != 0
+
+
+@inline_kernel
+def softened(score: int, beta: int, depth: int) -> int:
+    """For a search that failed high."""
+    return (score * depth + beta * TURN) // (depth + TURN)
 
 
 @inline_kernel
@@ -176,7 +211,8 @@ def internal_iterative_reduction(settings: Settings, depth: int) -> int:
 def move_cost(settings: Settings, is_threatened: bool, threats: int) -> int:
     """The depth that a move takes. An answer to an open three is all but forced, so takes less."""
     cost = settings.three_cost if threats & THREE else settings.quiet_cost
-    return TURN if threats & FOUR else settings.defence_cost if is_threatened else cost
+    cost = settings.defence_cost if is_threatened else cost
+    return settings.four_cost if threats & FOUR else cost
 
 
 @inline_kernel
