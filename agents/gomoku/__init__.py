@@ -6,8 +6,9 @@ their totals. The tables were fitted on 15 x 15, and renju has its own.
 
 **The search** first spends up to 15% of its nodes, and at most 30,000, on a win by fours.
 Principal-variation search follows, which tries only defences against a threat, and up to 12 fours
-in a row at each leaf. Generation 2 follows threes deeper, remembers wins, and has correction
-history. In renju, White plays to force Black onto a foul.
+in a row at each leaf. Generation 2 follows threes and fours far deeper than quiet moves, plays out
+an open three at a leaf, remembers wins, and has correction history. In renju, White plays to force
+Black onto a foul.
 
 **The solver** is a depth-first proof-number search over threats. The defender first passes, and
 then tries every move that could upset the resulting proof. After about 1,500 nodes, this alternates

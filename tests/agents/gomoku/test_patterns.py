@@ -105,10 +105,12 @@ def test_they_beat_the_classical_engine_with_half_the_nodes(game):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["gomoku:rule=standard", "gomoku:size=19,rule=renju"])
-def test_the_second_generation_beats_the_first(game):
-    players = "alphabeta:nodes=1000", "alphabeta:nodes=1000,generation=1"
-    assert arena.match(game, *players, games=200, jobs=1).score().score > 0.5
+@pytest.mark.parametrize("rule", ["standard", "renju"])
+def test_the_second_generation_beats_the_first(rule):
+    """At 1,000 nodes they are level, and most generated openings decide their games."""
+    players = "alphabeta:nodes=10000", "alphabeta:nodes=10000,generation=1"
+    results = arena.match(f"gomoku:rule={rule}", *players, games=200, starts="balanced", jobs=1)
+    assert results.score().score > 0.53
 
 
 def test_each_generation_keeps_its_moves():
@@ -123,7 +125,7 @@ def test_each_generation_keeps_its_moves():
                 seen.append((int(game.history[-1]), *agent.last_search))
         return zlib.crc32(repr(seen).encode())
 
-    assert [signature(1), signature(2)] == [933894468, 162171675]  # the first is from release 0.2.0
+    assert [signature(1), signature(2)] == [933894468, 3217598434]  # the first is 0.2.0's
 
 
 @pytest.mark.parametrize("spec", ["alphabeta", "level-20", "level-28"])
