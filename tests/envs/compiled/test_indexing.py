@@ -27,6 +27,7 @@ def shuffle(block, first, second, third):
     block[0, second, -1] = block[first][second][1:][0] + block[-1, -2, np.uint8(3)]
     block[first][::-1][np.int8(second), 2] += block[first].shape[0]
     block[1, second] = third
+    block[:1][-1, second, third] += 1
     return row.strides[0] + block[first].strides[0] + row.itemsize
 
 
