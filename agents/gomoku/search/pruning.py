@@ -47,8 +47,8 @@ class Settings:
     defence_cost: int = 2
     three_cost: int = TURN
     quiet_cost: int = TURN
-    # Whether a leaf that would stand under an open three must first answer it; and how far below
-    # the window one may be, and still try making its own.
+    # For a leaf that has only just run out of depth: whether it must answer an open three before
+    # it may stand, and how far below the window it may be and still try making one.
     answers_threes: int = 0
     three_margin: int = 0
     # The aspiration window: the root's first, round the last depth's score.

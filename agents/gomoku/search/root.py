@@ -162,8 +162,9 @@ def _score_action(
     if not spend_node(search):
         return 0
     # Fours that would not win after a pass are not tried again after each quiet move: with a
-    # window below every score, the evaluation stands.
-    is_quiet = depth == 1 and is_calm and not threats & FOUR
+    # window below every score, the evaluation stands. A search that keeps results would take that
+    # window's edge for one.
+    is_quiet = depth == 1 and is_calm and not (threats & FOUR or search.settings.keeps_results)
     beta = 1 - INFINITY if is_quiet else INFINITY
     make_move(evaluator, knowledge, 0, seat, cell)
     search.path[2], search.accumulators.ply = cell, 0

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from jiumoku import agents, arena
+from jiumoku.agents.gomoku.engine import GENERATIONS, GomokuEngine
 from jiumoku.agents.gomoku.evaluation.evaluator import make_move, start_evaluation
 from jiumoku.agents.gomoku.evaluation.frames import MAX_PLY, Evaluator
 from jiumoku.agents.gomoku.evaluation.knowledge import knowledge_for
@@ -111,6 +112,15 @@ def test_the_second_generation_beats_the_first(rule):
     players = "alphabeta:nodes=10000", "alphabeta:nodes=10000,generation=1"
     results = arena.match(f"gomoku:rule={rule}", *players, games=200, starts="balanced", jobs=1)
     assert results.score().score > 0.53
+
+
+@pytest.mark.parametrize("generation", GENERATIONS)
+def test_a_glance_at_an_open_three_is_no_proof(generation):
+    game, scores = Gomoku(), np.zeros((1, 225), np.float32)
+    for turn in ("h8", "h9", "i8", "j9"):
+        game.push_turn(turn)
+    GomokuEngine(None, **generation).score_actions(np.arange(1), game._structs, 10, scores)
+    assert 0 < scores[0, game.legal_actions()].max() < 0.98
 
 
 def test_each_generation_keeps_its_moves():
