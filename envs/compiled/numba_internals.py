@@ -232,6 +232,8 @@ class Dispatcher(_Lowered):
     __name__: str
 
     def __init__(self, function: Callable[..., Any], is_inlined: bool) -> None:
+        if function.__code__.co_exceptiontable:
+            raise TypeError(f"a kernel cannot catch exceptions, as {function.__name__} tries to")
         # Unless it is stated, a function would take this option from its first caller.
         options = {**_OPTIONS, "forceinline": is_inlined}
         super().__init__(function, targetoptions=options, pipeline_class=_ShortPipeline)
