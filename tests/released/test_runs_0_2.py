@@ -13,12 +13,7 @@ from tests.released.write_stored import HERE, games_of
 ARCHIVE = HERE / "runs-0.2.zip"
 EXPECTED = json.loads(zipfile.Path(ARCHIVE, "expected.json").read_bytes())
 
-
-@pytest.fixture(autouse=True)
-def _unpacked(tmp_path, monkeypatch):
-    with zipfile.ZipFile(ARCHIVE) as archive:
-        archive.extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("unpacked")
 
 
 @pytest.mark.process

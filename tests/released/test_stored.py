@@ -16,14 +16,10 @@ from jiumoku.envs.records import read_records
 from tests.released import write_stored as stored
 from tests.support import ROOT, untimed
 
-EXPECTED = json.loads(zipfile.Path(stored.HERE / "stored.zip", "expected.json").read_bytes())
+ARCHIVE = stored.HERE / "stored.zip"
+EXPECTED = json.loads(zipfile.Path(ARCHIVE, "expected.json").read_bytes())
 
-
-@pytest.fixture(autouse=True)
-def _unpacked(tmp_path, monkeypatch):
-    with zipfile.ZipFile(stored.HERE / "stored.zip") as archive:
-        archive.extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("unpacked")
 
 
 def whole_lines(journal):

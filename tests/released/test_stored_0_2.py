@@ -12,14 +12,10 @@ from tests.released.write_stored_0_2 import TRAINING, rate
 ARCHIVE = HERE / "stored-0.2.zip"
 EXPECTED = json.loads(zipfile.Path(ARCHIVE, "expected.json").read_bytes())
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*begun by jiumoku 0.2.0")
-
-
-@pytest.fixture(autouse=True)
-def _unpacked(tmp_path, monkeypatch):
-    with zipfile.ZipFile(ARCHIVE) as archive:
-        archive.extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
+pytestmark = [
+    pytest.mark.usefixtures("unpacked"),
+    pytest.mark.filterwarnings("ignore:.*begun by jiumoku 0.2.0"),
+]
 
 
 def test_an_unfinished_rating_opens_and_is_not_extended():

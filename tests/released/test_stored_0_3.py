@@ -14,12 +14,7 @@ from tests.released.write_stored_0_3 import benchmark, match, scores_of
 ARCHIVE = HERE / "stored-0.3.zip"
 EXPECTED = json.loads(zipfile.Path(ARCHIVE, "expected.json").read_bytes())
 
-
-@pytest.fixture(autouse=True)
-def _unpacked(tmp_path, monkeypatch):
-    with zipfile.ZipFile(ARCHIVE) as archive:
-        archive.extractall(tmp_path)
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("unpacked")
 
 
 def test_an_unfinished_match_goes_on_with_the_same_moves():
